@@ -1,0 +1,176 @@
+//! Dense storage: copying blocks out of any element type and memory order.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use faer::MatRef;
+
+use crate::parallel::blocks;
+
+/// A stored element type, which is also a type that blocks can be read as.
+pub(super) trait Element: Copy + Default + Send + Sync + 'static {
+    fn widen(self) -> f64;
+    fn narrow(value: f64) -> Self;
+}
+
+impl Element for f64 {
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        value
+    }
+}
+
+impl Element for f32 {
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        f64::from(self)
+    }
+
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        value as f32
+    }
+}
+
+/// Stored positions along one axis.
+#[derive(Clone)]
+pub(super) enum Picks<'a> {
+    Run(Range<usize>),
+    Listed(&'a [usize]),
+}
+
+impl<'a> Picks<'a> {
+    /// The stored positions of `range` under an optional `selection`.
+    pub(super) fn new(selection: Option<&'a [usize]>, range: Range<usize>) -> Self {
+        match selection {
+            Some(listed) => Self::Listed(&listed[range]),
+            None => Self::Run(range),
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Run(range) => range.len(),
+            Self::Listed(listed) => listed.len(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, k: usize) -> usize {
+        match self {
+            Self::Run(range) => range.start + k,
+            Self::Listed(listed) => listed[k],
+        }
+    }
+}
+
+/// Equally long contiguous lines, which are the rows or the columns of a matrix.
+#[derive(Clone)]
+pub(super) enum Lines<'a, T> {
+    /// The columns of a view with unit row stride.
+    Borrowed(MatRef<'a, T>),
+    Packed {
+        values: Arc<Vec<T>>,
+        length: usize,
+    },
+    Separate(Arc<[Arc<Vec<T>>]>),
+}
+
+#[derive(Clone)]
+pub(super) struct Dense<'a, T> {
+    pub(super) lines: Lines<'a, T>,
+    pub(super) lines_are_rows: bool,
+}
+
+impl<'a, T: Element> Dense<'a, T> {
+    pub(super) fn from_view(view: MatRef<'a, T>) -> Self {
+        // A single column is contiguous both ways, and is best read as one long line.
+        if view.row_stride() == 1 {
+            Self { lines: Lines::Borrowed(view), lines_are_rows: false }
+        } else if view.col_stride() == 1 {
+            Self { lines: Lines::Borrowed(view.transpose()), lines_are_rows: true }
+        } else {
+            let values = view.col_iter().flat_map(|column| column.iter().copied()).collect();
+            Self {
+                lines: Lines::Packed { values: Arc::new(values), length: view.nrows() },
+                lines_are_rows: false,
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn line(&self, k: usize) -> &[T] {
+        match &self.lines {
+            Lines::Borrowed(view) => {
+                view.col(k).try_as_col_major().expect("unit stride by construction").as_slice()
+            }
+            Lines::Packed { values, length } => &values[k * length..][..*length],
+            Lines::Separate(lines) => &lines[k],
+        }
+    }
+
+    /// The same storage if it borrows nothing.
+    pub(super) fn shared(&self) -> Option<Dense<'static, T>> {
+        let lines = match &self.lines {
+            Lines::Borrowed(_) => return None,
+            Lines::Packed { values, length } => Lines::Packed { values: values.clone(), length: *length },
+            Lines::Separate(lines) => Lines::Separate(lines.clone()),
+        };
+        Some(Dense { lines, lines_are_rows: self.lines_are_rows })
+    }
+
+    /// Copies a block to `out`, whose rows (if `as_rows`) or columns start `stride` apart.
+    pub(super) fn read<U: Element>(
+        &self,
+        rows: Picks,
+        columns: Picks,
+        as_rows: bool,
+        out: &mut [U],
+        stride: usize,
+    ) {
+        let (lines, within) = if self.lines_are_rows { (rows, columns) } else { (columns, rows) };
+        if as_rows == self.lines_are_rows {
+            for k in 0..lines.len() {
+                gather(self.line(lines.get(k)), &within, &mut out[k * stride..][..within.len()]);
+            }
+        } else {
+            self.read_transposed(&lines, &within, out, stride);
+        }
+    }
+
+    /// Eight lines at a time, so that each write fills a cache line.
+    fn read_transposed<U: Element>(&self, lines: &Picks, within: &Picks, out: &mut [U], stride: usize) {
+        const GROUP: usize = 8;
+        for group in blocks(0..lines.len(), GROUP) {
+            let sources: [&[T]; GROUP] =
+                std::array::from_fn(|g| self.line(lines.get(group.start + g % group.len())));
+            for k in 0..within.len() {
+                let position = within.get(k);
+                let values = sources.map(|source| U::narrow(source[position].widen()));
+                let target = &mut out[k * stride + group.start..];
+                if group.len() == GROUP {
+                    target[..GROUP].copy_from_slice(&values);
+                } else {
+                    target.iter_mut().zip(&values[..group.len()]).for_each(|(t, &v)| *t = v);
+                }
+            }
+        }
+    }
+}
+
+fn gather<T: Element, U: Element>(line: &[T], picks: &Picks, out: &mut [U]) {
+    match picks {
+        Picks::Run(range) => {
+            out.iter_mut().zip(&line[range.clone()]).for_each(|(o, v)| *o = U::narrow(v.widen()))
+        }
+        Picks::Listed(listed) => {
+            out.iter_mut().zip(*listed).for_each(|(o, &k)| *o = U::narrow(line[k].widen()))
+        }
+    }
+}

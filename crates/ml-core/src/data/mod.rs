@@ -1,0 +1,37 @@
+//! Tables, features, targets and their descriptions.
+
+mod align;
+mod columns;
+mod dataset;
+mod dense;
+mod features;
+mod labels;
+mod matrix;
+mod roles;
+mod scan;
+mod schema;
+mod sparse;
+mod table;
+mod target;
+
+pub use dataset::Dataset;
+pub use features::{Features, OwnedFeatures};
+pub use labels::{Classes, Label, Labels, Probabilities};
+pub use matrix::Matrix;
+pub use roles::Roles;
+pub use schema::{Column, Schema};
+pub use sparse::{SparseColumns, SparseRows};
+pub use table::Table;
+pub use target::{LabelSets, Output, Prediction, Target, Task};
+
+use crate::{Error, Result};
+
+/// Requires every index to be below `count`; `what` is "row" or "column".
+fn check_indices(indices: &[usize], count: usize, what: &str) -> Result<()> {
+    match indices.iter().find(|&&index| index >= count) {
+        Some(index) => {
+            Err(Error::data(format!("{what} index {index} is out of range; indices must be below {count}")))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,194 @@
+//! Names, kinds and category dictionaries of columns.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{quoted, suggestion};
+use crate::{Error, Result};
+
+/// The name and kind of one column.
+///
+/// A categorical column stores each cell as the index of its category. NaN is a gap. The index one past the
+/// last category stands for a category that the model never saw.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    name: String,
+    categories: Option<Arc<[String]>>,
+}
+
+impl Column {
+    /// A column of numbers.
+    pub fn numeric(name: impl Into<String>) -> Self {
+        Self { name: name.into(), categories: None }
+    }
+
+    /// A column of indices into `categories`.
+    pub fn categorical<S: Into<String>>(
+        name: impl Into<String>,
+        categories: impl IntoIterator<Item = S>,
+    ) -> Self {
+        Self { name: name.into(), categories: Some(categories.into_iter().map(Into::into).collect()) }
+    }
+
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The categories, or `None` for a numeric column.
+    pub fn categories(&self) -> Option<&[String]> {
+        self.categories.as_deref()
+    }
+}
+
+/// The columns of some data, as a model remembers them. Cheap to clone.
+///
+/// Columns from a plain matrix are *anonymous*: numeric, matched by position, and shown as `c1`, `c2`, ….
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Layout", into = "Layout")]
+pub struct Schema(Layout);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Layout {
+    Anonymous(usize),
+    Named(Arc<[Column]>),
+}
+
+impl Schema {
+    /// Named columns. Names must differ, and so must the categories of each column.
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        Self::try_from(Layout::Named(columns.into()))
+    }
+
+    /// Named numeric columns.
+    pub fn numeric<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Result<Self> {
+        Self::new(names.into_iter().map(Column::numeric).collect())
+    }
+
+    /// Columns that a step derived, where a name that is already taken gets `_2`, `_3`, … appended.
+    pub fn derived(mut columns: Vec<Column>) -> Result<Self> {
+        let mut taken = HashSet::with_capacity(columns.len());
+        for column in &mut columns {
+            let (stem, mut copy) = (column.name.clone(), 1);
+            while !taken.insert(column.name.clone()) {
+                copy += 1;
+                column.name = format!("{stem}_{copy}");
+            }
+        }
+        Self::new(columns)
+    }
+
+    /// `n_columns` anonymous numeric columns.
+    pub fn anonymous(n_columns: usize) -> Self {
+        Self(Layout::Anonymous(n_columns))
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn n_columns(&self) -> usize {
+        match &self.0 {
+            Layout::Anonymous(n_columns) => *n_columns,
+            Layout::Named(columns) => columns.len(),
+        }
+    }
+
+    /// Whether columns are matched by position.
+    pub fn is_anonymous(&self) -> bool {
+        matches!(self.0, Layout::Anonymous(_))
+    }
+
+    /// The name of column `j`.
+    pub fn name(&self, j: usize) -> Cow<'_, str> {
+        match &self.0 {
+            Layout::Anonymous(_) => format!("c{}", j + 1).into(),
+            Layout::Named(columns) => columns[j].name().into(),
+        }
+    }
+
+    /// The names in order.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
+        (0..self.n_columns()).map(|j| self.name(j))
+    }
+
+    /// The categories of column `j`, or `None` if it is numeric.
+    pub fn categories(&self, j: usize) -> Option<&[String]> {
+        match &self.0 {
+            Layout::Anonymous(_) => None,
+            Layout::Named(columns) => columns[j].categories(),
+        }
+    }
+
+    /// The name and kind of column `j`.
+    pub fn column(&self, j: usize) -> Column {
+        match &self.0 {
+            Layout::Anonymous(_) => Column::numeric(self.name(j)),
+            Layout::Named(columns) => columns[j].clone(),
+        }
+    }
+
+    /// The indices of the categorical columns.
+    pub fn categorical_columns(&self) -> impl Iterator<Item = usize> {
+        let named = if self.is_anonymous() { 0 } else { self.n_columns() };
+        (0..named).filter(|&j| self.categories(j).is_some())
+    }
+
+    /// The index of the column called `name`; the error suggests the nearest name.
+    pub fn index_of(&self, name: &str) -> Result<usize> {
+        self.names().position(|known| known == name).ok_or_else(|| {
+            Error::data(format!("there is no column {}; {}", quoted(name), suggestion(name, self.names())))
+        })
+    }
+
+    /// The given columns, in that order. Anonymous columns stay anonymous.
+    pub fn select(&self, columns: &[usize]) -> Result<Self> {
+        super::check_indices(columns, self.n_columns(), "column")?;
+        let mut seen = HashSet::with_capacity(columns.len());
+        if let Some(&j) = columns.iter().find(|&&j| !seen.insert(j)) {
+            return Err(Error::data(format!(
+                "column {} is selected twice; list it once",
+                quoted(&self.name(j))
+            )));
+        }
+        Ok(Self(match &self.0 {
+            Layout::Anonymous(_) => Layout::Anonymous(columns.len()),
+            Layout::Named(all) => Layout::Named(columns.iter().map(|&j| all[j].clone()).collect()),
+        }))
+    }
+}
+
+fn first_repeat<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = HashSet::new();
+    names.find(|&name| !seen.insert(name))
+}
+
+impl TryFrom<Layout> for Schema {
+    type Error = Error;
+
+    fn try_from(layout: Layout) -> Result<Self> {
+        if let Layout::Named(columns) = &layout {
+            if let Some(name) = first_repeat(columns.iter().map(Column::name)) {
+                return Err(Error::data(format!("two columns are called {}; rename one", quoted(name))));
+            }
+            for column in columns.iter() {
+                if let Some(category) =
+                    first_repeat(column.categories().unwrap_or(&[]).iter().map(String::as_str))
+                {
+                    let (name, category) = (quoted(column.name()), quoted(category));
+                    return Err(Error::data(format!(
+                        "column {name} lists category {category} twice; list it once"
+                    )));
+                }
+            }
+        }
+        Ok(Self(layout))
+    }
+}
+
+impl From<Schema> for Layout {
+    fn from(schema: Schema) -> Self {
+        schema.0
+    }
+}

@@ -1,0 +1,93 @@
+//! Named, typed columns before any is chosen as the target.
+
+use std::collections::BTreeSet;
+
+use super::{Column, Dataset, Features, OwnedFeatures, Roles, Schema};
+use crate::Result;
+
+/// Numeric and categorical columns with names and gaps.
+///
+/// ```
+/// use ml_core::{Table, Task};
+///
+/// let table = Table::new()
+///     .with_numeric("mass", [3.2, f64::NAN, 5.1])?
+///     .with_categorical("kind", [Some("small"), Some("small"), Some("large")])?;
+/// let data = table.dataset("kind")?;
+/// assert_eq!((data.task(), data.n_columns()), (Task::Classify, 1));
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Table {
+    columns: OwnedFeatures,
+}
+
+impl Table {
+    /// A table with no columns.
+    pub fn new() -> Self {
+        Self { columns: super::Matrix::default().into() }
+    }
+
+    /// Appends a column of numbers, where NaN is a gap.
+    pub fn with_numeric(self, name: &str, values: impl Into<Vec<f64>>) -> Result<Self> {
+        self.with_column(Column::numeric(name), values.into())
+    }
+
+    /// Appends a column of text, where `None` is a gap. Its categories are sorted.
+    pub fn with_categorical<'t, C: Into<Option<&'t str>>>(
+        self,
+        name: &str,
+        cells: impl IntoIterator<Item = C>,
+    ) -> Result<Self> {
+        let cells: Vec<Option<&str>> = cells.into_iter().map(Into::into).collect();
+        let categories = Vec::from_iter(cells.iter().flatten().copied().collect::<BTreeSet<&str>>());
+        let index = |text: &str| categories.partition_point(|&category| category < text) as f64;
+        let values = cells.iter().map(|cell| cell.map_or(f64::NAN, index)).collect();
+        self.with_column(Column::categorical(name, categories), values)
+    }
+
+    fn with_column(self, column: Column, values: Vec<f64>) -> Result<Self> {
+        let old = 0..self.n_columns();
+        let n_rows = if old.is_empty() { values.len() } else { self.n_rows() };
+        let schema = Schema::new(old.clone().map(|j| self.schema().column(j)).chain([column]).collect())?;
+        let columns = old.map(|j| self.columns.shared_column(j)).chain([values.into()]);
+        Ok(Self { columns: Features::from_columns(n_rows, columns)?.renamed(&schema) })
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.columns.n_rows()
+    }
+
+    /// The number of columns.
+    pub fn n_columns(&self) -> usize {
+        self.columns.n_columns()
+    }
+
+    /// The names and kinds of the columns.
+    pub fn schema(&self) -> &Schema {
+        self.columns.schema()
+    }
+
+    /// Every column, for prediction: a model picks its own by name.
+    pub fn features(&self) -> &OwnedFeatures {
+        &self.columns
+    }
+
+    /// The column `target` as the answer and all others as features. [`Roles`] has the rules and more choices.
+    pub fn dataset(&self, target: &str) -> Result<Dataset<'static>> {
+        Roles::new().target(target).apply(self)
+    }
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl From<OwnedFeatures> for Table {
+    fn from(columns: OwnedFeatures) -> Self {
+        Self { columns }
+    }
+}

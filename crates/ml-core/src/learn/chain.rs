@@ -1,0 +1,146 @@
+//! Pipelines.
+
+use super::{Capabilities, Context, Fit, FitReport, Predict, Transform};
+use crate::persist::{Node, Persist};
+use crate::{Dataset, Features, Matrix, Output, OwnedFeatures, Prediction, Probabilities, Result, Schema};
+
+/// A step followed by another step or a learner, made by [`Fit::then`].
+///
+/// The step is fitted on the training rows alone and then applied to the validation rows, so nothing leaks.
+#[derive(Clone, Debug)]
+pub struct Chain<A, B> {
+    first: A,
+    last: B,
+}
+
+impl<A, B> Chain<A, B> {
+    pub(super) fn new(first: A, last: B) -> Self {
+        Self { first, last }
+    }
+}
+
+impl<A: Fit<Model: Transform>, B: Fit> Fit for Chain<A, B> {
+    type Model = ChainModel<A::Model, B::Model>;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        Ok(self.fit_step(data, context)?.0)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.first.capabilities().then(self.last.capabilities())
+    }
+
+    fn fit_step(
+        &self,
+        data: &Dataset<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Self::Model, Option<Vec<usize>>)> {
+        let (first, kept) = self.first.fit_step(data, context)?;
+        let transformed = |data: &Dataset<'_>| data.with_features(first.transform(data.features())?);
+        let training = match &kept {
+            Some(rows) => transformed(&data.select_rows(rows)?)?,
+            None => transformed(data)?,
+        };
+        let validation =
+            context.validation().map(transformed).transpose().map_err(|e| e.at("validation rows"))?;
+        let (last, kept_later) =
+            self.last.fit_step(&training, &context.clone().with_validation(validation))?;
+        let kept = match (kept, kept_later) {
+            (Some(outer), Some(inner)) => Some(inner.iter().filter_map(|&i| outer.get(i).copied()).collect()),
+            (outer, inner) => outer.or(inner),
+        };
+        Ok((ChainModel { first, last }, kept))
+    }
+}
+
+/// A fitted [`Chain`]. It predicts or transforms, as its last part does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChainModel<A, B> {
+    first: A,
+    last: B,
+}
+
+impl<A, B> ChainModel<A, B> {
+    /// A pipeline of parts that are already fitted.
+    pub fn new(first: A, last: B) -> Self {
+        Self { first, last }
+    }
+
+    /// The two parts.
+    pub fn into_parts(self) -> (A, B) {
+        (self.first, self.last)
+    }
+
+    /// The fitted steps before the last.
+    pub fn first(&self) -> &A {
+        &self.first
+    }
+
+    /// The last fitted part.
+    pub fn last(&self) -> &B {
+        &self.last
+    }
+}
+
+impl<A: Transform, B: Predict> Predict for ChainModel<A, B> {
+    fn schema(&self) -> &Schema {
+        self.first.input_schema()
+    }
+
+    fn output(&self) -> &Output {
+        self.last.output()
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        self.last.predict(&self.first.transform(x)?)
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        self.last.predict_proba(&self.first.transform(x)?)
+    }
+
+    fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
+        self.last.decision_scores(&self.first.transform(x)?)
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        self.last.report()
+    }
+}
+
+impl<A: Transform, B: Transform> Transform for ChainModel<A, B> {
+    fn input_schema(&self) -> &Schema {
+        self.first.input_schema()
+    }
+
+    fn output_schema(&self) -> &Schema {
+        self.last.output_schema()
+    }
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        self.last.transform(&self.first.transform(x)?)
+    }
+}
+
+impl<A: Persist, B: Persist> Persist for ChainModel<A, B> {
+    const STEPS: Option<usize> = match (A::STEPS, B::STEPS) {
+        (Some(a), Some(b)) => Some(a + b),
+        _ => None,
+    };
+
+    fn to_node(&self) -> Result<Node> {
+        Ok(Node::chain(vec![self.first.to_node()?, self.last.to_node()?]))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let mut steps = node.into_steps();
+        let n = steps.len();
+        let cut = A::STEPS.unwrap_or(n.saturating_sub(B::STEPS.unwrap_or(1)));
+        if cut == 0 || cut >= n || Self::STEPS.is_some_and(|expected| expected != n) {
+            let kinds: Vec<&str> = steps.iter().map(Node::kind).collect();
+            return Err(Node::other_kind(&kinds.join(" + "), "a pipeline of another length"));
+        }
+        let last = steps.split_off(cut);
+        Ok(Self { first: A::from_node(Node::chain(steps))?, last: B::from_node(Node::chain(last))? })
+    }
+}

@@ -1,0 +1,71 @@
+//! How an iterative fit went.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why an iterative fit ended.
+// Model files store the position of a variant: add new ones at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// A test of optimality passed: a gradient, a duality gap, the KKT conditions or a fixed point.
+    Converged,
+    /// The allowed iterations ran out.
+    IterationLimit,
+    /// No step improved the objective, although the test of optimality had not passed.
+    Stalled,
+    /// The classes can be separated, so no finite optimum exists.
+    Separable,
+    /// The score on the validation rows stopped improving.
+    EarlyStopped,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Converged => "converged",
+            Self::IterationLimit => "reached the iteration limit; raise it or loosen `tol`",
+            Self::Stalled => "could not improve further, short of the tolerance",
+            Self::Separable => {
+                "found that the classes separate, so the weights have no finite optimum; add a penalty"
+            }
+            Self::EarlyStopped => "stopped when the validation score no longer improved",
+        })
+    }
+}
+
+/// The iterations, objective history and stop reason of a fit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FitReport {
+    stop: StopReason,
+    iterations: usize,
+    history: Vec<f64>,
+}
+
+impl FitReport {
+    /// A report of `iterations` steps.
+    pub fn new(stop: StopReason, iterations: usize, history: Vec<f64>) -> Self {
+        Self { stop, iterations, history }
+    }
+
+    /// Why the fit ended.
+    pub fn stop_reason(&self) -> StopReason {
+        self.stop
+    }
+
+    /// Whether a test of optimality passed.
+    pub fn converged(&self) -> bool {
+        self.stop == StopReason::Converged
+    }
+
+    /// The number of steps taken.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// The objective as the fit went on; the last value is the final one.
+    pub fn history(&self) -> &[f64] {
+        &self.history
+    }
+}

@@ -1,0 +1,83 @@
+//! `Fit`, `Predict` and `Transform`.
+
+use super::{Capabilities, Chain, Context, FitReport};
+use crate::{
+    Dataset, Error, Features, Matrix, Output, OwnedFeatures, Prediction, Probabilities, Result, Schema,
+};
+
+/// Settings that can be fitted to data. Fitting never changes them: it returns a model.
+pub trait Fit: Send + Sync {
+    /// What fitting produces.
+    type Model: Send + Sync;
+
+    /// Fits with the seed, validation set and observer of `context`.
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model>;
+
+    /// What data this learner takes and what its model offers.
+    fn capabilities(&self) -> Capabilities;
+
+    /// Fits with seed 0, no validation set and no observer.
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model> {
+        self.fit_with(data, &Context::new())
+    }
+
+    /// Fits as a step of a [`Chain`], and returns with the model the rows of `data` that later steps are to
+    /// train on (`None` for all).
+    ///
+    /// This is the hook for steps that remove training rows. It never runs at prediction.
+    fn fit_step(
+        &self,
+        data: &Dataset<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Self::Model, Option<Vec<usize>>)> {
+        Ok((self.fit_with(data, context)?, None))
+    }
+
+    /// A pipeline that fits this step, transforms the data and fits `next` on the result.
+    fn then<Next: Fit>(self, next: Next) -> Chain<Self, Next>
+    where
+        Self: Sized,
+        Self::Model: Transform,
+    {
+        Chain::new(self, next)
+    }
+}
+
+/// A fitted model that answers for new rows. Columns are matched as in [`Schema::align`].
+pub trait Predict: Send + Sync {
+    /// The columns that the model reads.
+    fn schema(&self) -> &Schema;
+
+    /// What the model predicts.
+    fn output(&self) -> &Output;
+
+    /// One prediction per row. For a model with probabilities it is a most probable class.
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction>;
+
+    /// The probability of every class for each row.
+    fn predict_proba(&self, _x: &Features<'_>) -> Result<Probabilities> {
+        Err(Error::unsupported("this model gives no probabilities; use a probabilistic classifier"))
+    }
+
+    /// Unnormalised evidence: a column per class, or for two classes one column that is positive for the second.
+    fn decision_scores(&self, _x: &Features<'_>) -> Result<Matrix> {
+        Err(Error::unsupported("this model gives no decision scores; use its predictions or probabilities"))
+    }
+
+    /// How the fit went, if it was iterative.
+    fn report(&self) -> Option<&FitReport> {
+        None
+    }
+}
+
+/// A fitted step that turns features into other features, row for row.
+pub trait Transform: Send + Sync {
+    /// The columns that the step reads.
+    fn input_schema(&self) -> &Schema;
+
+    /// The columns that the step writes.
+    fn output_schema(&self) -> &Schema;
+
+    /// The transformed rows, as many as `x` has.
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures>;
+}

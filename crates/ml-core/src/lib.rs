@@ -1,0 +1,57 @@
+//! What the `ml` crates share: data, the learner traits, linear algebra, optimisers and the model file.
+//!
+//! A [`Table`] holds typed columns read from a file. A [`Dataset`] pairs [`Features`] with a [`Target`].
+//! A learner implements [`Fit`] and returns a model that implements [`Predict`] or [`Transform`], and [`Persist`].
+//!
+//! ```
+//! use ml_core::prelude::*;
+//!
+//! let values = [1.0, 10.0, 2.0, 20.0, 3.0, 30.0];
+//! let data = Dataset::new(Features::from_row_major(&values, 2)?, &["no", "yes", "yes"])?;
+//! let last_two = data.select_rows(&[1, 2])?; // a view: no feature is copied
+//! assert_eq!(*last_two.features().column(1), [20.0, 30.0]);
+//! assert_eq!(last_two.labels()?.get(0), "yes");
+//! # Ok::<(), ml_core::Error>(())
+//! ```
+//!
+//! Indices in the API count from 0. Rows and lines in messages count from 1.
+
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod data;
+#[cfg(feature = "datasets")]
+pub mod datasets;
+mod error;
+pub mod generate;
+pub mod information;
+mod learn;
+pub mod linalg;
+pub mod optimize;
+pub mod parallel;
+pub mod persist;
+#[cfg(feature = "read")]
+pub mod read;
+pub mod split;
+pub mod text;
+pub mod validate;
+
+pub use data::{
+    Classes, Column, Dataset, Features, Label, LabelSets, Labels, Matrix, Output, OwnedFeatures, Prediction,
+    Probabilities, Roles, Schema, SparseColumns, SparseRows, Table, Target, Task,
+};
+pub use error::{Error, ErrorKind, Result};
+pub use faer;
+pub use learn::{
+    Capabilities, Chain, ChainModel, Context, Fit, FitReport, Observer, Predict, Progress, Rng, StopReason,
+    Transform,
+};
+pub use persist::Persist;
+pub use rand;
+
+/// The traits and data types that nearly every program needs.
+pub mod prelude {
+    pub use crate::{
+        Context, Dataset, Features, Fit, Label, Matrix, Persist, Predict, Roles, Table, Target, Task,
+        Transform,
+    };
+}

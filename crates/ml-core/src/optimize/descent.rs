@@ -1,0 +1,119 @@
+//! The loop that every optimiser shares: test, step, record.
+
+use super::Objective;
+use crate::linalg::max_abs;
+use crate::{Context, Error, FitReport, Result, StopReason, validate};
+
+/// After this many steps that improve neither the value nor the gradient, rounding has won.
+const IDLE_STEPS: usize = 30;
+
+/// Where an optimiser ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Minimum {
+    pub(super) at: Iterate,
+    pub(super) report: FitReport,
+}
+
+impl Minimum {
+    /// The last point.
+    pub fn point(&self) -> &[f64] {
+        &self.at.point
+    }
+
+    /// The value there.
+    pub fn value(&self) -> f64 {
+        self.at.value
+    }
+
+    /// The gradient there.
+    pub fn gradient(&self) -> &[f64] {
+        &self.at.gradient
+    }
+
+    /// The value at the start and after each step, and why the search stopped.
+    pub fn report(&self) -> &FitReport {
+        &self.report
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Iterate {
+    pub(super) point: Vec<f64>,
+    pub(super) value: f64,
+    pub(super) gradient: Vec<f64>,
+}
+
+impl Iterate {
+    pub(super) fn at(objective: &dyn Objective, point: Vec<f64>) -> Self {
+        let mut gradient = vec![0.0; point.len()];
+        Self { value: objective.evaluate(&point, &mut gradient), point, gradient }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        self.value.is_finite() && max_abs(&self.gradient).is_finite()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Stopping {
+    pub(super) tol: f64,
+    pub(super) max_iter: usize,
+}
+
+macro_rules! stopping_setters {
+    ($max_iter:literal) => {
+        /// Converged when no component of the gradient exceeds this (default 1e-8).
+        #[must_use]
+        pub fn tol(mut self, tol: f64) -> Self {
+            self.stopping.tol = tol;
+            self
+        }
+
+        #[doc = concat!("The most steps (default ", $max_iter, ").")]
+        #[must_use]
+        pub fn max_iter(mut self, max_iter: usize) -> Self {
+            self.stopping.max_iter = max_iter;
+            self
+        }
+    };
+}
+pub(super) use stopping_setters;
+
+impl Stopping {
+    /// Repeats `step`, which returns `None` when it can find no better point.
+    pub(super) fn descend(
+        self,
+        objective: &dyn Objective,
+        start: &[f64],
+        context: &Context,
+        step: &mut dyn FnMut(&Iterate) -> Result<Option<Iterate>>,
+    ) -> Result<Minimum> {
+        validate::non_negative("tol", self.tol)?;
+        validate::at_least("max_iter", self.max_iter, 1)?;
+        let mut at = Iterate::at(objective, start.to_vec());
+        if !at.is_finite() {
+            return Err(Error::numerical(
+                "the objective or its gradient is not finite at the start; start elsewhere",
+            ));
+        }
+        let mut history = vec![at.value];
+        let (mut best_value, mut best_slope, mut idle) = (f64::INFINITY, f64::INFINITY, 0);
+        let stop = loop {
+            let slope = max_abs(&at.gradient);
+            idle = if at.value < best_value || slope < best_slope { 0 } else { idle + 1 };
+            (best_value, best_slope) = (best_value.min(at.value), best_slope.min(slope));
+            if slope <= self.tol {
+                break StopReason::Converged;
+            } else if history.len() > self.max_iter {
+                break StopReason::IterationLimit;
+            } else if idle >= IDLE_STEPS {
+                break StopReason::Stalled;
+            }
+            let Some(next) = step(&at)? else { break StopReason::Stalled };
+            at = next;
+            history.push(at.value);
+            context.progress("iteration", history.len() - 1, self.max_iter, Some(at.value))?;
+        };
+        Ok(Minimum { at, report: FitReport::new(stop, history.len() - 1, history) })
+    }
+}

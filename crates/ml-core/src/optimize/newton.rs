@@ -1,0 +1,87 @@
+//! Newton-Raphson.
+
+use super::descent::{Iterate, Stopping, stopping_setters};
+use super::{Curvature, Minimum, line_search};
+use crate::linalg::Cholesky;
+use crate::{Context, Error, Matrix, Result};
+
+/// Newton-Raphson with a line search: steps along −H⁻¹g, and converges quadratically near a minimum.
+///
+/// Where the Hessian is not positive definite, its diagonal is raised until it is, so every step goes downhill.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Newton {
+    stopping: Stopping,
+}
+
+impl Default for Newton {
+    fn default() -> Self {
+        Self { stopping: Stopping { tol: 1e-8, max_iter: 100 } }
+    }
+}
+
+impl Newton {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    stopping_setters!(100);
+
+    /// Minimises `objective` from `start`.
+    pub fn minimize(&self, objective: &impl Curvature, start: &[f64]) -> Result<Minimum> {
+        self.minimize_with(objective, start, &Context::new())
+    }
+
+    /// As [`minimize`](Self::minimize), reporting each step to the observer of `context`.
+    pub fn minimize_with(
+        &self,
+        objective: &dyn Curvature,
+        start: &[f64],
+        context: &Context<'_>,
+    ) -> Result<Minimum> {
+        self.stopping.descend(objective, start, context, &mut |at: &Iterate| {
+            let mut direction: Vec<f64> = at.gradient.iter().map(|g| -g).collect();
+            InverseHessian::at(objective, &at.point)?.apply(&mut direction);
+            Ok(line_search::search(objective, at, &direction, 1.0))
+        })
+    }
+}
+
+/// The inverse of a Hessian that was scaled to a unit diagonal and made positive definite.
+pub(super) struct InverseHessian {
+    scale: Vec<f64>,
+    factor: Cholesky,
+}
+
+impl InverseHessian {
+    pub(super) fn at(objective: &dyn Curvature, point: &[f64]) -> Result<Self> {
+        let (hessian, n) = (objective.hessian(point), point.len());
+        if (hessian.n_rows(), hessian.n_columns()) != (n, n) {
+            let (rows, columns) = (hessian.n_rows(), hessian.n_columns());
+            return Err(Error::data(format!("the Hessian is {rows} × {columns}; it must be {n} × {n}")));
+        }
+        let diagonal = (0..n).map(|i| hessian[(i, i)].abs());
+        let scale: Vec<f64> =
+            diagonal.map(|h| if h >= f64::MIN_POSITIVE { 1.0 / h.sqrt() } else { 1.0 }).collect();
+        let scaled =
+            Matrix::from_fn(n, n, |i, j| if j <= i { hessian[(i, j)] * scale[i] * scale[j] } else { 0.0 });
+        // The first shift is just above rounding: it costs nothing, and admits a Hessian that is merely singular.
+        let least = 32.0 * n as f64 * f64::EPSILON;
+        let mut shifts =
+            std::iter::successors(Some(least), |s| Some(s * if *s < 1e-3 { 1e3 } else { 4.0 })).take(40);
+        let factor = if scaled.is_finite() {
+            shifts.find_map(|shift| Cholesky::shifted(&scaled, shift))
+        } else {
+            None
+        };
+        let factor =
+            factor.ok_or_else(|| Error::numerical("the Hessian is not finite; rescale the problem"))?;
+        Ok(Self { scale, factor })
+    }
+
+    pub(super) fn apply(&self, vector: &mut [f64]) {
+        vector.iter_mut().zip(&self.scale).for_each(|(v, s)| *v *= s);
+        self.factor.solve_in_place(vector);
+        vector.iter_mut().zip(&self.scale).for_each(|(v, s)| *v *= s);
+    }
+}

@@ -1,0 +1,96 @@
+//! One part of a saved model.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::codec;
+use crate::text::quoted;
+use crate::{Error, ErrorKind, Result};
+
+const CHAIN: &str = "chain";
+
+/// A kind, its version, the bytes of its wire struct, and member models.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    pub(super) kind: String,
+    pub(super) version: u32,
+    pub(super) bytes: Vec<u8>,
+    pub(super) children: Vec<Node>,
+}
+
+impl Node {
+    /// A node that holds `wire`.
+    pub fn new<W: Serialize + ?Sized>(kind: &str, version: u32, wire: &W) -> Result<Self> {
+        Ok(Self { kind: kind.to_owned(), version, bytes: codec::encode(wire)?, children: Vec::new() })
+    }
+
+    /// The same node with member models.
+    #[must_use]
+    pub fn with_children(self, children: Vec<Node>) -> Self {
+        Self { children, ..self }
+    }
+
+    /// A pipeline of `parts`, with pipelines among them flattened. A single step stands for itself.
+    pub fn chain(parts: Vec<Node>) -> Self {
+        let steps: Vec<Node> = parts.into_iter().flat_map(Self::into_steps).collect();
+        match <[Node; 1]>::try_from(steps) {
+            Ok([step]) => step,
+            Err(children) => Self { kind: CHAIN.to_owned(), version: 1, bytes: Vec::new(), children },
+        }
+    }
+
+    /// The steps of a pipeline; any other node is a single step.
+    pub fn into_steps(self) -> Vec<Node> {
+        if self.kind == CHAIN && self.version == 1 { self.children } else { vec![self] }
+    }
+
+    /// The name of the kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// The version of the kind, by which a loader chooses the wire struct to migrate from.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// The member models.
+    pub fn into_children(self) -> Vec<Node> {
+        self.children
+    }
+
+    /// The wire struct, provided that the node has this `kind` and `version`.
+    pub fn decode<W: DeserializeOwned>(&self, kind: &str, version: u32) -> Result<W> {
+        if self.kind != kind {
+            return Err(Self::other_kind(&self.kind, &quoted(kind)));
+        }
+        if self.version > version {
+            let found = self.version;
+            let message = format!(
+                "`{kind}` is saved in version {found}, newer than this release's {version}; upgrade to read it"
+            );
+            return Err(Error::new(ErrorKind::ModelFile, message));
+        }
+        super::require(self.version == version, "a part has an unknown version")?;
+        codec::decode(&self.bytes)
+    }
+
+    /// The wire bytes of this node or of one below it; `choose(n)` picks one of n.
+    #[cfg(feature = "conformance")]
+    pub(crate) fn pick_bytes(&mut self, choose: &mut dyn FnMut(usize) -> usize) -> &mut [u8] {
+        let descend = !self.children.is_empty() && (self.bytes.is_empty() || choose(2) == 1);
+        if !descend {
+            return &mut self.bytes;
+        }
+        let child = choose(self.children.len());
+        self.children[child].pick_bytes(choose)
+    }
+
+    pub(crate) fn other_kind(found: &str, wanted: &str) -> Error {
+        let message = format!(
+            "the file holds {}, not {wanted}; load it as its own type or as an `AnyModel`",
+            quoted(found)
+        );
+        Error::new(ErrorKind::ModelFile, message)
+    }
+}
