@@ -31,6 +31,7 @@ pub mod parallel;
 pub mod persist;
 #[cfg(feature = "read")]
 pub mod read;
+pub mod special;
 pub mod split;
 pub mod text;
 pub mod validate;
