@@ -1,0 +1,160 @@
+//! Putting the rows of a node in the order of one column: by counting where the ranks are few, else by sorting.
+
+use super::ranks::{RankedColumn, with_ranks};
+use super::room;
+use super::view::{Measure, View};
+
+/// A row, or the sum of rows that share a rank and a class.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub(super) rank: u32,
+    pub(super) class: u32,
+    pub(super) weight: f64,
+    pub(super) value: f64,
+}
+
+/// Counting beats sorting up to this many cells for each row.
+const CELLS_PER_ROW: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Arranger {
+    /// The rank of each row of the node, from `gather`.
+    pub(super) ranks: Vec<u32>,
+    words: Vec<u64>,
+    spare: Vec<u64>,
+    counts: Vec<u32>,
+    /// All 0 between calls.
+    cells: Vec<f64>,
+    entries: Vec<Entry>,
+}
+
+impl Arranger {
+    /// Reads the ranks of `rows`, and returns the least and the greatest.
+    #[inline]
+    pub(super) fn gather(&mut self, column: &RankedColumn, rows: &[u32]) -> (u32, u32) {
+        fn read<T: Copy + Into<u32>>(ranks: &[T], rows: &[u32], out: &mut [u32]) -> (u32, u32) {
+            out.iter_mut().zip(rows).fold((u32::MAX, 0), |(low, high), (out, &row)| {
+                *out = ranks[row as usize].into();
+                (low.min(*out), high.max(*out))
+            })
+        }
+        let out = room(&mut self.ranks, rows.len());
+        with_ranks!(column, |ranks| read(ranks, rows, out))
+    }
+
+    /// The gathered rows by rising rank, given that their ranks lie in `low..=high`.
+    #[inline]
+    pub(super) fn arrange(&mut self, view: &View, low: u32, high: u32) -> &mut [Entry] {
+        let (span, budget) = ((high - low) as usize + 1, CELLS_PER_ROW * view.items.len());
+        let length = match view.measure {
+            Measure::Variance if span == 2 => self.sum_two_ranks(view, low),
+            Measure::Variance if span <= budget => self.sum_by_rank(view, low, span),
+            Measure::Gini | Measure::Entropy if span.saturating_mul(view.present.len()) <= budget => {
+                self.sum_by_rank_and_class(view, low, span)
+            }
+            _ => self.sort(view, low, high),
+        };
+        &mut self.entries[..length]
+    }
+
+    /// Sums in registers, since with two cells each addition to memory would wait for the last.
+    fn sum_two_ranks(&mut self, view: &View, low: u32) -> usize {
+        const SHARES: [[f64; 4]; 2] = [[1.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0]];
+        let add = |sums: &mut [f64; 4], rank: u32, item: &[f64; 2]| {
+            let shares = &SHARES[(rank - low) as usize & 1];
+            (0..4).for_each(|k| sums[k] += shares[k] * item[k % 2]);
+        };
+        let ((ranks, last_rank), (items, last_item)) =
+            (self.ranks[..view.items.len()].as_chunks::<2>(), view.items.as_chunks::<2>());
+        let (mut even, mut odd) = ([0.0; 4], [0.0; 4]);
+        for (ranks, items) in ranks.iter().zip(items) {
+            add(&mut even, ranks[0], &items[0]);
+            add(&mut odd, ranks[1], &items[1]);
+        }
+        last_rank.iter().zip(last_item).for_each(|(&rank, item)| add(&mut even, rank, item));
+        for (k, entry) in room(&mut self.entries, 2).iter_mut().enumerate() {
+            let [weight, value] = [2 * k, 2 * k + 1].map(|at| even[at] + odd[at]);
+            *entry = Entry { rank: low + k as u32, class: 0, weight, value };
+        }
+        2
+    }
+
+    fn sum_by_rank(&mut self, view: &View, low: u32, span: usize) -> usize {
+        let cells = room(&mut self.cells, 2 * span).as_chunks_mut::<2>().0;
+        for (&rank, item) in self.ranks.iter().zip(&view.items) {
+            let cell = &mut cells[(rank - low) as usize];
+            *cell = [cell[0] + item[0], cell[1] + item[1]];
+        }
+        let (entries, mut length) = (room(&mut self.entries, view.items.len().min(span) + 1), 0);
+        for (cell, rank) in cells.iter_mut().zip(low..) {
+            let [weight, value] = std::mem::take(cell);
+            entries[length] = Entry { rank, class: 0, weight, value };
+            length += usize::from(weight > 0.0);
+        }
+        length
+    }
+
+    fn sum_by_rank_and_class(&mut self, view: &View, low: u32, span: usize) -> usize {
+        let width = view.present.len();
+        let cells = room(&mut self.cells, span * width);
+        for ((&rank, &class), item) in self.ranks.iter().zip(&view.classes).zip(&view.items) {
+            cells[(rank - low) as usize * width + class as usize] += item[0];
+        }
+        let (entries, mut length) = (room(&mut self.entries, view.items.len().min(cells.len()) + 1), 0);
+        for (cells, rank) in cells.chunks_exact_mut(width).zip(low..) {
+            for (cell, class) in cells.iter_mut().zip(0..) {
+                let weight = std::mem::take(cell);
+                entries[length] = Entry { rank, class, weight, value: 0.0 };
+                length += usize::from(weight > 0.0);
+            }
+        }
+        length
+    }
+
+    fn sort(&mut self, view: &View, low: u32, high: u32) -> usize {
+        const WORTH_RADIX: usize = 96;
+        let n = view.items.len();
+        let mut words = room(&mut self.words, n);
+        for ((word, &rank), position) in words.iter_mut().zip(&self.ranks).zip(0..) {
+            *word = u64::from(rank - low) << 32 | position;
+        }
+        if n < WORTH_RADIX {
+            words.sort_unstable();
+        } else {
+            words = radix_sort(words, room(&mut self.spare, n), &mut self.counts, (high - low).ilog2() + 1);
+        }
+        let has_classes = matches!(view.measure, Measure::Gini | Measure::Entropy);
+        for (entry, &mut word) in room(&mut self.entries, n).iter_mut().zip(words) {
+            let position = word as u32 as usize;
+            let ([weight, value], class) =
+                (view.items[position], if has_classes { view.classes[position] } else { 0 });
+            *entry = Entry { rank: low + (word >> 32) as u32, class, weight, value };
+        }
+        n
+    }
+}
+
+/// Sorts stably by the `bits` bits from bit 32 on, and returns whichever of the two buffers holds the result.
+fn radix_sort<'a>(
+    mut words: &'a mut [u64],
+    mut spare: &'a mut [u64],
+    counts: &mut Vec<u32>,
+    bits: u32,
+) -> &'a mut [u64] {
+    let passes = bits.div_ceil((words.len().ilog2() + 1).min(11));
+    let width = bits.div_ceil(passes);
+    let counts = room(counts, 1 << width);
+    for pass in 0..passes {
+        let digit = |word: u64| (word >> (32 + pass * width)) as usize & ((1 << width) - 1);
+        counts.fill(0);
+        words.iter().for_each(|&word| counts[digit(word)] += 1);
+        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &word in &*words {
+            let place = &mut counts[digit(word)];
+            spare[*place as usize] = word;
+            *place += 1;
+        }
+        std::mem::swap(&mut words, &mut spare);
+    }
+    words
+}

@@ -1,0 +1,44 @@
+//! The parts that committees of trees are built from. A single tree needs none of them.
+//!
+//! A [`Grower`] ranks the columns once and then grows any number of trees on re-weighted rows. Each comes back as a
+//! [`Grown`]: a compact [`Tree`] with a summary of every node. [`map_blocks`] sends new rows down trees.
+//!
+//! ```
+//! use ml_trees::{DecisionTree, engine::Grower, prelude::*};
+//!
+//! let data = Dataset::new(Features::from_column(&[1.0, 2.0, 3.0]), &[10.0, 20.0, 60.0])?;
+//! let grower = Grower::new(&DecisionTree::stump(), &data)?;
+//! let tree = grower.grow_member(&[3.0, 1.0, 0.0], Context::new().rng(0)).into_tree();
+//! assert_eq!(tree.value(tree.leaf_of(&[3.0])), 20.0); // the third row was left out
+//! # Ok::<(), ml_trees::ml_core::Error>(())
+//! ```
+
+mod arrange;
+mod builder;
+mod categories;
+mod grower;
+mod grown;
+mod quantile;
+mod ranks;
+mod search;
+mod side;
+mod tree;
+mod view;
+mod walk;
+mod wire;
+
+pub use grower::Grower;
+pub use grown::{Grown, normalized};
+pub use quantile::weighted_quantile;
+pub use ranks::midpoint;
+pub use tree::{Test, Tree};
+pub use walk::{Block, check_row, for_each_leaf, map_blocks};
+
+/// The first `length` places of a buffer that only ever grows. They hold whatever was there before.
+#[inline]
+fn room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
+    }
+    &mut buffer[..length]
+}

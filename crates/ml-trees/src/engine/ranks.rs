@@ -1,0 +1,123 @@
+//! Columns as ranks among their distinct values, which is all that a split depends on.
+
+/// A threshold t with `low` ≤ t < `high`: half way, unless no number lies between them.
+pub fn midpoint(low: f64, high: f64) -> f64 {
+    Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+}
+
+/// Ranks in the narrowest type that holds them.
+pub(super) enum Ranks {
+    Bytes(Vec<u8>),
+    Short(Vec<u16>),
+    Long(Vec<u32>),
+}
+
+/// Evaluates `$body` with `$slice` bound to the ranks, whatever their type.
+macro_rules! with_ranks {
+    ($column:expr, |$slice:ident| $body:expr) => {
+        match &$column.ranks {
+            $crate::engine::ranks::Ranks::Bytes($slice) => $body,
+            $crate::engine::ranks::Ranks::Short($slice) => $body,
+            $crate::engine::ranks::Ranks::Long($slice) => $body,
+        }
+    };
+}
+pub(super) use with_ranks;
+
+pub(super) struct RankedColumn {
+    pub(super) ranks: Ranks,
+    /// The value of each rank. Gaps rank last, as NaN.
+    pub(super) values: Vec<f64>,
+    pub(super) categorical: bool,
+}
+
+/// An integer that sorts as `value` does, with one zero, and with gaps last.
+#[inline]
+fn key_of(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if value.is_nan() { u64::MAX } else { bits ^ ((bits as i64 >> 63) as u64 | 1 << 63) }
+}
+
+impl RankedColumn {
+    pub(super) fn new(column: &[f64], categorical: bool) -> Self {
+        let (ranks, values) = by_hashing(column).unwrap_or_else(|| by_sorting(column));
+        Self { ranks, values, categorical }
+    }
+
+    /// The rank of gaps, or one that no row has.
+    #[inline]
+    pub(super) fn gap_rank(&self) -> u32 {
+        self.values.len() as u32 - u32::from(self.has_gaps())
+    }
+
+    #[inline]
+    pub(super) fn has_gaps(&self) -> bool {
+        self.values.last().is_some_and(|last| last.is_nan())
+    }
+
+    pub(super) fn has_infinity(&self) -> bool {
+        self.values.iter().any(|value| value.is_infinite())
+    }
+}
+
+fn narrowed(ranks: impl Iterator<Item = u32>, n_values: usize) -> Ranks {
+    match n_values {
+        ..=0x100 => Ranks::Bytes(ranks.map(|rank| rank as u8).collect()),
+        0x101..=0x1_0000 => Ranks::Short(ranks.map(|rank| rank as u16).collect()),
+        _ => Ranks::Long(ranks.collect()),
+    }
+}
+
+/// Numbers the values as they first appear and sorts only those. Gives up if there are many.
+fn by_hashing(column: &[f64]) -> Option<(Ranks, Vec<f64>)> {
+    const BITS: u32 = 12;
+    const SLOTS: usize = 1 << BITS;
+    const EMPTY: u16 = u16::MAX;
+    if column.len() < 256 {
+        return None;
+    }
+    let (mut slots, mut seen, mut numbers) = ([EMPTY; SLOTS], Vec::<f64>::new(), vec![0u16; column.len()]);
+    for (number, value) in numbers.iter_mut().zip(column) {
+        let bits = value.to_bits();
+        let mut slot = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BITS)) as usize;
+        while seen.get(usize::from(slots[slot])).is_none_or(|known| known.to_bits() != bits) {
+            if slots[slot] != EMPTY {
+                slot = (slot + 1) % SLOTS;
+            } else if seen.len() < SLOTS / 4 {
+                slots[slot] = seen.len() as u16;
+                seen.push(*value);
+            } else {
+                return None;
+            }
+        }
+        *number = slots[slot];
+    }
+    let (rank_of, values) = sorted_ranks(&seen);
+    Some((narrowed(numbers.iter().map(|&number| rank_of[usize::from(number)]), values.len()), values))
+}
+
+fn by_sorting(column: &[f64]) -> (Ranks, Vec<f64>) {
+    let (ranks, values) = sorted_ranks(column);
+    (narrowed(ranks.into_iter(), values.len()), values)
+}
+
+fn sorted_ranks(column: &[f64]) -> (Vec<u32>, Vec<f64>) {
+    // Single words sort fastest: the row replaces the low bits of the key, and rows that then tie are sorted again.
+    let row_mask = column.len().next_power_of_two() as u64 - 1;
+    let value_of = |word: u64| column[(word & row_mask) as usize];
+    let mut words: Vec<u64> = column.iter().zip(0..).map(|(&v, row)| key_of(v) & !row_mask | row).collect();
+    words.sort_unstable();
+    let (mut ranks, mut values, mut last) = (vec![0; column.len()], Vec::new(), None);
+    for run in words.chunk_by_mut(|a, b| a ^ b <= row_mask) {
+        run.sort_unstable_by_key(|&word| key_of(value_of(word)));
+        for &mut word in run {
+            let value = value_of(word);
+            if last.replace(key_of(value)) != Some(key_of(value)) {
+                values.push(value + 0.0);
+            }
+            ranks[(word & row_mask) as usize] = values.len() as u32 - 1;
+        }
+    }
+    values.shrink_to_fit();
+    (ranks, values)
+}

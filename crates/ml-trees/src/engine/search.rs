@@ -1,0 +1,170 @@
+//! The best split of one node on one column.
+
+use ml_core::Rng;
+use ml_core::rand::RngExt;
+
+use super::Test;
+use super::arrange::{Arranger, Entry};
+use super::categories::Categories;
+use super::ranks::{RankedColumn, midpoint};
+use super::side::{Cut, Deviation, Entropy, Gini, Side, Variance};
+use super::view::{Measure, View};
+use crate::Splits;
+
+/// How a candidate parts the rows.
+pub(super) enum Plan {
+    /// Ranks up to `low` go left. `high` is the next rank in the node, unless the threshold was drawn.
+    Cut {
+        low: u32,
+        high: u32,
+        drawn: Option<f64>,
+        gaps_right: bool,
+    },
+    Categories(Test),
+}
+
+impl Plan {
+    pub(super) fn into_test(self, column: &RankedColumn) -> Test {
+        match self {
+            Self::Cut { high, gaps_right, .. } if high == column.gap_rank() => {
+                Test::Threshold { threshold: f64::MAX, gaps_right }
+            }
+            Self::Cut { low, high, drawn, gaps_right } => {
+                let middle = || midpoint(column.values[low as usize], column.values[high as usize]);
+                Test::Threshold { threshold: drawn.unwrap_or_else(middle), gaps_right }
+            }
+            Self::Categories(test) => test,
+        }
+    }
+}
+
+pub(super) struct Candidate {
+    /// The fall in impurity times weight.
+    pub(super) gain: f64,
+    /// The entropy of the branches' weights, where the criterion is an entropy.
+    pub(super) split_information: f64,
+    pub(super) plan: Plan,
+}
+
+impl Candidate {
+    pub(super) fn new(view: &View, gain: f64, branch_weights: &[f64], plan: Plan) -> Self {
+        let counted = if view.measure == Measure::Entropy { branch_weights } else { &[] };
+        let shares = counted.iter().map(|weight| weight / view.weight).filter(|&share| share > 0.0);
+        Self { gain, split_information: shares.map(|share| -share * share.log2()).sum(), plan }
+    }
+}
+
+pub(super) enum Finding {
+    /// The column has one value in this node, and so in all below it.
+    Constant,
+    /// Every split would leave a branch too light.
+    Nothing,
+    Split(Candidate),
+}
+
+/// The working space of one thread.
+#[derive(Default)]
+pub(super) struct Searcher {
+    arranger: Arranger,
+    scores: Vec<f64>,
+    gini: Gini,
+    entropy: Entropy,
+    deviation: Deviation,
+}
+
+impl Searcher {
+    /// With `random`, one split is drawn in place of the search.
+    pub(super) fn search(
+        &mut self,
+        view: &View,
+        rows: &[u32],
+        column: &RankedColumn,
+        splits: Splits,
+        mut random: Option<&mut Rng>,
+    ) -> Finding {
+        let (mut low, mut high) = self.arranger.gather(column, rows);
+        if low == high {
+            return Finding::Constant;
+        }
+        let (mut gap_rank, mut drawn) = (column.gap_rank(), None);
+        if let Some(rng) = random.as_mut().filter(|_| !column.categorical) {
+            let ranks = &mut self.arranger.ranks[..rows.len()];
+            let present = ranks.iter().copied().filter(|&rank| rank != gap_rank);
+            let top = if high == gap_rank { present.max().unwrap_or(low) } else { high };
+            if top > low {
+                let (last_left, threshold) = draw_threshold(column, low, top, rng);
+                ranks
+                    .iter_mut()
+                    .for_each(|rank| *rank = u32::from(*rank > last_left) + u32::from(*rank == gap_rank));
+                (low, high, gap_rank, drawn) =
+                    (0, 1 + u32::from(high == gap_rank), 2, Some((last_left, threshold)));
+            }
+        }
+        let (entries, scores) = (self.arranger.arrange(view, low, high), &mut self.scores);
+        macro_rules! with_side {
+            ($side:expr) => {
+                if column.categorical {
+                    Categories::new(view, column, entries).best($side, splits, random)
+                } else {
+                    best_threshold($side, view, entries, gap_rank, scores)
+                }
+            };
+        }
+        let mut found = match view.measure {
+            Measure::Variance => with_side!(&mut Variance::default()),
+            Measure::Gini => with_side!(&mut self.gini),
+            Measure::Entropy => with_side!(&mut self.entropy),
+            Measure::Deviation => with_side!(&mut self.deviation),
+        };
+        if let (
+            Some((last_left, threshold)),
+            Some(Candidate { plan: Plan::Cut { low, high, drawn, .. }, .. }),
+        ) = (drawn, &mut found)
+        {
+            let only_gaps_right = *high == gap_rank;
+            *low = if only_gaps_right { column.gap_rank() - 1 } else { last_left };
+            (*high, *drawn) = (*low + 1, Some(threshold));
+        }
+        found.map_or(Finding::Nothing, Finding::Split)
+    }
+}
+
+/// A threshold uniform between the values of the ranks `low` and `high`, after the last rank that it sends left.
+fn draw_threshold(column: &RankedColumn, low: u32, high: u32, rng: &mut Rng) -> (u32, f64) {
+    let values = &column.values[low as usize..=high as usize];
+    let (least, most, share) = (values[0], values[values.len() - 1], rng.random::<f64>());
+    let threshold =
+        Some(least * (1.0 - share) + most * share).filter(|t| (least..most).contains(t)).unwrap_or(least);
+    (low + values.partition_point(|&value| value <= threshold) as u32 - 1, threshold)
+}
+
+/// Tries the gaps on the right and then on the left. If there are none, later ones follow the heavier side.
+#[inline]
+fn best_threshold(
+    side: &mut impl Side,
+    view: &View,
+    entries: &mut [Entry],
+    gap_rank: u32,
+    scores: &mut Vec<f64>,
+) -> Option<Candidate> {
+    let candidate = |cut: Cut, entries: &[Entry], gaps_right: bool| {
+        let plan =
+            Plan::Cut { low: entries[cut.at - 1].rank, high: entries[cut.at].rank, drawn: None, gaps_right };
+        Candidate::new(view, cut.gain, &[cut.left_weight, view.weight - cut.left_weight], plan)
+    };
+    let gaps = entries.iter().rev().take_while(|entry| entry.rank == gap_rank).count();
+    let right = side.best_cut(view, entries, scores);
+    let right = right.map(|cut| candidate(cut, entries, gaps > 0 || 2.0 * cut.left_weight <= view.weight));
+    if gaps == 0 {
+        return right;
+    }
+    // Under the least rank the gaps cannot be cut off on their own, which was tried above.
+    let least = entries[0].rank;
+    entries.rotate_right(gaps);
+    entries[..gaps].iter_mut().for_each(|entry| entry.rank = least);
+    let bar = right.as_ref().map_or(f64::NEG_INFINITY, |right| right.gain + view.tolerance);
+    side.best_cut(view, entries, scores)
+        .filter(|cut| cut.gain > bar)
+        .map(|cut| candidate(cut, entries, false))
+        .or(right)
+}

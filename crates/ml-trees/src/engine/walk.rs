@@ -1,0 +1,153 @@
+//! Sending rows down trees, many at a time, so that no step waits for the one before it.
+
+use std::ops::Range;
+
+use ml_core::linalg::max_abs;
+use ml_core::text::{counted, quoted};
+use ml_core::{Error, Features, Matrix, Result, Schema, validate};
+use rayon::prelude::*;
+
+use super::tree::Node;
+use super::{Tree, room};
+
+/// Consecutive rows, column after column, with the working space to walk them.
+#[derive(Debug, Default)]
+pub struct Block {
+    rows: Range<usize>,
+    values: Vec<f64>,
+    stride: usize,
+    has_gaps: bool,
+    /// The rows that have not reached a leaf, each with its node.
+    moving: Vec<[u32; 2]>,
+    leaves: Vec<u32>,
+}
+
+impl Block {
+    fn load(&mut self, x: &Features, rows: Range<usize>) -> Result<()> {
+        // An odd stride keeps the cells of one row out of each other's cache sets.
+        self.stride = rows.len() | 1;
+        let values = room(&mut self.values, self.stride * x.n_columns());
+        x.read_columns(rows.clone(), 0..x.n_columns(), values, self.stride);
+        values.chunks_mut(self.stride).for_each(|column| column[rows.len()..].fill(0.0));
+        (self.rows, self.has_gaps) = (rows, !max_abs(values).is_finite());
+        if self.has_gaps && values.iter().fold(false, |any, v| any | v.is_infinite()) {
+            return x.require_no_infinity();
+        }
+        Ok(())
+    }
+
+    /// Which rows these are.
+    pub fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+
+    /// Their values in column `j`.
+    #[inline]
+    pub fn column(&self, j: usize) -> &[f64] {
+        &self.values[j * self.stride..][..self.rows.len()]
+    }
+
+    /// The leaf of `tree` that each row ends in.
+    pub fn leaves(&mut self, tree: &Tree) -> &[u32] {
+        if self.has_gaps || tree.has_categories {
+            self.descend(tree, |node, value| tree.branch(node, value))
+        } else {
+            self.descend(tree, |node, value| u32::from(value > node.number()))
+        }
+    }
+
+    /// Each pass moves every unfinished row one level down and drops those that stood in a leaf.
+    #[inline(always)]
+    fn descend(&mut self, tree: &Tree, branch: impl Fn(Node, f64) -> u32) -> &[u32] {
+        let (values, stride, nodes) = (self.values.as_slice(), self.stride, tree.nodes.as_slice());
+        let leaves = room(&mut self.leaves, self.rows.len());
+        let mut moving = room(&mut self.moving, self.rows.len());
+        moving.iter_mut().zip(0..).for_each(|(slot, row)| *slot = [row, 0]);
+        while !moving.is_empty() {
+            let mut kept = 0;
+            for i in 0..moving.len() {
+                let [row, at] = moving[i];
+                let node = nodes[at as usize];
+                leaves[row as usize] = at;
+                moving[kept] =
+                    [row, node.first_child + branch(node, values[node.column() * stride + row as usize])];
+                kept += usize::from(node.first_child != 0);
+            }
+            moving = &mut moving[..kept];
+        }
+        leaves
+    }
+}
+
+/// A matrix of `width` numbers for each row of `x`, which `visit` fills from 0, a [`Block`] at a time and in parallel.
+///
+/// `x` is first aligned to `schema`, and an infinite value is an error. A block has at most `max_rows` rows. Where
+/// blocks end depends on the number of threads, so a row's numbers must not depend on its neighbours.
+pub fn map_blocks(
+    x: &Features<'_>,
+    schema: &Schema,
+    width: usize,
+    max_rows: usize,
+    visit: impl Fn(&mut Block, &mut [f64]) + Sync,
+) -> Result<Matrix> {
+    const CACHED_VALUES: usize = 1 << 17;
+    const WORTH_A_THREAD: usize = 64;
+    let x = schema.align(x)?;
+    validate::matrix_size("the predictions", x.n_rows(), width, "predict fewer rows at a time")?;
+    let (n, threads) = (x.n_rows(), rayon::current_num_threads());
+    let longest = (CACHED_VALUES / x.n_columns().max(1)).clamp(1, max_rows.max(1));
+    let length =
+        n.div_ceil(n.div_ceil(longest).max(1).next_multiple_of(threads)).max(WORTH_A_THREAD).min(longest);
+    let mut out = Matrix::zeros(n, width);
+    let blocks = out.as_mut_slice().par_chunks_mut(length * width.max(1)).enumerate();
+    blocks.try_for_each_init(Block::default, |block, (b, out)| {
+        block.load(&x, b * length..n.min((b + 1) * length)).map(|()| visit(block, out))
+    })?;
+    Ok(out)
+}
+
+/// Calls `visit(t, leaf)` with the leaf of `row` in each tree `t`, in order and without allocating.
+pub fn for_each_leaf(trees: &[Tree], row: &[f64], mut visit: impl FnMut(usize, usize)) {
+    const ABREAST: usize = 8;
+    for (g, group) in trees.chunks(ABREAST).enumerate() {
+        let (mut places, mut moved) = ([0; ABREAST], true);
+        while std::mem::take(&mut moved) {
+            for (tree, at) in group.iter().zip(&mut places) {
+                let node = tree.nodes[*at as usize];
+                let next = node.first_child + tree.branch(node, row[node.column()]);
+                *at = std::hint::select_unpredictable(node.first_child == 0, *at, next);
+                moved |= node.first_child != 0;
+            }
+        }
+        places[..group.len()].iter().enumerate().for_each(|(t, &leaf)| visit(g * ABREAST + t, leaf as usize));
+    }
+}
+
+/// Requires `row` to hold a number, category index or gap for each column of `schema`, and `out` to be `width` long.
+pub fn check_row(schema: &Schema, row: &[f64], out: &[f64], width: usize) -> Result<()> {
+    if row.len() != schema.n_columns() {
+        let (found, fitted) = (counted(row.len(), "column"), schema.n_columns());
+        return Err(Error::data(format!(
+            "the row has {found}, but the model needs the {fitted} it was fitted on"
+        )));
+    }
+    if out.len() != width {
+        let (found, needed) = (counted(out.len(), "value"), counted(width, "value"));
+        return Err(Error::data(format!("the output has room for {found}; give it room for {needed}")));
+    }
+    let refuse = |j: usize, remedy: &str| {
+        Err(Error::data(format!(
+            "column {} is {}; replace it with {remedy} or a gap",
+            quoted(&schema.name(j)),
+            row[j]
+        )))
+    };
+    if let Some(j) = row.iter().position(|v| v.is_infinite()) {
+        return refuse(j, "a finite value");
+    }
+    let is_index = |v: f64| v.is_nan() || v == f64::from(v as u32);
+    schema
+        .categorical_columns()
+        .find(|&j| !is_index(row[j]))
+        .map_or(Ok(()), |j| refuse(j, "a category's index"))
+}
