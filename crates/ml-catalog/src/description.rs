@@ -1,0 +1,48 @@
+//! What a model learned, for people and for programs.
+
+use serde_json::{Map, Value};
+
+/// A model's account of itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Description {
+    text: String,
+    facts: Map<String, Value>,
+    dot: Option<String>,
+}
+
+impl Description {
+    /// `facts` is a JSON object.
+    pub(crate) fn new(text: impl Into<String>, facts: Value) -> Self {
+        Self { text: text.into(), facts: object(facts), dot: None }
+    }
+
+    /// Lines for a terminal.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The same as JSON, at full precision.
+    pub fn facts(&self) -> &Map<String, Value> {
+        &self.facts
+    }
+
+    /// A Graphviz drawing, for a model that has one.
+    pub fn dot(&self) -> Option<&str> {
+        self.dot.as_deref()
+    }
+}
+
+pub(crate) fn object(value: Value) -> Map<String, Value> {
+    if let Value::Object(map) = value { map } else { Map::new() }
+}
+
+/// Implemented for each model beside its entry.
+pub(crate) trait Describe {
+    /// What `ml show` prints.
+    fn describe(&self) -> Description;
+
+    /// A JSON object of the figures that `ml fit` prints beside the iterations, such as `inertia`.
+    fn fit_figures(&self) -> Value {
+        Value::Null
+    }
+}

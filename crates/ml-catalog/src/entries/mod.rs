@@ -1,0 +1,15 @@
+//! The catalogue itself: a file per family, each with its entries and its models' descriptions.
+
+mod baseline;
+mod linear;
+mod steps;
+
+use crate::Entry;
+
+pub(crate) const ALL: &[&[Entry]] = &[
+    // Learners, in the order that `ml models` lists them.
+    baseline::ENTRIES,
+    linear::ENTRIES,
+    // Steps.
+    steps::ENTRIES,
+];

@@ -1,0 +1,154 @@
+//! A learner chosen at run time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ml_core::text::{quoted, suggestion};
+use ml_core::{Capabilities, Context, Dataset, Error, Fit, Result};
+
+use crate::erased::Learner;
+use crate::spec::{self, Part, bad_spec};
+use crate::{AnyModel, preparation};
+
+/// Any learner, step or pipeline of the catalogue.
+///
+/// A spec is `NAME[:key=value,...]`, with steps in front joined by `+`. It prints as its spec.
+///
+/// ```
+/// use ml_catalog::AnyLearner;
+///
+/// let learner = AnyLearner::parse("impute + ridge")?.set("alpha", "0.5")?.set("impute.strategy", "mean")?;
+/// assert_eq!(learner.to_string(), "impute:strategy=mean+ridge:alpha=0.5");
+/// assert!(AnyLearner::parse("rigde").unwrap_err().to_string().ends_with("did you mean `ridge`?"));
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct AnyLearner {
+    /// Never empty, and all but the last are steps.
+    parts: Vec<Part>,
+    automatic: bool,
+}
+
+impl AnyLearner {
+    /// Reads a spec. Names, keys and the form of values are checked here, and ranges in `fit`.
+    pub fn parse(spec: &str) -> Result<Self> {
+        Self::new(spec::split(spec, '+')?.into_iter().map(Part::parse).collect::<Result<_>>()?, false)
+    }
+
+    fn new(parts: Vec<Part>, automatic: bool) -> Result<Self> {
+        match parts.iter().rev().skip(1).find(|part| !part.entry.is_step()) {
+            Some(part) => Err(bad_spec(format!(
+                "`{}` predicts, so it can only stand last; put steps before it",
+                part.entry.name
+            ))),
+            None => Ok(Self { parts, automatic }),
+        }
+    }
+
+    /// Sets `key` of the last part, or `NAME.key` of the part of that name.
+    pub fn set(mut self, key: &str, value: &str) -> Result<Self> {
+        let (index, key) = match key.split_once('.') {
+            None => (self.parts.len() - 1, key),
+            Some((name, key)) => (self.position(name)?, key),
+        };
+        self.parts[index] = self.parts[index].with(key, value)?;
+        Ok(self)
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        let names = || self.parts.iter().map(|part| part.entry.name);
+        names().position(|own| own == name).ok_or_else(|| {
+            bad_spec(format!("the pipeline has no part {}; {}", quoted(name), suggestion(name, names())))
+        })
+    }
+
+    /// This learner after the preprocessing `steps`.
+    pub fn after(self, steps: &Self) -> Result<Self> {
+        Self::new([steps.parts.clone(), self.parts].concat(), self.automatic || steps.automatic)
+    }
+
+    /// Has `fit` put in front whatever this learner needs: median imputation, z-scores, one-hot encoding.
+    #[must_use]
+    pub fn with_automatic_preparation(self) -> Self {
+        Self { automatic: true, ..self }
+    }
+
+    /// Whether the model will transform features, and not predict.
+    pub fn is_step(&self) -> bool {
+        self.parts.iter().all(|part| part.entry.is_step())
+    }
+
+    fn learners(&self) -> Vec<Learner> {
+        self.parts.iter().map(|part| part.learner.clone()).collect()
+    }
+}
+
+impl Fit for AnyLearner {
+    type Model = AnyModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<AnyModel> {
+        Ok(self.fit_step(data, context)?.0)
+    }
+
+    fn fit_step(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<(AnyModel, Option<Vec<usize>>)> {
+        let mut learners = self.learners();
+        if self.automatic {
+            learners.splice(..0, preparation::steps(&Pipeline(&learners).capabilities(), data.features()));
+        }
+        Pipeline(&learners).fit_step(data, context)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let own = Pipeline(&self.learners()).capabilities();
+        if self.automatic { own.gaps(true).categories(true).wants_scaling(false) } else { own }
+    }
+}
+
+/// One or more learners in a row, fitted by the typed `Chain`.
+struct Pipeline<'a>(&'a [Learner]);
+
+impl Fit for Pipeline<'_> {
+    type Model = AnyModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<AnyModel> {
+        Ok(self.fit_step(data, context)?.0)
+    }
+
+    fn fit_step(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<(AnyModel, Option<Vec<usize>>)> {
+        if let [only] = self.0 {
+            let (fitted, rows) = (only.fit_step)(data, context)?;
+            return Ok((AnyModel::new(vec![fitted])?, rows));
+        }
+        let (first, rest) = self.0.split_at(self.0.len() / 2);
+        let (chain, rows) = Pipeline(first).then(Pipeline(rest)).fit_step(data, context)?;
+        let (first, rest) = chain.into_parts();
+        Ok((first.followed_by(rest)?, rows))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.0[1..].iter().fold(self.0[0].capabilities, |so_far, next| so_far.then(next.capabilities))
+    }
+}
+
+impl FromStr for AnyLearner {
+    type Err = Error;
+
+    fn from_str(spec: &str) -> Result<Self> {
+        Self::parse(spec)
+    }
+}
+
+impl fmt::Display for AnyLearner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.parts.iter().map(Part::to_string).collect::<Vec<_>>().join("+"))
+    }
+}
+
+impl fmt::Debug for AnyLearner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnyLearner")
+            .field("spec", &self.to_string())
+            .field("automatic", &self.automatic)
+            .finish()
+    }
+}

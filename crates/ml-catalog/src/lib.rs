@@ -1,0 +1,33 @@
+//! Every learner and preprocessing step by name.
+//!
+//! An [`AnyLearner`] is parsed from a spec such as `logistic:c=10`, and is a learner like any other. An [`AnyModel`]
+//! loads whatever the `ml` command or a typed pipeline saved.
+//!
+//! ```
+//! use ml_catalog::{AnyLearner, AnyModel, prelude::*};
+//!
+//! let data = ml_core::datasets::penguins(); // with gaps and categories
+//! let model = AnyLearner::parse("logistic:c=10")?.with_automatic_preparation().fit(&data)?;
+//! let loaded = AnyModel::from_bytes(&model.to_bytes()?)?;
+//! assert_eq!(loaded.predict(data.features())?.labels()?.get(0), "Adelie");
+//! # Ok::<(), ml_core::Error>(())
+//! ```
+
+mod compare;
+mod description;
+mod entries;
+mod entry;
+mod erased;
+mod learner;
+mod model;
+mod preparation;
+mod spec;
+mod values;
+
+pub use compare::{Candidate, Comparison, compare, suitable_learners};
+pub use description::Description;
+pub use entry::{Entry, Setting};
+pub use learner::AnyLearner;
+pub use ml_core::{self, prelude};
+pub use ml_eval;
+pub use model::AnyModel;

@@ -1,0 +1,163 @@
+//! A model whose type is known only at run time.
+
+use std::any::Any;
+use std::fmt;
+
+use ml_core::persist::{Node, require};
+use ml_core::text::quoted;
+use ml_core::{
+    Error, ErrorKind, Features, FitReport, Matrix, Output, OwnedFeatures, Persist, Predict, Prediction,
+    Probabilities, Result, Schema, Target, Transform,
+};
+use serde_json::{Map, Value};
+
+use crate::description::object;
+use crate::erased::{Fitted, Predictor};
+use crate::{Description, Entry};
+
+/// Any fitted model or pipeline of the catalogue.
+///
+/// As a [`Transform`] it applies its preprocessing steps. As a [`Predict`] it goes on to the model after them.
+#[derive(Clone)]
+pub struct AnyModel {
+    /// Never empty, and all but the last are steps.
+    parts: Vec<Fitted>,
+    no_output: Output,
+}
+
+impl AnyModel {
+    pub(crate) fn new(parts: Vec<Fitted>) -> Result<Self> {
+        let in_order = parts
+            .split_last()
+            .is_some_and(|(_, steps)| steps.iter().all(|part| matches!(part, Fitted::Step(_))));
+        require(in_order, "its pipeline is empty or has a predictor before the end")?;
+        Ok(Self { parts, no_output: Output::new(&Target::None, None) })
+    }
+
+    pub(crate) fn followed_by(self, rest: Self) -> Result<Self> {
+        Self::new([self.parts, rest.parts].concat())
+    }
+
+    /// The last part of the pipeline that has the type `M`.
+    pub fn downcast<M: Any>(&self) -> Option<&M> {
+        self.parts.iter().rev().find_map(|part| (part.model() as &dyn Any).downcast_ref())
+    }
+
+    /// The kind of each part in order, as the model file names it.
+    pub fn kinds(&self) -> Result<Vec<String>> {
+        self.parts.iter().map(|part| Ok(part.model().node()?.kind().to_owned())).collect()
+    }
+
+    /// What the last part learned. Its columns are those that the steps before it produce.
+    pub fn describe(&self) -> Description {
+        self.last().model().describe()
+    }
+
+    /// Figures of the fit, where they apply: `converged`, `iterations`, `inertia`, `log_likelihood`.
+    pub fn fit_figures(&self) -> Map<String, Value> {
+        let mut figures = Map::new();
+        if let Some(report) = self.report() {
+            figures.insert("converged".to_owned(), report.converged().into());
+            figures.insert("iterations".to_owned(), report.iterations().into());
+        }
+        figures.extend(object(self.last().model().fit_figures()));
+        figures
+    }
+
+    fn last(&self) -> &Fitted {
+        &self.parts[self.parts.len() - 1]
+    }
+
+    fn predictor(&self) -> Result<&dyn Predictor> {
+        match self.last() {
+            Fitted::Predictor(model) => Ok(&**model),
+            Fitted::Step(_) => {
+                Err(Error::unsupported("this model only prepares features; end the pipeline with a learner"))
+            }
+        }
+    }
+
+    fn prepared<'a>(&self, x: &Features<'a>) -> Result<Features<'a>> {
+        self.parts.iter().try_fold(x.clone(), |x, part| match part {
+            Fitted::Step(step) => step.transform(&x),
+            Fitted::Predictor(_) => Ok(x),
+        })
+    }
+}
+
+impl Predict for AnyModel {
+    fn schema(&self) -> &Schema {
+        self.input_schema()
+    }
+
+    fn output(&self) -> &Output {
+        self.predictor().map_or(&self.no_output, |model| model.output())
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        self.predictor()?.predict(&self.prepared(x)?)
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        self.predictor()?.predict_proba(&self.prepared(x)?)
+    }
+
+    fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
+        self.predictor()?.decision_scores(&self.prepared(x)?)
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        self.predictor().ok()?.report()
+    }
+}
+
+impl Transform for AnyModel {
+    fn input_schema(&self) -> &Schema {
+        match &self.parts[0] {
+            Fitted::Predictor(model) => model.schema(),
+            Fitted::Step(step) => step.input_schema(),
+        }
+    }
+
+    fn output_schema(&self) -> &Schema {
+        match self.last() {
+            Fitted::Predictor(model) => model.schema(),
+            Fitted::Step(step) => step.output_schema(),
+        }
+    }
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        Ok(self.output_schema().align(&self.prepared(x)?)?.to_owned_features())
+    }
+}
+
+impl Persist for AnyModel {
+    const STEPS: Option<usize> = None;
+
+    fn to_node(&self) -> Result<Node> {
+        Ok(Node::chain(self.parts.iter().map(|part| part.model().node()).collect::<Result<_>>()?))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let load = |node: Node| match Entry::all()
+            .flat_map(|entry| entry.loaders)
+            .find(|(kind, _)| *kind == node.kind())
+        {
+            Some((_, load)) => load(node),
+            None => Err(Error::new(
+                ErrorKind::ModelFile,
+                format!(
+                    "the model has a part of unknown kind {}; upgrade, or load it as its own type",
+                    quoted(node.kind())
+                ),
+            )),
+        };
+        Self::new(node.into_steps().into_iter().map(load).collect::<Result<_>>()?)
+    }
+}
+
+impl fmt::Debug for AnyModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("AnyModel").field(&self.kinds().unwrap_or_default()).finish()
+    }
+}

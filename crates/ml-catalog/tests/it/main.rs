@@ -1,0 +1,18 @@
+//! Tests that every entry of the catalogue goes through.
+//!
+//! `ML_ENTRY=ols,ridge cargo test -p ml-catalog` limits them to some entries.
+
+mod compatibility;
+mod conformance;
+mod exemptions;
+mod specs;
+
+use ml_catalog::Entry;
+
+fn chosen_entries() -> impl Iterator<Item = &'static Entry> {
+    let only = std::env::var("ML_ENTRY").ok();
+    only.iter().flat_map(|names| names.split(',')).for_each(|name| _ = Entry::named(name).unwrap());
+    Entry::all().filter(move |entry| {
+        only.as_ref().is_none_or(|names| names.split(',').any(|name| name == entry.name()))
+    })
+}

@@ -1,0 +1,53 @@
+use ml_catalog::{AnyLearner, AnyModel, prelude::*};
+use ml_core::{ChainModel, ErrorKind, datasets};
+use ml_linear::{LogisticRegression, LogisticRegressionModel};
+use ml_preprocess::{Impute, ImputeModel, OneHot, OneHotModel};
+
+#[test]
+fn bad_specs_say_what_to_change() {
+    let cases = [
+        ("logistc", "there is no learner or step `logistc`; did you mean `logistic`?"),
+        ("ridge:alfa=1", "ridge has no setting `alfa`; did you mean `alpha`?"),
+        ("ridge:alpha", "ridge: write `alpha` as `key=value`"),
+        ("ridge:alpha=big", "ridge: setting `alpha` is `big`, but must be a number"),
+        ("ridge:alpha=1,alpha=2", "ridge: setting `alpha` is given twice; give it once"),
+        ("ols+impute", "`ols` predicts, so it can only stand last; put steps before it"),
+        ("ridge:alpha=[1", "the brackets in `ridge:alpha=[1` must pair up, at most 8 deep"),
+    ];
+    for (spec, message) in cases {
+        let error = AnyLearner::parse(spec).unwrap_err();
+        assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Setting, message));
+    }
+}
+
+#[test]
+fn the_sign_of_an_exponent_does_not_join_steps() {
+    assert_eq!(AnyLearner::parse("impute+ridge:alpha=1e+3").unwrap().to_string(), "impute+ridge:alpha=1e+3");
+}
+
+#[test]
+fn typed_and_named_pipelines_write_and_read_the_same_file() {
+    let data = datasets::penguins();
+    let typed = Impute::median().then(OneHot::new()).then(LogisticRegression::new()).fit(&data).unwrap();
+    let bytes = AnyLearner::parse("impute+one-hot+logistic").unwrap().fit(&data).unwrap().to_bytes().unwrap();
+    assert!(typed.to_bytes().unwrap() == bytes);
+    assert_eq!(AnyModel::from_bytes(&bytes).unwrap().downcast(), Some(typed.last()));
+    type NestedRight = ChainModel<ImputeModel, ChainModel<OneHotModel, LogisticRegressionModel>>;
+    assert_eq!(NestedRight::from_bytes(&bytes).unwrap().last().last(), typed.last());
+    assert_eq!(
+        ChainModel::<AnyModel, LogisticRegressionModel>::from_bytes(&bytes).unwrap().last(),
+        typed.last()
+    );
+    let message = LogisticRegressionModel::from_bytes(&bytes).unwrap_err().to_string();
+    assert!(message.starts_with("the file holds `chain`, not `logistic`"), "{message}");
+}
+
+#[test]
+fn automatic_preparation_adds_only_what_is_needed() {
+    let kinds = |spec, data| {
+        AnyLearner::parse(spec).unwrap().with_automatic_preparation().fit(&data).unwrap().kinds().unwrap()
+    };
+    assert_eq!(kinds("logistic", datasets::penguins()), ["impute", "standardize", "one-hot", "logistic"]);
+    assert_eq!(kinds("ols", datasets::diabetes()), ["impute", "ols"]);
+    assert_eq!(kinds("baseline", datasets::penguins()), ["baseline"]);
+}

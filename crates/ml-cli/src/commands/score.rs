@@ -1,0 +1,47 @@
+//! `ml score`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use ml_catalog::AnyModel;
+use ml_core::{Persist, Result, Task};
+use ml_eval::Evaluation;
+use serde_json::{Value, json};
+
+use super::predict::label_as_json;
+use crate::input::Source;
+use crate::output::Format;
+use crate::scores;
+
+#[derive(Args)]
+pub(crate) struct Score {
+    /// A saved model
+    model: PathBuf,
+    #[command(flatten)]
+    source: Source,
+    /// The column of true answers [default: the one the model was fitted on]
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
+    /// A column of row weights
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
+}
+
+impl Score {
+    pub(super) fn run(&self, format: Format) -> Result<()> {
+        let model = AnyModel::load(&self.model)?;
+        let test = self.source.read_test(&model, self.target.as_deref(), self.weight.as_deref())?;
+        let evaluation = Evaluation::new(&model, &test).map_err(|error| self.source.blame(error))?;
+        let scores = evaluation.usual_scores().map_err(|error| self.source.blame(error))?;
+        let (mut text, mut json) =
+            (scores::as_text(&scores), json!({ "rows": test.n_rows(), "test": scores::as_json(&scores) }));
+        if test.task() == Task::Classify {
+            let confusion = evaluation.confusion()?;
+            text += &format!("\n{confusion}");
+            let classes: Value = confusion.classes().iter().map(label_as_json).collect();
+            json["confusion"] =
+                json!({ "classes": classes, "counts": confusion.counts().rows().collect::<Value>() });
+        }
+        format.print(&text, &json)
+    }
+}

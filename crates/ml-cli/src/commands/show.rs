@@ -1,0 +1,48 @@
+//! `ml show`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use ml_catalog::AnyModel;
+use ml_core::text::{counted, quoted};
+use ml_core::{Persist, Predict, Result};
+use serde_json::{Value, json};
+
+use super::predict::label_as_json;
+use crate::output::{Format, usage};
+
+#[derive(Args)]
+pub(crate) struct Show {
+    /// A saved model
+    model: PathBuf,
+    /// Print a tree as a Graphviz drawing
+    #[arg(long)]
+    dot: bool,
+}
+
+impl Show {
+    pub(super) fn run(&self, format: Format) -> Result<()> {
+        let model = AnyModel::load(&self.model)?;
+        let (description, kinds, output) = (model.describe(), model.kinds()?, model.output());
+        if self.dot {
+            let dot = description
+                .dot()
+                .ok_or_else(|| usage("--dot draws trees, and this model is none; leave it out"))?;
+            return format.print(dot, &json!({ "dot": dot }));
+        }
+        let target = output.name().map_or(String::new(), |name| format!(" of {}", quoted(name)));
+        let inputs = counted(model.schema().n_columns(), "column");
+        let text = format!(
+            "{}: {}{target} from {inputs}\n\n{}",
+            kinds.join(" + "),
+            output.task(),
+            description.text()
+        );
+        let mut json = json!({ "pipeline": kinds, "target": output.name() });
+        if let Some(classes) = output.classes() {
+            json["classes"] = classes.iter().map(label_as_json).collect::<Value>();
+        }
+        description.facts().iter().for_each(|(key, value)| json[key] = value.clone());
+        format.print(&text, &json)
+    }
+}

@@ -1,0 +1,127 @@
+//! The model to beat.
+
+use ml_core::linalg::Moments;
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Persist, Predict, Prediction,
+    Probabilities, Result, Schema, Target, Task,
+};
+use serde::{Deserialize, Serialize};
+
+/// Ignores the features: predicts the class of greatest weight (the first on a tie), or the weighted mean.
+///
+/// Its probabilities are the class frequencies.
+///
+/// ```
+/// use ml_eval::{Baseline, prelude::*};
+///
+/// let x = Features::from_column(&[0.0, 1.0, 2.0]);
+/// let model = Baseline::new().fit(&Dataset::new(x.clone(), &[1.0, 2.0, 6.0])?)?;
+/// assert_eq!(model.predict(&x)?.values()?, [3.0; 3]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Baseline {}
+
+impl Baseline {
+    /// The majority class or the mean, whichever the target calls for.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Fit for Baseline {
+    type Model = BaselineModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<BaselineModel> {
+        let data = data.admit("baseline", &self.capabilities())?;
+        data.features().require_no_infinity()?;
+        let answer: Vec<f64> = if let Target::Classes(labels) = data.target() {
+            let totals = labels.class_totals(data.weights());
+            let total: f64 = totals.iter().sum();
+            totals.iter().map(|weight| weight / total).collect()
+        } else {
+            Moments::of_columns(&data.target().matrix()?.into(), data.weights())
+                .iter()
+                .map(Moments::mean)
+                .collect()
+        };
+        if !answer.iter().all(|v| v.is_finite()) {
+            return Err(Error::numerical("baseline overflowed on values this large; rescale the target"));
+        }
+        Ok(BaselineModel { schema: data.features().schema().clone(), output: data.output(), answer })
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let tasks = Capabilities::new(&[Task::Classify, Task::Regress, Task::MultiOutput]);
+        tasks.gaps(true).categories(true).sparse(true).weights(true).probabilities(true)
+    }
+}
+
+/// A fitted [`Baseline`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct BaselineModel {
+    schema: Schema,
+    output: Output,
+    answer: Vec<f64>,
+}
+
+impl BaselineModel {
+    /// The frequency of each class, or the mean of each output.
+    pub fn answer(&self) -> &[f64] {
+        &self.answer
+    }
+
+    fn answer_for(&self, x: &Features) -> Result<Matrix> {
+        self.schema.align(x)?.require_no_infinity()?;
+        Ok(Matrix::from_fn(x.n_rows(), self.answer.len(), |_, k| self.answer[k]))
+    }
+}
+
+impl Predict for BaselineModel {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        match self.output.classes() {
+            Some(_) => Ok(self.predict_proba(x)?.most_probable().into()),
+            None => Ok(self.answer_for(x)?.into()),
+        }
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        let classes = self.output.classes().ok_or_else(|| {
+            Error::unsupported("a regression gives no probabilities; ask for its predictions")
+        })?;
+        Probabilities::new(classes.clone(), self.answer_for(x)?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    schema: Schema,
+    output: Output,
+    answer: Vec<f64>,
+}
+
+impl Persist for BaselineModel {
+    fn to_node(&self) -> Result<Node> {
+        let Self { schema, output, answer } = self.clone();
+        Node::new("baseline", 1, &Wire { schema, output, answer })
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { schema, output, answer } = node.decode("baseline", 1)?;
+        require(
+            answer.len() == output.width() && answer.iter().all(|v| v.is_finite()),
+            "the answer does not suit the target",
+        )?;
+        Ok(Self { schema, output, answer })
+    }
+}

@@ -1,0 +1,162 @@
+//! The fast reduction: one pass for the Gram matrix, then Cholesky.
+
+use ml_core::linalg::{Block, Cholesky, RowBlock, Triangle, axpy, dot, solve_triangular};
+use ml_core::{Matrix, Result, parallel};
+
+use super::Problem;
+use super::frame::Frame;
+use super::reduction::{RANK_TOLERANCE, Reduction};
+
+/// Beyond this amplification, standard errors from the Gram matrix would keep fewer than eight digits.
+const MAX_AMPLIFICATION: f64 = 1e8;
+/// A squared pivot this small may be rounding alone.
+const SUSPECT_PIVOT: f64 = 1e-10;
+
+/// The centred sums of products of [X Y] in some frame; only the lower triangle is filled.
+struct Scatter {
+    frame: Frame,
+    weight: f64,
+    mean: Vec<f64>,
+    products: Matrix,
+    /// The factor by which centring shrank a sum of squares, at most; infinite if squares left the range of `f64`.
+    cancellation: f64,
+}
+
+/// Few enough pieces that their sums cost nothing, and enough to share among threads.
+pub(super) fn grain(n_rows: usize) -> usize {
+    (n_rows / 32).next_multiple_of(Block::ROWS).max(2 * Block::ROWS)
+}
+
+impl Scatter {
+    fn new(problem: Problem, frame: Frame) -> Self {
+        let (n, m) = (problem.x.n_rows(), frame.width());
+        let sum_rows = |rows| {
+            let (mut block, mut sums, mut largest) =
+                (Block::default(), Matrix::zeros(m + 1, m + 1), vec![0.0; m]);
+            for rows in parallel::blocks(rows, Block::ROWS) {
+                frame.load(problem, rows, &mut block, &mut largest);
+                block.add_gram_triangle(sums.as_mut_slice());
+            }
+            (sums, largest)
+        };
+        let (sums, largest) =
+            parallel::reduce(n, grain(n), sum_rows, |(mut sums, mut largest), (more, other)| {
+                axpy(1.0, more.as_slice(), sums.as_mut_slice());
+                largest.iter_mut().zip(other).for_each(|(a, b)| *a = a.max(b));
+                (sums, largest)
+            });
+        let weight = sums[(m, m)];
+        let mean: Vec<f64> =
+            (0..m).map(|j| if frame.intercept { sums[(m, j)] / weight } else { 0.0 }).collect();
+        let products =
+            Matrix::from_fn(m, m, |i, j| if j <= i { sums[(i, j)] - mean[i] * sums[(m, j)] } else { 0.0 });
+        let lost = |j: usize| match largest[j] {
+            0.0 => 1.0,
+            1e-100..1e100 if products[(j, j)] > 0.0 => sums[(j, j)] / products[(j, j)],
+            _ => f64::INFINITY,
+        };
+        let cancellation =
+            if sums.is_finite() { (0..m).map(lost).fold(1.0, f64::max) } else { f64::INFINITY };
+        Self { frame, weight, mean, products, cancellation }
+    }
+}
+
+/// The reduction and its amplification of rounding errors, or `None` if it cannot be trusted.
+pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
+    let mut scatter = Scatter::new(problem, Frame::sampled(problem)?);
+    if scatter.cancellation > 16.0 {
+        scatter = Scatter::new(problem, Frame::exact(problem)?);
+    }
+    let Scatter { frame, weight, mean, products, cancellation } = scatter;
+    if cancellation.is_infinite() {
+        return Ok(None);
+    }
+    let (d, k) = (problem.x.n_columns(), problem.y.n_columns());
+    let lengths: Vec<f64> =
+        (0..d).map(|j| (products[(j, j)] + frame.penalty(problem.alpha, j)).sqrt()).collect();
+    let cosines = Matrix::from_fn(d, d, |i, j| match lengths[i] * lengths[j] {
+        0.0 => 0.0,
+        _ if i == j => 1.0,
+        both => products[(i.max(j), i.min(j))] / both,
+    });
+    let (order, mut root) = factor(&cosines);
+    let rank = root.n_rows();
+    (0..rank)
+        .for_each(|i| root.row_mut(i).iter_mut().zip(&order).for_each(|(entry, &j)| *entry *= lengths[j]));
+
+    let mut projected = Matrix::from_fn(rank, k, |i, c| products[(d + c, order[i])]);
+    solve_triangular(root.view().subcols(0, rank).transpose(), Triangle::Lower, projected.view_mut());
+    let total: Vec<f64> = (d..d + k).map(|c| products[(c, c)]).collect();
+    let unexplained = (0..k)
+        .map(|c| (total[c] - projected.rows().map(|row| row[c] * row[c]).sum::<f64>()).max(0.0))
+        .collect();
+    let reduction = Reduction { frame, weight, mean, order, root, projected, unexplained, total };
+
+    // The trace of the inverse of the cosines: the sum of the variance inflation factors.
+    let inverse = reduction.inverse_root();
+    let inflation: f64 =
+        inverse.rows().zip(&reduction.order).map(|(row, &j)| dot(row, row) * lengths[j] * lengths[j]).sum();
+    let amplification = cancellation * inflation;
+    let trusted = amplification <= MAX_AMPLIFICATION && dependence_is_exact(problem, &reduction, &lengths);
+    Ok(trusted.then_some((reduction, amplification)))
+}
+
+/// An order of the columns, and R with RᵀR = `cosines` in that order, with a row per independent column.
+fn factor(cosines: &Matrix) -> (Vec<usize>, Matrix) {
+    let d = cosines.n_rows();
+    let mut order: Vec<usize> = (0..d).collect();
+    let plain = Cholesky::new(cosines).map(|factor| factor.lower().transposed());
+    if let Some(root) = plain.filter(|root| (0..d).all(|i| root[(i, i)].powi(2) > SUSPECT_PIVOT)) {
+        return (order, root);
+    }
+    // With pivoting: always take the column that has the most left. Row j of `lower` belongs to column j.
+    let (mut lower, mut left) = (Matrix::zeros(d, d), (0..d).map(|j| cosines[(j, j)]).collect::<Vec<f64>>());
+    let mut rank = 0;
+    while let Some(best) = (rank..d).reduce(|a, b| if left[order[b]] > left[order[a]] { b } else { a }) {
+        if left[order[best]] <= SUSPECT_PIVOT {
+            break;
+        }
+        order.swap(rank, best);
+        let (pivot, length) = (order[rank], left[order[rank]].sqrt());
+        lower[(pivot, rank)] = length;
+        for &j in &order[rank + 1..] {
+            lower[(j, rank)] =
+                (cosines[(pivot, j)] - dot(&lower.row(j)[..rank], &lower.row(pivot)[..rank])) / length;
+            left[j] -= lower[(j, rank)].powi(2);
+        }
+        rank += 1;
+    }
+    let root = Matrix::from_fn(rank, d, |i, position| lower[(order[position], i)]);
+    (order, root)
+}
+
+/// The Gram matrix cannot tell a dependent column from one that is nearly so. A second pass measures what is left
+/// of each one after its supposed combination of the others is taken away.
+fn dependence_is_exact(problem: Problem, reduction: &Reduction, lengths: &[f64]) -> bool {
+    let (rank, m, n) = (reduction.rank(), reduction.frame.width(), problem.x.n_rows());
+    let (order, combinations) = (&reduction.order, reduction.combinations());
+    let suspects: Vec<usize> =
+        (rank..order.len()).filter(|&position| lengths[order[position]] > 0.0).collect();
+    if suspects.is_empty() || problem.alpha > 0.0 {
+        return suspects.is_empty();
+    }
+    let mut null = Matrix::zeros(suspects.len(), m + 1);
+    for (s, &position) in suspects.iter().enumerate() {
+        let length = lengths[order[position]];
+        null[(s, order[position])] = 1.0 / length;
+        (0..rank).for_each(|i| null[(s, order[i])] = -combinations[(i, position - rank)] / length);
+        null[(s, m)] = -dot(&null.row(s)[..m], &reduction.mean);
+    }
+    let squares = parallel::sum(n, grain(n), suspects.len(), |rows, squares| {
+        let (mut block, mut left, mut largest) = (Block::default(), Block::default(), vec![0.0; m]);
+        for rows in parallel::blocks(rows, Block::ROWS) {
+            reduction.frame.load(problem, rows, &mut block, &mut largest);
+            block.multiply(null.as_slice(), &mut left);
+            squares
+                .iter_mut()
+                .enumerate()
+                .for_each(|(s, square)| *square += dot(left.column(s), left.column(s)));
+        }
+    });
+    squares.iter().all(|square| square.sqrt() <= RANK_TOLERANCE)
+}

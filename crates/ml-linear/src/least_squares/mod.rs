@@ -1,0 +1,70 @@
+//! The solver of min Σ wᵢ (yᵢ − b − β·xᵢ)² + α‖β‖², behind least squares and ridge.
+//!
+//! The data are first reduced to a triangular system. The fast route is one pass that sums the Gram matrix, which
+//! squares the condition number; when that would cost too many digits, a QR factorisation takes over. Unless the
+//! answer is already known to be accurate, it is then refined with residuals in twice the working precision.
+
+mod double;
+mod frame;
+mod gram;
+mod minimum_norm;
+mod orthogonal;
+mod reduction;
+mod refine;
+
+use ml_core::{Context, Dataset, Features, Matrix, Result, validate};
+
+pub(crate) use reduction::{Reduction, Solution};
+
+/// The Gram route loses about log₁₀ of its amplification in digits: up to this, twelve remain without refinement.
+const TRUSTED_AMPLIFICATION: f64 = 1e4;
+/// With this few values, refinement costs too little to skip.
+const ALWAYS_REFINED: usize = 1 << 16;
+
+/// Admitted data, with the settings that change the solution.
+#[derive(Clone, Copy)]
+pub(crate) struct Problem<'a> {
+    pub(crate) who: &'a str,
+    pub(crate) x: &'a Features<'a>,
+    pub(crate) y: &'a Matrix,
+    pub(crate) weights: Option<&'a [f64]>,
+    pub(crate) intercept: bool,
+    pub(crate) alpha: f64,
+}
+
+impl<'a> Problem<'a> {
+    pub(crate) fn new(who: &'a str, data: &'a Dataset<'a>, intercept: bool, alpha: f64) -> Result<Self> {
+        Ok(Self {
+            who,
+            x: data.features(),
+            y: data.target().matrix()?,
+            weights: data.weights(),
+            intercept,
+            alpha,
+        })
+    }
+
+    /// The triangular system, and how much it amplifies rounding errors.
+    pub(crate) fn reduce(self) -> Result<(Reduction, f64)> {
+        let (n, d) = (self.x.n_rows(), self.x.n_columns());
+        let rows = if self.alpha > 0.0 { d } else { n.min(d) };
+        validate::matrix_size(
+            "the least-squares system",
+            4 * rows,
+            d,
+            "use fewer columns, or `ridge` or `lasso`",
+        )?;
+        let by_gram = if n > d { gram::reduce(self)? } else { None };
+        by_gram.map_or_else(|| Ok((orthogonal::reduce(self)?, f64::INFINITY)), Ok)
+    }
+
+    pub(crate) fn solve(self, context: &Context) -> Result<(Reduction, Solution)> {
+        let (reduction, amplification) = self.reduce()?;
+        let mut solution = reduction.basic_solution();
+        let small = self.x.n_rows() * self.x.n_columns() <= ALWAYS_REFINED;
+        if small || amplification > TRUSTED_AMPLIFICATION || reduction.fits_almost_exactly() {
+            refine::refine(self, &reduction, &mut solution, context)?;
+        }
+        Ok((reduction, solution))
+    }
+}

@@ -1,0 +1,134 @@
+//! The affine function that every linear model holds.
+
+use ml_core::linalg::{Block, RowBlock, dot};
+use ml_core::persist::require;
+use ml_core::{Error, Features, Matrix, Result, Schema, validate};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// fₖ(x) = `at_centre[k]` + `weights.row(k)` · (x − `centre`) = `intercepts[k]` + `weights.row(k)` · x.
+///
+/// Dense rows use the first form, which loses no digits when the data lie far from the origin.
+/// Its serde form is part of the model file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LinearMap {
+    pub(crate) schema: Schema,
+    pub(crate) centre: Vec<f64>,
+    pub(crate) weights: Matrix,
+    pub(crate) at_centre: Vec<f64>,
+    pub(crate) intercepts: Vec<f64>,
+}
+
+impl LinearMap {
+    pub(crate) fn new(schema: &Schema, centre: Vec<f64>, weights: Matrix, at_centre: Vec<f64>) -> Self {
+        let intercepts =
+            weights.rows().zip(&at_centre).map(|(row, value)| value - dot(row, &centre)).collect();
+        Self { schema: schema.clone(), centre, weights, at_centre, intercepts }
+    }
+
+    fn is_finite(&self) -> bool {
+        self.weights.is_finite()
+            && [&self.centre, &self.at_centre, &self.intercepts].into_iter().flatten().all(|v| v.is_finite())
+    }
+
+    /// The last step of a fit.
+    pub(crate) fn finite(self, who: &str) -> Result<Self> {
+        if self.is_finite() { Ok(self) } else { Err(overflow(who)) }
+    }
+
+    /// The check of a loaded map, which must have `outputs` functions.
+    pub(crate) fn validated(self, outputs: usize) -> Result<Self> {
+        let d = self.schema.n_columns();
+        require(
+            d > 0 && self.centre.len() == d && self.weights.n_columns() == d,
+            "the coefficients do not suit the columns",
+        )?;
+        require(
+            [self.weights.n_rows(), self.at_centre.len(), self.intercepts.len()] == [outputs; 3],
+            "the coefficients do not suit the target",
+        )?;
+        require(self.is_finite(), "a coefficient is not finite")?;
+        Ok(self)
+    }
+
+    /// A row per row of `x` and a column per function.
+    pub(crate) fn apply(&self, x: &Features, who: &str) -> Result<Matrix> {
+        let (x, k) = (self.schema.align(x)?, self.weights.n_rows());
+        validate::matrix_size("the predictions", x.n_rows(), k, "predict fewer rows at a time")?;
+        let mut values = Matrix::zeros(x.n_rows(), k);
+        if k == 0 {
+            return x.require_finite(who).map(|()| values);
+        }
+        let parts = values.as_mut_slice().par_chunks_mut(Block::ROWS * k).enumerate();
+        parts.for_each_init(<(Block, Block)>::default, |(block, products), (index, out)| {
+            let first = index * Block::ROWS;
+            if let Some(entries) = x.sparse_rows() {
+                for (i, out) in out.chunks_exact_mut(k).enumerate() {
+                    let (columns, values) = entries.row(first + i);
+                    for ((out, weights), intercept) in
+                        out.iter_mut().zip(self.weights.rows()).zip(&self.intercepts)
+                    {
+                        *out = intercept
+                            + columns.iter().zip(values).map(|(&j, v)| v * weights[j as usize]).sum::<f64>();
+                    }
+                }
+                return;
+            }
+            block.load(&x, first..first + out.len() / k, 0);
+            for (j, centre) in self.centre.iter().enumerate().filter(|(_, centre)| **centre != 0.0) {
+                block.column_mut(j).iter_mut().for_each(|v| *v -= centre);
+            }
+            block.multiply(self.weights.as_slice(), products);
+            for (c, at_centre) in self.at_centre.iter().enumerate() {
+                out.chunks_exact_mut(k)
+                    .zip(products.column(c))
+                    .for_each(|(row, product)| row[c] = at_centre + product);
+            }
+        });
+        // A gap or infinity spoils its row even under a zero weight, so the features need no pass of their own.
+        if values.is_finite() { Ok(values) } else { Err(x.non_finite_cause(who)) }
+    }
+}
+
+pub(crate) fn overflow(who: &str) -> Error {
+    Error::numerical(format!("{who} overflowed on values of this size; rescale the columns or the target"))
+}
+
+/// The getters of a model with a field `map`.
+macro_rules! coefficient_getters {
+    () => {
+        /// One coefficient per column, for the first (usually the only) output.
+        pub fn coefficients(&self) -> &[f64] {
+            self.map.weights.rows().next().unwrap_or(&[])
+        }
+
+        /// The intercept of the first (usually the only) output.
+        pub fn intercept(&self) -> f64 {
+            self.map.intercepts.first().copied().unwrap_or(0.0)
+        }
+
+        /// The coefficients of every output: a row per output and a column per feature.
+        pub fn coefficient_matrix(&self) -> &ml_core::Matrix {
+            &self.map.weights
+        }
+
+        /// The intercept of every output.
+        pub fn intercepts(&self) -> &[f64] {
+            &self.map.intercepts
+        }
+    };
+}
+pub(crate) use coefficient_getters;
+
+/// The setter of settings with a field `intercept`.
+macro_rules! intercept_setter {
+    () => {
+        /// Whether to fit an intercept (default true). It is never penalised.
+        #[must_use]
+        pub fn intercept(mut self, intercept: bool) -> Self {
+            self.intercept = intercept;
+            self
+        }
+    };
+}
+pub(crate) use intercept_setter;

@@ -1,0 +1,113 @@
+//! The log loss of one block of scores, with its derivatives.
+//!
+//! One column of scores stands for two classes, and otherwise there is a column per class.
+
+use ml_core::linalg::{Block, exp, ln, sum, vectorize};
+
+/// The classes and weights of a block's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub(super) codes: &'a [u32],
+    pub(super) weights: &'a [f64],
+}
+
+/// Returns the weighted loss, and replaces each score by the loss's derivative in it.
+pub(super) fn to_derivatives(scores: &mut Block, rows: Rows) -> f64 {
+    let mut losses = [0.0; Block::ROWS];
+    let losses = &mut losses[..rows.codes.len()];
+    if scores.n_columns() == 1 {
+        binary(scores.column_mut(0), rows, losses);
+        return sum(losses);
+    }
+    rows.codes.iter().enumerate().for_each(|(i, &code)| losses[i] = scores.column(code as usize)[i]);
+    softmax(scores, rows.weights, losses);
+    rows.codes
+        .iter()
+        .enumerate()
+        .for_each(|(i, &code)| scores.column_mut(code as usize)[i] -= rows.weights[i]);
+    sum(losses)
+}
+
+fn binary(scores: &mut [f64], rows: Rows, losses: &mut [f64]) {
+    vectorize(
+        #[inline(always)]
+        || {
+            for ((score, loss), (&code, weight)) in
+                scores.iter_mut().zip(losses).zip(rows.codes.iter().zip(rows.weights))
+            {
+                let sign = if code == 0 { -1.0 } else { 1.0 };
+                let margin = sign * *score;
+                let small = exp(-margin.abs());
+                let total = 1.0 + small;
+                let inverse = 1.0 / total;
+                // The last term is what forming 1 + small rounded away.
+                *loss = weight
+                    * (if margin < 0.0 { -margin } else { 0.0 }
+                        + ln(total)
+                        + (small - (total - 1.0)) * inverse);
+                *score = -sign * weight * inverse * if margin < 0.0 { 1.0 } else { small };
+            }
+        },
+    );
+}
+
+/// Replaces each score by weight · probability, and each row's `own` score by weight · (ln Σ exp − own).
+pub(super) fn softmax(scores: &mut Block, weights: &[f64], own: &mut [f64]) {
+    vectorize(
+        #[inline(always)]
+        || {
+            let (mut tops, mut totals) = ([f64::NEG_INFINITY; Block::ROWS], [0.0; Block::ROWS]);
+            for k in 0..scores.n_columns() {
+                for (top, &score) in tops.iter_mut().zip(scores.column(k)) {
+                    *top = if score > *top { score } else { *top };
+                }
+            }
+            for k in 0..scores.n_columns() {
+                for ((score, top), total) in scores.column_mut(k).iter_mut().zip(&tops).zip(&mut totals) {
+                    *score = exp(*score - top);
+                    *total += *score;
+                }
+            }
+            for ((own, weight), (top, total)) in own.iter_mut().zip(weights).zip(tops.iter().zip(&mut totals))
+            {
+                *own = weight * (top - *own + ln(*total));
+                *total = weight / *total;
+            }
+            for k in 0..scores.n_columns() {
+                for (score, factor) in scores.column_mut(k).iter_mut().zip(&totals) {
+                    *score *= factor;
+                }
+            }
+        },
+    );
+}
+
+/// Calls `visit` with each row's second derivative of the weighted loss in scores k and l, for every l ≤ k in turn.
+pub(super) fn curvatures(scores: &mut Block, weights: &[f64], mut visit: impl FnMut(&[f64])) {
+    let mut values = [0.0; Block::ROWS];
+    let values = &mut values[..weights.len()];
+    if scores.n_columns() == 1 {
+        vectorize(
+            #[inline(always)]
+            || {
+                for ((value, score), weight) in values.iter_mut().zip(scores.column(0)).zip(weights) {
+                    let small = exp(-score.abs());
+                    *value = weight * small / ((1.0 + small) * (1.0 + small));
+                }
+            },
+        );
+        return visit(values);
+    }
+    softmax(scores, &[1.0; Block::ROWS], values);
+    for k in 0..scores.n_columns() {
+        for l in 0..=k {
+            let (same, pairs) = (f64::from(k == l), scores.column(k).iter().zip(scores.column(l)));
+            values
+                .iter_mut()
+                .zip(pairs)
+                .zip(weights)
+                .for_each(|((value, (p, q)), weight)| *value = weight * p * (same - q));
+            visit(values);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The fitted model.
+
+use ml_core::linalg::softmax_in_place;
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Error, Features, FitReport, Label, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result,
+    Schema, Task, validate,
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::NAME;
+use crate::linear_map::{LinearMap, coefficient_getters};
+
+/// One class needs no score, and two share one.
+pub(super) fn score_count(classes: usize) -> usize {
+    if classes > 2 { classes } else { classes.saturating_sub(1) }
+}
+
+/// A fitted [`LogisticRegression`](crate::LogisticRegression).
+///
+/// A class that no training row had gets probability 0 and score −∞.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogisticRegressionModel {
+    pub(super) map: LinearMap,
+    pub(super) output: Output,
+    /// The rising codes of the classes that the training rows had.
+    pub(super) present: Vec<u32>,
+    pub(super) report: FitReport,
+}
+
+impl LogisticRegressionModel {
+    coefficient_getters!();
+
+    /// The class that each row of the coefficient matrix speaks for: the second of two, or else every one.
+    pub fn scored_classes(&self) -> Vec<&Label> {
+        let classes = self.output.classes().map_or(&[][..], |classes| &classes[..]);
+        self.scored_codes().iter().map(|&code| &classes[code as usize]).collect()
+    }
+
+    fn scored_codes(&self) -> &[u32] {
+        &self.present[self.present.len() - self.map.weights.n_rows()..]
+    }
+
+    /// A column per class of the target.
+    fn class_scores(&self, x: &Features) -> Result<Matrix> {
+        let (scores, k) = (self.map.apply(x, NAME)?, self.output.width());
+        if scores.n_columns() == k {
+            return Ok(scores);
+        }
+        validate::matrix_size("the probabilities", x.n_rows(), k, "predict fewer rows at a time")?;
+        let mut all = Matrix::from_fn(x.n_rows(), k, |_, code| {
+            if code == self.present[0] as usize { 0.0 } else { f64::NEG_INFINITY }
+        });
+        for (i, row) in scores.rows().enumerate() {
+            row.iter().zip(self.scored_codes()).for_each(|(&score, &code)| all[(i, code as usize)] = score);
+        }
+        Ok(all)
+    }
+}
+
+impl Predict for LogisticRegressionModel {
+    fn schema(&self) -> &Schema {
+        &self.map.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        Ok(self.predict_proba(x)?.most_probable().into())
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        let classes = self.output.classes().ok_or_else(|| Error::damaged("a classifier has no classes"))?;
+        let mut scores = self.class_scores(x)?;
+        scores
+            .as_mut_slice()
+            .par_chunks_mut(classes.len())
+            .with_min_len(1024)
+            .for_each(|row| _ = softmax_in_place(row));
+        Probabilities::new(classes.clone(), scores)
+    }
+
+    fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
+        let scores = self.class_scores(x)?;
+        Ok(if scores.n_columns() == 2 {
+            Matrix::from_column(scores.rows().map(|row| row[1] - row[0]).collect())
+        } else {
+            scores
+        })
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        Some(&self.report)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    map: LinearMap,
+    output: Output,
+    present: Vec<u32>,
+    report: FitReport,
+}
+
+impl Persist for LogisticRegressionModel {
+    fn to_node(&self) -> Result<Node> {
+        let Self { map, output, present, report } = self.clone();
+        Node::new(NAME, 1, &Wire { map, output, present, report })
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { map, output, present, report } = node.decode(NAME, 1)?;
+        let in_range = present.is_sorted_by(|a, b| a < b)
+            && present.last().is_some_and(|&code| (code as usize) < output.width());
+        require(output.task() == Task::Classify && in_range, "the classes do not suit the target")?;
+        Ok(Self { map: map.validated(score_count(present.len()))?, output, present, report })
+    }
+}

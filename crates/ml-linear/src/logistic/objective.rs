@@ -1,0 +1,85 @@
+//! The penalised mean loss over a standardised design.
+
+use ml_core::Matrix;
+use ml_core::linalg::{Block, Design};
+use ml_core::optimize::{Curvature, Objective};
+
+use super::loss::{self, Rows};
+
+/// The unknowns are the coefficients of each score in turn.
+pub(super) struct MeanLoss<'a> {
+    pub(super) design: &'a dyn Design,
+    /// Among the classes that are present.
+    pub(super) codes: &'a [u32],
+    /// They sum to 1.
+    pub(super) weights: &'a [f64],
+    pub(super) n_scores: usize,
+    /// The curvature of the L2 penalty in each column's coefficient.
+    pub(super) ridge: &'a [f64],
+}
+
+impl MeanLoss<'_> {
+    pub(super) fn n_unknowns(&self) -> usize {
+        self.n_scores * self.design.n_columns()
+    }
+
+    fn rows(&self, index: usize) -> Rows<'_> {
+        let rows = self.design.block_rows(index);
+        Rows { codes: &self.codes[rows.clone()], weights: &self.weights[rows] }
+    }
+
+    /// About how many gradients cost as much as one Hessian with its factorisation.
+    pub(super) fn hessian_cost(&self) -> f64 {
+        // The exponential and its passes cost about as much as this many products per score.
+        const LINK: f64 = 40.0;
+        let (n, k) = (self.design.n_rows() as f64, self.n_scores as f64);
+        let per_row = self.design.n_entries() as f64 / n;
+        let hessian = n * k * (k + 1.0) * per_row * per_row / 4.0 + (self.n_unknowns() as f64).powi(3) / 3.0;
+        1.0 + hessian / (n * k * (2.0 * per_row + LINK))
+    }
+}
+
+impl Objective for MeanLoss<'_> {
+    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        let sums = self.design.sum_over_blocks(x.len() + 1, &|indices, sums| {
+            let (mut scores, (gradient, value)) = (Block::default(), sums.split_at_mut(x.len()));
+            for index in indices {
+                let block = self.design.block(index);
+                block.multiply(x, &mut scores);
+                value[0] += loss::to_derivatives(&mut scores, self.rows(index));
+                block.add_transposed(&scores, gradient);
+            }
+        });
+        let mut penalty = 0.0;
+        for ((gradient, sum), (x, ridge)) in
+            gradient.iter_mut().zip(&sums).zip(x.iter().zip(self.ridge.iter().cycle()))
+        {
+            *gradient = sum + ridge * x;
+            penalty += ridge * x * x;
+        }
+        sums[x.len()] + penalty / 2.0
+    }
+}
+
+impl Curvature for MeanLoss<'_> {
+    fn hessian(&self, x: &[f64]) -> Matrix {
+        let (d, k) = (self.design.n_columns(), self.n_scores);
+        // A weighted Gram matrix for each pair of scores.
+        let grams = self.design.sum_over_blocks(k * (k + 1) / 2 * d * d, &|indices, sums| {
+            let (mut scores, mut scratch) = (Block::default(), Block::default());
+            for index in indices {
+                let (block, mut grams) = (self.design.block(index), sums.chunks_exact_mut(d * d));
+                block.multiply(x, &mut scores);
+                loss::curvatures(&mut scores, self.rows(index).weights, |weights| {
+                    grams.next().into_iter().for_each(|gram| block.add_gram(weights, &mut scratch, gram));
+                });
+            }
+        });
+        Matrix::from_fn(k * d, k * d, |row, column| {
+            let (first, second) = ((row / d).max(column / d), (row / d).min(column / d));
+            let (i, j) = ((row % d).max(column % d), (row % d).min(column % d));
+            grams[(first * (first + 1) / 2 + second) * d * d + i * d + j]
+                + if row == column { self.ridge[i] } else { 0.0 }
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! The model of ridge, lasso and elastic net.
+
+use ml_core::persist::{Node, require};
+use ml_core::{Features, FitReport, Output, Persist, Predict, Prediction, Result, Schema};
+use serde::{Deserialize, Serialize};
+
+use crate::linear_map::{LinearMap, coefficient_getters};
+
+const KIND: &str = "penalized-linear";
+
+/// A fitted penalised regression. It has no standard errors: the penalty biases the coefficients.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PenalizedModel {
+    pub(crate) map: LinearMap,
+    pub(crate) output: Output,
+    pub(crate) alpha: f64,
+    pub(crate) report: Option<FitReport>,
+}
+
+impl PenalizedModel {
+    coefficient_getters!();
+
+    /// The strength of the penalty, as given or as chosen by cross-validation.
+    pub fn alpha(&self) -> f64 {
+        self.alpha
+    }
+}
+
+impl Predict for PenalizedModel {
+    fn schema(&self) -> &Schema {
+        &self.map.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        Ok(self.map.apply(x, "a linear model")?.into())
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        self.report.as_ref()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    map: LinearMap,
+    output: Output,
+    alpha: f64,
+    report: Option<FitReport>,
+}
+
+impl Persist for PenalizedModel {
+    fn to_node(&self) -> Result<Node> {
+        let Self { map, output, alpha, report } = self.clone();
+        Node::new(KIND, 1, &Wire { map, output, alpha, report })
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { map, output, alpha, report } = node.decode(KIND, 1)?;
+        require(alpha >= 0.0 && alpha.is_finite(), "alpha is out of range")?;
+        Ok(Self { map: map.validated(output.width())?, output, alpha, report })
+    }
+}

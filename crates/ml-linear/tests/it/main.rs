@@ -1,0 +1,1 @@
+//! Tests of the linear models through their public API.

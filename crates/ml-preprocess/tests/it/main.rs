@@ -1,0 +1,3 @@
+//! Tests of the preprocessing steps through their public API.
+
+mod basic_steps;

@@ -1,0 +1,91 @@
+"""All-numeric train and test matrices, written once as CSV so that every side reads the same numbers."""
+
+import gzip
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+# Features, target, and the number of leading rows that are for training.
+Made = tuple[Any, Any, int]
+DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
+
+
+def real(data: Path, name: str, target: str, scale: bool) -> Made:
+    parts = [pd.read_csv(data / f"{name}.{part}.csv", skipinitialspace=True) for part in ("train", "test")]
+    n, frame = len(parts[0]), pd.concat(parts, ignore_index=True)
+    y = frame.pop(target)
+    y = y.to_numpy(float) if pd.api.types.is_numeric_dtype(y) else pd.factorize(y, sort=True)[0]
+    numeric = frame.select_dtypes("number").columns
+    if scale:
+        frame[numeric] = (frame[numeric] - frame[numeric][:n].mean()) / frame[numeric][:n].std()
+    return pd.get_dummies(frame).to_numpy(float), y, n
+
+
+def fashion(data: Path) -> Made:
+    folder = DEBIAN_FASHION if DEBIAN_FASHION.exists() else data / "fashion"
+
+    def read(kind: str, skip: int) -> Any:
+        files = (folder / f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k"))
+        return np.concatenate([np.frombuffer(gzip.decompress(f.read_bytes()), np.uint8, offset=skip) for f in files])
+
+    return read("images-idx3", 16).reshape(-1, 784) / 255, read("labels-idx1", 8), 60000
+
+
+def linear(n: int, d: int, active: int, rho: float) -> Made:
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(n + 1000, d))
+    for j in range(1, d):
+        x[:, j] = rho * x[:, j - 1] + (1 - rho * rho) ** 0.5 * x[:, j]
+    w = np.zeros(d)
+    w[rng.choice(d, active, replace=False)] = rng.normal(size=active)
+    return x, x @ w + rng.normal(size=len(x)), n
+
+
+def nonlinear(n: int) -> Made:
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(n + 100_000, 28))
+    z = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + (x[:, 3:8] ** 2).sum(1) / 3 - 1.6 + x[:, 8:20].sum(1) / 4
+    return x, (z + rng.logistic(size=len(x)) / 3 > 0).astype(int), n
+
+
+MAKERS: dict[str, Callable[[Path], Made]] = {
+    "letter": lambda data: real(data, "letter", "lettr", True),
+    "shuttle": lambda data: real(data, "shuttle", "Class", True),
+    "adult": lambda data: real(data, "adult", "income", True),
+    "diamonds": lambda data: real(data, "diamonds", "price", False),
+    "fashion": fashion,
+    "tall": lambda _: linear(400_000, 100, 100, 0.5),
+    "wide": lambda _: linear(2000, 10_000, 100, 0.6),
+    "halfmillion": lambda _: nonlinear(500_000),
+}
+
+
+@dataclass(frozen=True)
+class Matrix:
+    cache: Path
+    name: str
+
+    def file(self, ending: str) -> Path:
+        return self.cache / f"{self.name}.{ending}"
+
+    def make(self, data: Path) -> None:
+        """Raises FileNotFoundError if the matrix comes from real files that are not in `data`."""
+        if self.file("npz").exists():
+            return
+        x, y, n = MAKERS[self.name](data)
+        x, y = x.round(5), y.round(5)
+        frame = pl.DataFrame(x, schema=[f"x{j}" for j in range(x.shape[1])], orient="row").with_columns(y=y)
+        self.cache.mkdir(parents=True, exist_ok=True)
+        frame[:n].write_csv(self.file("train.csv"))
+        frame[n:].write_csv(self.file("test.csv"))
+        np.savez(self.file("npz"), x=x, y=y, n=n)
+
+    def arrays(self) -> tuple[Any, Any, Any, Any]:
+        saved = np.load(self.file("npz"))
+        x, y, n = np.ascontiguousarray(saved["x"]), saved["y"], int(saved["n"])
+        return x[:n], y[:n], x[n:], y[n:]

@@ -1,0 +1,39 @@
+//! `cargo xtask`: the development commands.
+
+mod bench;
+mod lint_python;
+mod python;
+mod reference;
+mod shell;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Development commands of the ml workspace
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Run the criterion benchmarks, or time the ml command beside its peers
+    Bench(bench::Bench),
+    /// Recompute the test fixtures that come from scikit-learn, SciPy and statsmodels
+    Reference(reference::Reference),
+    /// Run ruff and mypy on the Python scripts
+    LintPython,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Bench(bench) => bench.run(),
+        Task::Reference(reference) => reference.run(),
+        Task::LintPython => lint_python::run(),
+    };
+    outcome.map_or_else(
+        |message| {
+            let _ = writeln!(std::io::stderr(), "error: {message}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,15 @@
+//! Compiles and runs the Rust examples of the README and the manual as doctests.
+
+#[cfg(doctest)]
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $module {}
+    )*};
+}
+
+#[cfg(doctest)]
+pages! {
+    readme: "README.md",
+    linear_models: "docs/linear-models.md",
+}
