@@ -42,6 +42,13 @@ impl Arranger {
         with_ranks!(column, |ranks| read(ranks, rows, out))
     }
 
+    /// Stores `count` entries that are already in order.
+    pub(super) fn keep(&mut self, count: usize, entries: impl Iterator<Item = Entry>) -> &mut [Entry] {
+        let kept = room(&mut self.entries, count);
+        kept.iter_mut().zip(entries).for_each(|(kept, entry)| *kept = entry);
+        kept
+    }
+
     /// The gathered rows by rising rank, given that their ranks lie in `low..=high`.
     #[inline]
     pub(super) fn arrange(&mut self, view: &View, low: u32, high: u32) -> &mut [Entry] {

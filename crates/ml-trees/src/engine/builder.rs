@@ -5,16 +5,18 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use ml_core::rand::RngExt;
-use ml_core::special::chi_squared_tail;
+use ml_core::rand::{Rng as _, RngExt, SeedableRng};
+
 use ml_core::{Result, Rng};
 use rayon::prelude::*;
 
 use super::grown::Summary;
-use super::ranks::{RankedColumn, with_ranks};
-use super::search::{Candidate, Finding, Plan, Searcher};
-use super::view::{Response, View};
-use super::{Grower, Grown, Test, room};
+use super::indicators::{Indicators, RareRows};
+use super::orders::Orders;
+use super::partition::{p_value, partition};
+use super::search::{Candidate, Finding, Searcher};
+use super::view::{Measure, Response, View};
+use super::{Grower, Grown, Test};
 use crate::Criterion;
 
 /// The number of cells from which the columns of a node are searched in parallel.
@@ -22,7 +24,7 @@ const WORTH_THREADS: usize = 1 << 15;
 
 /// What the builders of one tree share. Weights and limits are in units of `weight_unit`.
 pub(super) struct Job<'a> {
-    grower: &'a Grower,
+    grower: &'a Grower<'a>,
     weights: Vec<f64>,
     weight_unit: f64,
     impurity_unit: f64,
@@ -79,14 +81,6 @@ struct Pending {
     live: usize,
 }
 
-/// A node that is left to another builder.
-pub(super) struct Subtree {
-    pub(super) node: usize,
-    pub(super) rows: Vec<u32>,
-    pub(super) columns: Vec<u32>,
-    pub(super) depth: usize,
-}
-
 struct Division {
     column: usize,
     test: Test,
@@ -98,6 +92,8 @@ pub(super) struct Builder<'a> {
     /// Each node owns a range, in which the rows rise.
     rows: Vec<u32>,
     columns: Vec<u32>,
+    orders: Orders,
+    rare_rows: Vec<RareRows>,
     rng: Rng,
     parallel: bool,
     grown: Grown,
@@ -110,16 +106,27 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(job: &'a Job<'a>, rows: Vec<u32>, columns: Vec<u32>, rng: Rng) -> Self {
-        let (mut view, searcher, candidates, sizes, spare): (View, _, _, _, _) = Default::default();
+    pub(super) fn new(job: &'a Job<'a>, rows: Vec<u32>, rng: Rng) -> Self {
+        let ranked = &job.grower.columns;
+        let varying = (0..).zip(ranked).filter(|(_, column)| column.n_ranks > 1).map(|(j, _)| j).collect();
+        let orders = Orders::new(ranked, &rows, job.grower.keeps_orders);
+        Self::of(job, rows, varying, orders, rng)
+    }
+
+    fn of(job: &'a Job<'a>, rows: Vec<u32>, columns: Vec<u32>, orders: Orders, rng: Rng) -> Self {
+        let (mut view, searcher, candidates, sizes, spare, rare_rows): (View, _, _, _, _, _) =
+            Default::default();
         view.min_leaf = job.min_leaf;
+        let (parallel, grown) = (false, Grown::new());
         Self {
             job,
             rows,
             columns,
+            orders,
+            rare_rows,
             rng,
-            parallel: false,
-            grown: Grown::new(),
+            parallel,
+            grown,
             view,
             searcher,
             candidates,
@@ -144,27 +151,33 @@ impl<'a> Builder<'a> {
         self.grown
     }
 
-    /// Grows the large nodes and hands back the others. `report` hears how many rows have left the large ones.
-    pub(super) fn grow_top(mut self, report: &dyn Fn(usize) -> Result<()>) -> Result<(Grown, Vec<Subtree>)> {
+    /// Shares out the columns of the large nodes, and then the subtrees below them.
+    ///
+    /// `report` hears how many rows have left the large nodes.
+    pub(super) fn grow_in_parallel(mut self, report: &dyn Fn(usize) -> Result<()>) -> Result<Grown> {
         const WORTH_A_TASK: usize = 32;
         self.parallel = true;
-        let large = (self.rows.len() / 32).max(1024);
+        let large = (self.rows.len() / 8).clamp(1024, 1 << 15);
         if self.rows.len() <= large || self.job.grower.settings.max_leaves.is_some() {
-            return Ok((self.grow(0), Vec::new()));
+            return Ok(self.grow(0));
         }
         let (mut stack, mut subtrees) = (vec![self.root(0)], Vec::new());
         while let Some(pending) = stack.pop() {
             if pending.rows.len() > large {
                 report(pending.rows.start)?;
             } else if pending.rows.len() >= WORTH_A_TASK {
-                let (rows, columns) =
-                    (self.rows[pending.rows].to_vec(), self.columns[..pending.live].to_vec());
-                subtrees.push(Subtree { node: pending.node, rows, columns, depth: pending.depth });
+                subtrees.push((self.columns[..pending.live].to_vec(), self.rng.next_u64(), pending));
                 continue;
             }
             self.expand(pending, &mut stack);
         }
-        Ok((self.grown, subtrees))
+        let grow = |(columns, seed, root): (Vec<u32>, u64, Pending)| {
+            let (orders, rows) = (self.orders.of_node(&root.rows), self.rows[root.rows].to_vec());
+            (root.node, Self::of(self.job, rows, columns, orders, Rng::seed_from_u64(seed)).grow(root.depth))
+        };
+        let parts: Vec<(usize, Grown)> = subtrees.into_par_iter().with_max_len(1).map(grow).collect();
+        parts.into_iter().for_each(|(node, part)| self.grown.graft(node, part));
+        Ok(self.grown)
     }
 
     fn expand(&mut self, mut pending: Pending, stack: &mut Vec<Pending>) {
@@ -238,6 +251,10 @@ impl<'a> Builder<'a> {
             return None;
         }
         self.candidates.clear();
+        if let Some(indicators) = self.indicators() {
+            let (rows, live) = (&self.rows[pending.rows.clone()], &self.columns[..pending.live]);
+            indicators.tally(&self.view, rows, live, &mut self.rare_rows);
+        }
         match grower.draws {
             Some(draws) => self.search_drawn(pending, draws),
             None => self.search_all(pending),
@@ -246,42 +263,75 @@ impl<'a> Builder<'a> {
         if gain + self.view.tolerance < job.min_gain {
             return None;
         }
-        let ranked = &grower.columns[column as usize];
-        self.partition(pending.rows.clone(), ranked, &plan);
-        if settings.significance.is_some_and(|level| self.p_value(pending.rows.start) > level) {
+        let (column, rows) = (column as usize, &mut self.rows[pending.rows.clone()]);
+        partition(rows, &grower.columns[column], &plan, &mut self.spare, &mut self.sizes);
+        if let (Some(level), Response::Classes { codes, .. }) = (settings.significance, &grower.response)
+            && p_value(&self.view, rows, &self.sizes, codes, &job.weights, job.weight_unit) > level
+        {
             return None;
         }
-        Some(Division { column: column as usize, test: plan.into_test(ranked), gain })
+        if rows.len() > 2 && settings.max_depth != Some(pending.depth + 1) {
+            self.orders.part(pending.rows.clone(), rows, self.sizes[0], self.parallel);
+        }
+        let test = plan.into_test(&grower.columns[column], |rank| grower.value_of(column, rank, rows));
+        Some(Division { column, test, gain })
     }
 
+    /// The indicators, if they serve the current node.
+    fn indicators(&self) -> Option<&'a Indicators> {
+        self.job.grower.indicators.as_ref().filter(|_| self.view.measure == Measure::Variance)
+    }
+
+    #[inline]
     fn search(&mut self, pending: &Pending, column: u32) -> Finding {
+        if let Some(finding) =
+            self.indicators().and_then(|all| all.finding(&self.view, column, &self.rare_rows))
+        {
+            return finding;
+        }
         let Grower { settings, columns, .. } = self.job.grower;
-        let (rows, random) =
-            (&self.rows[pending.rows.clone()], settings.random_splits.then_some(&mut self.rng));
-        self.searcher.search(&self.view, rows, &columns[column as usize], settings.splits, random)
+        let (rows, ranked) = (&self.rows[pending.rows.clone()], &columns[column as usize]);
+        let random = settings.random_splits.then_some(&mut self.rng);
+        self.searcher.search(
+            &self.view,
+            rows,
+            ranked,
+            self.orders.get(column, &pending.rows),
+            settings.splits,
+            random,
+        )
+    }
+
+    /// What each live column offers, unless it is an indicator; nothing if the node is not worth the threads.
+    fn search_in_parallel(&self, pending: &Pending) -> Vec<Option<Finding>> {
+        let (Grower { settings, columns, .. }, live) = (self.job.grower, &self.columns[..pending.live]);
+        let rows = &self.rows[pending.rows.clone()];
+        if !self.parallel
+            || settings.random_splits
+            || live.len() < 2
+            || rows.len() * live.len() < WORTH_THREADS
+        {
+            return Vec::new();
+        }
+        let search = |&j: &u32| {
+            let (column, order) = (&columns[j as usize], self.orders.get(j, &pending.rows));
+            let search = |searcher: &mut Searcher| {
+                searcher.search(&self.view, rows, column, order, settings.splits, None)
+            };
+            self.indicators()
+                .is_none_or(|indicators| !indicators.covers(j))
+                .then(|| self.job.with_searcher(search))
+        };
+        live.par_iter().with_max_len(2).map(search).collect()
     }
 
     /// Leaves the candidates in the order of the columns.
     fn search_all(&mut self, pending: &mut Pending) {
-        let (job, Grower { settings, columns, .. }) = (self.job, self.job.grower);
-        let live = &mut self.columns[..pending.live];
-        live.sort_unstable();
-        let mut ahead = Vec::new();
-        if self.parallel
-            && !settings.random_splits
-            && live.len() > 1
-            && pending.rows.len() * live.len() >= WORTH_THREADS
-        {
-            let (view, rows) = (&self.view, &self.rows[pending.rows.clone()]);
-            let search = |&j: &u32| {
-                job.with_searcher(|s| s.search(view, rows, &columns[j as usize], settings.splits, None))
-            };
-            live.par_iter().with_max_len(4).map(search).collect_into_vec(&mut ahead);
-        }
-        let (mut ahead, mut varying) = (ahead.into_iter(), 0);
+        self.columns[..pending.live].sort_unstable();
+        let (mut ahead, mut varying) = (self.search_in_parallel(pending).into_iter(), 0);
         for k in 0..pending.live {
             let column = self.columns[k];
-            match ahead.next().unwrap_or_else(|| self.search(pending, column)) {
+            match ahead.next().flatten().unwrap_or_else(|| self.search(pending, column)) {
                 Finding::Constant => continue,
                 Finding::Nothing => {}
                 Finding::Split(candidate) => self.candidates.push((column, candidate)),
@@ -337,67 +387,4 @@ impl<'a> Builder<'a> {
             .reduce(|best, k| if merit(k) > merit(best) + tolerance { k } else { best })?;
         Some(self.candidates.swap_remove(best))
     }
-
-    /// Sorts `rows` stably by branch, and records the sizes of the branches.
-    fn partition(&mut self, rows: Range<usize>, column: &RankedColumn, plan: &Plan) {
-        fn rank_of<T: Copy + Into<u32>>(ranks: &[T]) -> impl Fn(u32) -> u32 {
-            |row| ranks[row as usize].into()
-        }
-        let (rows, sizes) = (&mut self.rows[rows], &mut self.sizes);
-        let spare = room(&mut self.spare, rows.len());
-        sizes.clear();
-        with_ranks!(column, |ranks| match plan {
-            &Plan::Cut { low, gaps_right, .. } => {
-                let (rank_of, also_left) = (rank_of(ranks), if gaps_right { 0 } else { column.gap_rank() });
-                sizes.extend(part_in_two(rows, spare, |row| {
-                    (rank_of(row) <= low) | (rank_of(row) == also_left)
-                }));
-            }
-            Plan::Categories(test) => {
-                let branch = |row: u32| test.branch(column.values[rank_of(ranks)(row) as usize]);
-                if test.n_branches() == 2 {
-                    sizes.extend(part_in_two(rows, spare, |row| branch(row) == 0));
-                } else {
-                    rows.sort_by_cached_key(|&row| branch(row));
-                    sizes.extend(rows.chunk_by(|&a, &b| branch(a) == branch(b)).map(<[u32]>::len));
-                }
-            }
-        })
-    }
-
-    /// Pearson's test of branch against class, for the partition that begins at `start`.
-    fn p_value(&self, mut start: usize) -> f64 {
-        let (Job { grower, weights, weight_unit, .. }, present) = (self.job, &self.view.present);
-        let Response::Classes { codes, .. } = &grower.response else { return 0.0 };
-        let mut statistic = 0.0;
-        for &size in &self.sizes {
-            let mut observed = vec![0.0; present.len()];
-            for &row in &self.rows[start..start + size] {
-                observed[present.partition_point(|&(class, _)| class < codes[row as usize])] +=
-                    weights[row as usize];
-            }
-            let share = observed.iter().sum::<f64>() / self.view.weight;
-            statistic += observed
-                .iter()
-                .zip(present)
-                .map(|(o, (_, t))| (o - share * t).powi(2) / (share * t))
-                .sum::<f64>();
-            start += size;
-        }
-        chi_squared_tail(statistic * weight_unit, ((self.sizes.len() - 1) * (present.len() - 1)) as f64)
-    }
-}
-
-/// Writes each row to both sides and advances one of them, so that no jump depends on the data.
-#[inline]
-fn part_in_two(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> [usize; 2] {
-    let mut left = 0;
-    for i in 0..rows.len() {
-        let row = rows[i];
-        (rows[left], spare[i - left]) = (row, row);
-        left += usize::from(goes_left(row));
-    }
-    let right = rows.len() - left;
-    rows[left..].copy_from_slice(&spare[..right]);
-    [left, right]
 }

@@ -103,7 +103,7 @@ impl<'a> Categories<'a> {
         let entries: Vec<Entry> = order.iter().flat_map(renumbered).collect();
         let cut = side.best_cut(self.view, &entries, &mut Vec::new())?;
         let mut flags = vec![false; order.len()];
-        entries[..cut.at].iter().for_each(|entry| flags[entry.rank as usize] = true);
+        order.iter().take_while(|&&(_, g)| g as u32 != cut.high).for_each(|&(_, g)| flags[g] = true);
         Some((cut.gain, flags))
     }
 

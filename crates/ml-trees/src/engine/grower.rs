@@ -1,26 +1,29 @@
 //! Training data made ready for growing trees.
 
 use ml_core::linalg::{max_abs, power_of_two_near};
-use ml_core::rand::{Rng as _, SeedableRng};
-use ml_core::{Context, Dataset, Error, ErrorKind, Result, Rng, Target, parallel, validate};
+
+use ml_core::{Context, Dataset, Error, ErrorKind, Features, Result, Rng, Target, validate};
 
 use super::Grown;
 use super::builder::{Builder, Job};
+use super::indicators::Indicators;
 use super::ranks::RankedColumn;
 use super::tree::MAX_COLUMNS;
 use super::view::Response;
-use crate::{Criterion, DecisionTree};
+use crate::{Criterion, DecisionTree, Splits};
 
 /// Ranked columns and targets, from which any number of trees can be grown.
-pub struct Grower {
+pub struct Grower<'a> {
+    x: Features<'a>,
     pub(super) settings: DecisionTree,
     pub(super) criterion: Criterion,
     pub(super) columns: Vec<RankedColumn>,
     pub(super) response: Response,
     /// How many columns each node draws, if they are drawn.
     pub(super) draws: Option<usize>,
+    pub(super) indicators: Option<Indicators>,
+    pub(super) keeps_orders: bool,
     class_weights: Option<Vec<f64>>,
-    n_rows: usize,
 }
 
 fn response_of(data: &Dataset) -> Result<Response> {
@@ -37,11 +40,11 @@ fn response_of(data: &Dataset) -> Result<Response> {
     Ok(Response::Values { values: values.to_vec(), unit: power_of_two_near(spread) })
 }
 
-impl Grower {
+impl<'a> Grower<'a> {
     /// Checks `settings` and ranks the columns of `data`, which must have come from [`Dataset::admit`].
     ///
     /// The settings for growth apply, class weights among them. Those for pruning and early stopping do not.
-    pub fn new(settings: &DecisionTree, data: &Dataset<'_>) -> Result<Self> {
+    pub fn new(settings: &DecisionTree, data: &Dataset<'a>) -> Result<Self> {
         let (x, criterion) = (data.features(), settings.check(data.task())?);
         validate::matrix_size("the ranks", x.n_rows(), x.n_columns(), "select fewer rows or columns")?;
         if x.n_columns() > MAX_COLUMNS || x.n_rows() == 0 {
@@ -51,35 +54,46 @@ impl Grower {
         }
         let draws = settings.max_features.map(|rule| rule.of(x.n_columns())).transpose()?;
         let (response, class_weights) = (response_of(data)?, settings.class_weight.factors(data)?);
-        let columns =
-            x.map_columns(|j, column| RankedColumn::new(column, x.schema().categories(j).is_some()));
-        if columns.iter().any(RankedColumn::has_infinity) {
+        let columns = x.map_columns(|j, column| {
+            RankedColumn::new(column, x.schema().categories(j).is_some(), settings.random_splits)
+        });
+        if columns.iter().any(|column| column.has_infinity) {
             x.require_no_infinity()?;
         }
-        let (settings, n_rows) = (settings.clone(), x.n_rows());
-        Ok(Self { settings, criterion, columns, response, draws, class_weights, n_rows })
+        // Indicators and orders cost a node the same however few columns it looks at.
+        let searches_most = !settings.random_splits && draws.is_none_or(|draws| 2 * draws >= columns.len());
+        let indicators = searches_most.then(|| Indicators::new(&columns, x.n_rows())).flatten();
+        let in_two = settings.splits == Splits::Binary || !columns.iter().any(|column| column.categorical);
+        let (x, settings, keeps_orders) = (x.clone(), settings.clone(), searches_most && in_two);
+        Ok(Self { x, settings, criterion, columns, response, draws, indicators, keeps_orders, class_weights })
     }
 
     /// Grows a tree on this thread, with one weight for each row. At least one must be positive.
     pub fn grow_member(&self, weights: &[f64], rng: Rng) -> Grown {
         let (job, rows) = self.job(weights);
-        Builder::new(&job, rows, self.varying_columns(), rng).grow(0)
+        Builder::new(&job, rows, rng).grow(0)
     }
 
-    /// Grows a tree on all threads: first the columns of the large nodes are shared out, then the subtrees below.
+    /// Grows a tree on all threads.
     pub(crate) fn grow(&self, weights: Option<&[f64]>, context: &Context) -> Result<Grown> {
-        let (job, rows) = self.job(weights.unwrap_or(&vec![1.0; self.n_rows]));
-        let (n, mut rng) = (rows.len(), context.rng(0));
-        let seed = rng.next_u64();
-        let builder = Builder::new(&job, rows, self.varying_columns(), rng);
-        let (mut grown, subtrees) = builder.grow_top(&|settled| context.progress("row", settled, n, None))?;
-        let parts = parallel::try_map(subtrees.len(), |k| {
-            let (subtree, rng) = (&subtrees[k], Rng::seed_from_u64(seed.wrapping_add(k as u64)));
-            Ok(Builder::new(&job, subtree.rows.clone(), subtree.columns.clone(), rng).grow(subtree.depth))
-        })?;
-        subtrees.iter().zip(parts).for_each(|(subtree, part)| grown.graft(subtree.node, part));
-        context.progress("row", n, n, None)?;
-        Ok(grown)
+        let (job, rows) = self.job(weights.unwrap_or(&vec![1.0; self.x.n_rows()]));
+        let n = rows.len();
+        let report = |settled| context.progress("row", settled, n, None);
+        // From inside the pool, handing out work does not put this thread to sleep.
+        let grown = rayon::scope(|_| Builder::new(&job, rows, context.rng(0)).grow_in_parallel(&report))?;
+        report(n).map(|()| grown)
+    }
+
+    /// The value of `rank` in `column`, which one of `rows` has.
+    #[inline]
+    pub(super) fn value_of(&self, column: usize, rank: u32, rows: &[u32]) -> f64 {
+        let ranked = &self.columns[column];
+        ranked.values.get(rank as usize).copied().unwrap_or_else(|| {
+            let row = rows.iter().find(|&&row| ranked.rank(row) == rank).expect("the rank is in the node");
+            let (row, mut value) = (*row as usize, [0.0]);
+            self.x.read_columns(row..row + 1, column..column + 1, &mut value, 1);
+            value[0] + 0.0
+        })
     }
 
     pub(crate) fn criterion(&self) -> Criterion {
@@ -92,17 +106,13 @@ impl Grower {
     }
 
     pub(crate) fn columns_with_gaps(&self) -> Vec<bool> {
-        self.columns.iter().map(RankedColumn::has_gaps).collect()
-    }
-
-    fn varying_columns(&self) -> Vec<u32> {
-        (0..).zip(&self.columns).filter(|(_, column)| column.values.len() > 1).map(|(j, _)| j).collect()
+        self.columns.iter().map(|column| column.has_gaps).collect()
     }
 
     fn job(&self, weights: &[f64]) -> (Job<'_>, Vec<u32>) {
         // Weights are brought near 1 and kept above this, so that products of three neither overflow nor vanish.
         const LIGHTEST: f64 = 1e-90;
-        assert_eq!(weights.len(), self.n_rows, "lengths differ");
+        assert_eq!(weights.len(), self.x.n_rows(), "lengths differ");
         let rows: Vec<u32> =
             (0..).zip(weights).filter(|(_, weight)| **weight > 0.0).map(|(row, _)| row).collect();
         let mut weights = weights.to_vec();

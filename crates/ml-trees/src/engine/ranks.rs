@@ -26,8 +26,11 @@ pub(super) use with_ranks;
 
 pub(super) struct RankedColumn {
     pub(super) ranks: Ranks,
-    /// The value of each rank. Gaps rank last, as NaN.
+    /// The value of each rank, unless they were [dropped](Self::new). Gaps rank last, as NaN.
     pub(super) values: Vec<f64>,
+    pub(super) n_ranks: usize,
+    pub(super) has_gaps: bool,
+    pub(super) has_infinity: bool,
     pub(super) categorical: bool,
 }
 
@@ -39,24 +42,30 @@ fn key_of(value: f64) -> u64 {
 }
 
 impl RankedColumn {
-    pub(super) fn new(column: &[f64], categorical: bool) -> Self {
-        let (ranks, values) = by_hashing(column).unwrap_or_else(|| by_sorting(column));
-        Self { ranks, values, categorical }
+    /// A long list of values is dropped unless it is `needed`: it would be as large as the column itself.
+    pub(super) fn new(column: &[f64], categorical: bool, needed: bool) -> Self {
+        let (ranks, mut values) = by_hashing(column).unwrap_or_else(|| by_sorting(column));
+        let (n_ranks, has_gaps) = (values.len(), values.last().is_some_and(|last| last.is_nan()));
+        let has_infinity = values.iter().any(|value| value.is_infinite());
+        if matches!(ranks, Ranks::Long(_)) && !categorical && !needed {
+            values = Vec::new();
+        }
+        Self { ranks, values, n_ranks, has_gaps, has_infinity, categorical }
     }
 
     /// The rank of gaps, or one that no row has.
     #[inline]
     pub(super) fn gap_rank(&self) -> u32 {
-        self.values.len() as u32 - u32::from(self.has_gaps())
+        self.n_ranks as u32 - u32::from(self.has_gaps)
     }
 
     #[inline]
-    pub(super) fn has_gaps(&self) -> bool {
-        self.values.last().is_some_and(|last| last.is_nan())
-    }
-
-    pub(super) fn has_infinity(&self) -> bool {
-        self.values.iter().any(|value| value.is_infinite())
+    pub(super) fn rank(&self, row: u32) -> u32 {
+        match &self.ranks {
+            Ranks::Bytes(ranks) => ranks[row as usize].into(),
+            Ranks::Short(ranks) => ranks[row as usize].into(),
+            Ranks::Long(ranks) => ranks[row as usize],
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use ml_core::rand::RngExt;
 use super::Test;
 use super::arrange::{Arranger, Entry};
 use super::categories::Categories;
+use super::orders;
 use super::ranks::{RankedColumn, midpoint};
 use super::side::{Cut, Deviation, Entropy, Gini, Side, Variance};
 use super::view::{Measure, View};
@@ -24,13 +25,13 @@ pub(super) enum Plan {
 }
 
 impl Plan {
-    pub(super) fn into_test(self, column: &RankedColumn) -> Test {
+    pub(super) fn into_test(self, column: &RankedColumn, value_of: impl Fn(u32) -> f64) -> Test {
         match self {
             Self::Cut { high, gaps_right, .. } if high == column.gap_rank() => {
                 Test::Threshold { threshold: f64::MAX, gaps_right }
             }
             Self::Cut { low, high, drawn, gaps_right } => {
-                let middle = || midpoint(column.values[low as usize], column.values[high as usize]);
+                let middle = || midpoint(value_of(low), value_of(high));
                 Test::Threshold { threshold: drawn.unwrap_or_else(middle), gaps_right }
             }
             Self::Categories(test) => test,
@@ -54,6 +55,16 @@ impl Candidate {
     }
 }
 
+impl Cut {
+    /// If the node has no gaps, later ones follow the heavier side.
+    #[inline]
+    fn candidate(self, view: &View, gaps_right: Option<bool>) -> Candidate {
+        let (weights, Self { low, high, .. }) = ([self.left_weight, view.weight - self.left_weight], self);
+        let gaps_right = gaps_right.unwrap_or(weights[0] <= weights[1]);
+        Candidate::new(view, self.gain, &weights, Plan::Cut { low, high, drawn: None, gaps_right })
+    }
+}
+
 pub(super) enum Finding {
     /// The column has one value in this node, and so in all below it.
     Constant,
@@ -72,16 +83,62 @@ pub(super) struct Searcher {
     deviation: Deviation,
 }
 
+/// Evaluates `$body` with `$side` bound to the searcher's side for the measure of `$view`.
+macro_rules! with_side {
+    ($searcher:expr, $view:expr, |$side:ident| $body:expr) => {
+        with_side!($view, $side, $body, Variance: Variance::default(), Gini: $searcher.gini,
+            Entropy: $searcher.entropy, Deviation: $searcher.deviation)
+    };
+    ($view:expr, $side:ident, $body:expr, $($measure:ident: $state:expr),*) => {
+        match $view.measure {
+            $(Measure::$measure => {
+                let $side = &mut $state;
+                $body
+            })*
+        }
+    };
+}
+
 impl Searcher {
+    /// Searches a column whose `order` in this node is known.
+    fn search_in_order(
+        &mut self,
+        view: &View,
+        rows: &[u32],
+        column: &RankedColumn,
+        order: &[u32],
+    ) -> Finding {
+        let rank_at = |place: u32| column.rank(rows[orders::position(order[place as usize])]);
+        let last = rank_at(order.len() as u32 - 1);
+        if rank_at(0) == last {
+            return Finding::Constant;
+        }
+        let mut found = if view.measure == Measure::Variance && last != column.gap_rank() {
+            Variance::sweep(view, orders::entries(view, order)).map(|cut| cut.candidate(view, None))
+        } else {
+            let entries = self.arranger.keep(order.len(), orders::entries(view, order));
+            let gap_rank = if last == column.gap_rank() { entries[order.len() - 1].rank } else { u32::MAX };
+            with_side!(self, view, |side| best_threshold(side, view, entries, gap_rank, &mut self.scores))
+        };
+        if let Some(Candidate { plan: Plan::Cut { low, high, .. }, .. }) = &mut found {
+            (*low, *high) = (rank_at(*low), rank_at(*high));
+        }
+        found.map_or(Finding::Nothing, Finding::Split)
+    }
+
     /// With `random`, one split is drawn in place of the search.
     pub(super) fn search(
         &mut self,
         view: &View,
         rows: &[u32],
         column: &RankedColumn,
+        order: Option<&[u32]>,
         splits: Splits,
         mut random: Option<&mut Rng>,
     ) -> Finding {
+        if let Some(order) = order {
+            return self.search_in_order(view, rows, column, order);
+        }
         let (mut low, mut high) = self.arranger.gather(column, rows);
         if low == high {
             return Finding::Constant;
@@ -101,21 +158,11 @@ impl Searcher {
             }
         }
         let (entries, scores) = (self.arranger.arrange(view, low, high), &mut self.scores);
-        macro_rules! with_side {
-            ($side:expr) => {
-                if column.categorical {
-                    Categories::new(view, column, entries).best($side, splits, random)
-                } else {
-                    best_threshold($side, view, entries, gap_rank, scores)
-                }
-            };
-        }
-        let mut found = match view.measure {
-            Measure::Variance => with_side!(&mut Variance::default()),
-            Measure::Gini => with_side!(&mut self.gini),
-            Measure::Entropy => with_side!(&mut self.entropy),
-            Measure::Deviation => with_side!(&mut self.deviation),
-        };
+        let mut found = with_side!(self, view, |side| if column.categorical {
+            Categories::new(view, column, entries).best(side, splits, random)
+        } else {
+            best_threshold(side, view, entries, gap_rank, scores)
+        });
         if let (
             Some((last_left, threshold)),
             Some(Candidate { plan: Plan::Cut { low, high, drawn, .. }, .. }),
@@ -138,7 +185,7 @@ fn draw_threshold(column: &RankedColumn, low: u32, high: u32, rng: &mut Rng) -> 
     (low + values.partition_point(|&value| value <= threshold) as u32 - 1, threshold)
 }
 
-/// Tries the gaps on the right and then on the left. If there are none, later ones follow the heavier side.
+/// Tries the gaps on the right and then on the left.
 #[inline]
 fn best_threshold(
     side: &mut impl Side,
@@ -147,14 +194,9 @@ fn best_threshold(
     gap_rank: u32,
     scores: &mut Vec<f64>,
 ) -> Option<Candidate> {
-    let candidate = |cut: Cut, entries: &[Entry], gaps_right: bool| {
-        let plan =
-            Plan::Cut { low: entries[cut.at - 1].rank, high: entries[cut.at].rank, drawn: None, gaps_right };
-        Candidate::new(view, cut.gain, &[cut.left_weight, view.weight - cut.left_weight], plan)
-    };
     let gaps = entries.iter().rev().take_while(|entry| entry.rank == gap_rank).count();
-    let right = side.best_cut(view, entries, scores);
-    let right = right.map(|cut| candidate(cut, entries, gaps > 0 || 2.0 * cut.left_weight <= view.weight));
+    let right =
+        side.best_cut(view, entries, scores).map(|cut| cut.candidate(view, (gaps > 0).then_some(true)));
     if gaps == 0 {
         return right;
     }
@@ -165,6 +207,6 @@ fn best_threshold(
     let bar = right.as_ref().map_or(f64::NEG_INFINITY, |right| right.gain + view.tolerance);
     side.best_cut(view, entries, scores)
         .filter(|cut| cut.gain > bar)
-        .map(|cut| candidate(cut, entries, false))
+        .map(|cut| cut.candidate(view, Some(false)))
         .or(right)
 }

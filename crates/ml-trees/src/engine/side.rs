@@ -10,8 +10,9 @@ use super::view::View;
 #[derive(Clone, Copy)]
 pub(super) struct Cut {
     pub(super) gain: f64,
-    /// The first entry of the right side.
-    pub(super) at: usize,
+    /// The ranks on either side of it.
+    pub(super) low: u32,
+    pub(super) high: u32,
     pub(super) left_weight: f64,
 }
 
@@ -43,12 +44,13 @@ pub(super) trait Side {
         }
         self.clear(view);
         let (mut best, mut bar) = (None, f64::NEG_INFINITY);
-        for (pair, at) in entries.windows(2).zip(1..) {
+        for pair in entries.windows(2) {
             self.add(&pair[0]);
             if pair[0].rank != pair[1].rank {
                 let gain = allowed(self) + right_scores.pop()? - view.baseline;
                 if gain > bar {
-                    (best, bar) = (Some(Cut { gain, at, left_weight: self.weight() }), gain + view.tolerance);
+                    let cut = Cut { gain, low: pair[0].rank, high: pair[1].rank, left_weight: self.weight() };
+                    (best, bar) = (Some(cut), gain + view.tolerance);
                 }
             }
         }
@@ -81,20 +83,30 @@ impl Side for Variance {
         self.sum * self.sum / self.weight
     }
 
-    /// The two sums cancel, so the gain is s² W / (wₗ wᵣ): one pass, and a division only for a new best.
     #[inline]
     fn best_cut(&mut self, view: &View, entries: &[Entry], _right_scores: &mut Vec<f64>) -> Option<Cut> {
-        let (total, least) = (view.weight, view.weight * f64::EPSILON);
-        let (mut left, mut sum, mut best, mut bar) = (0.0, 0.0, None, -1.0);
-        for (pair, at) in entries.windows(2).zip(1..) {
-            left += pair[0].weight;
-            sum += pair[0].value;
+        Self::sweep(view, entries.iter().copied())
+    }
+}
+
+impl Variance {
+    /// The two sums cancel, so the gain is s² W / (wₗ wᵣ): one pass, and a division only for a new best.
+    #[inline(always)]
+    pub(super) fn sweep(view: &View, mut entries: impl Iterator<Item = Entry>) -> Option<Cut> {
+        let (total, least, tolerance) =
+            (view.weight, view.weight * f64::EPSILON, view.tolerance / view.weight);
+        let Entry { rank: mut low, weight: mut left, value: mut sum, .. } = entries.next()?;
+        let (mut best, mut bar) = (None, -1.0);
+        for entry in entries {
             let right = if total - left > least { total - left } else { least };
-            let (above, below) = (sum * sum * total, left * right);
-            if above > bar * below && pair[0].rank != pair[1].rank && left.min(right) >= view.min_leaf {
-                let gain = above / below;
-                (best, bar) = (Some(Cut { gain, at, left_weight: left }), gain + view.tolerance);
+            if sum * sum > bar * (left * right) && low != entry.rank && left.min(right) >= view.min_leaf {
+                let gain = sum * sum / (left * right);
+                (best, bar) = (
+                    Some(Cut { gain: gain * total, low, high: entry.rank, left_weight: left }),
+                    gain + tolerance,
+                );
             }
+            (low, left, sum) = (entry.rank, left + entry.weight, sum + entry.value);
         }
         best
     }

@@ -172,6 +172,17 @@ fn nodes_large_enough_for_radix_sorting_and_subtree_tasks_agree() -> Result<()> 
 }
 
 #[test]
+fn a_column_too_long_to_keep_its_values_is_still_cut_half_way() -> Result<()> {
+    let x = Vec::from_iter((0..70_000).map(|i| f64::from(i * 11 % 70_000)));
+    let data = Dataset::new(
+        Features::from_column(&x),
+        Vec::from_iter(x.iter().map(|x| (9.0..66_000.0).contains(x))),
+    )?;
+    assert_eq!(DecisionTree::new().fit(&data)?.rules_for(true)?.to_string(), "8.5 < c1 <= 65999.5");
+    Ok(())
+}
+
+#[test]
 fn every_way_of_growing_sends_the_training_rows_where_it_counted_them() -> Result<()> {
     let learners = [
         DecisionTree::new(),

@@ -1,0 +1,78 @@
+//! Sorting the rows of a node by branch, and testing the outcome.
+
+use ml_core::special::chi_squared_tail;
+
+use super::ranks::{RankedColumn, with_ranks};
+use super::room;
+use super::search::Plan;
+use super::view::View;
+
+/// Sorts `rows` stably by branch, and sets `sizes` to those of the branches.
+pub(super) fn partition(
+    rows: &mut [u32],
+    column: &RankedColumn,
+    plan: &Plan,
+    spare: &mut Vec<u32>,
+    sizes: &mut Vec<usize>,
+) {
+    fn rank_of<T: Copy + Into<u32>>(ranks: &[T]) -> impl Fn(u32) -> u32 {
+        |row| ranks[row as usize].into()
+    }
+    let spare = room(spare, rows.len());
+    sizes.clear();
+    match plan {
+        &Plan::Cut { low, gaps_right, .. } => with_ranks!(column, |ranks| {
+            let (rank_of, also_left) = (rank_of(ranks), if gaps_right { 0 } else { column.gap_rank() });
+            sizes.extend(part_in_two(rows, spare, |row| (rank_of(row) <= low) | (rank_of(row) == also_left)));
+        }),
+        Plan::Categories(test) => {
+            let branch = |row: u32| test.branch(column.values[column.rank(row) as usize]);
+            if test.n_branches() == 2 {
+                sizes.extend(part_in_two(rows, spare, |row| branch(row) == 0));
+            } else {
+                rows.sort_by_cached_key(|&row| branch(row));
+                sizes.extend(rows.chunk_by(|&a, &b| branch(a) == branch(b)).map(<[u32]>::len));
+            }
+        }
+    }
+}
+
+/// Writes each row to both sides and advances one of them, so that no jump depends on the data.
+#[inline]
+fn part_in_two(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> [usize; 2] {
+    let mut left = 0;
+    for i in 0..rows.len() {
+        let row = rows[i];
+        (rows[left], spare[i - left]) = (row, row);
+        left += usize::from(goes_left(row));
+    }
+    let right = rows.len() - left;
+    rows[left..].copy_from_slice(&spare[..right]);
+    [left, right]
+}
+
+/// Pearson's test of branch against class, for partitioned `rows` whose `weights` are in units of `unit`.
+pub(super) fn p_value(
+    view: &View,
+    mut rows: &[u32],
+    sizes: &[usize],
+    codes: &[u32],
+    weights: &[f64],
+    unit: f64,
+) -> f64 {
+    let (present, mut statistic) = (&view.present, 0.0);
+    for &size in sizes {
+        let mut observed = vec![0.0; present.len()];
+        for &row in rows.split_off(..size).unwrap_or(&[]) {
+            observed[present.partition_point(|&(class, _)| class < codes[row as usize])] +=
+                weights[row as usize];
+        }
+        let share = observed.iter().sum::<f64>() / view.weight;
+        statistic += observed
+            .iter()
+            .zip(present)
+            .map(|(o, (_, t))| (o - share * t).powi(2) / (share * t))
+            .sum::<f64>();
+    }
+    chi_squared_tail(statistic * unit, ((sizes.len() - 1) * (present.len() - 1)) as f64)
+}
