@@ -12,4 +12,5 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     linear_models: "docs/linear-models.md",
+    trees: "docs/trees.md",
 }

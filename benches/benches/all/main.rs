@@ -3,6 +3,7 @@
 mod core;
 mod linear;
 mod pipeline;
+mod trees;
 
 use std::time::Duration;
 
@@ -30,5 +31,6 @@ fn main() {
     core::run(criterion);
     linear::run(criterion);
     pipeline::run(criterion);
+    trees::run(criterion);
     criterion.final_summary();
 }

@@ -16,6 +16,10 @@ impl Description {
         Self { text: text.into(), facts: object(facts), dot: None }
     }
 
+    pub(crate) fn with_dot(self, dot: String) -> Self {
+        Self { dot: Some(dot), ..self }
+    }
+
     /// Lines for a terminal.
     pub fn text(&self) -> &str {
         &self.text

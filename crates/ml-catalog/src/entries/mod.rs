@@ -3,6 +3,7 @@
 mod baseline;
 mod linear;
 mod steps;
+mod trees;
 
 use crate::Entry;
 
@@ -10,6 +11,7 @@ pub(crate) const ALL: &[&[Entry]] = &[
     // Learners, in the order that `ml models` lists them.
     baseline::ENTRIES,
     linear::ENTRIES,
+    trees::ENTRIES,
     // Steps.
     steps::ENTRIES,
 ];

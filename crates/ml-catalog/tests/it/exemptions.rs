@@ -9,6 +9,7 @@ pub(crate) const VARIANTS: &[&str] = &[
     "logistic:penalty=none",
     "logistic:solver=newton",
     "logistic:solver=lbfgs",
+    "tree:criterion=entropy,splits=multiway",
 ];
 
 const PENALTY_HAS_UNITS: &str = "the penalty is on the coefficients, which have the units of their columns";

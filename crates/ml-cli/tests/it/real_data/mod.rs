@@ -3,6 +3,7 @@
 //! `ML_DATA=/absolute/folder cargo test --release -p ml-cli -- --ignored` runs them; docs/benchmarks.md lists the files.
 
 mod linear;
+mod trees;
 
 /// The test value of `metric` after fitting `spec` on the files of the data set `name`, as they are.
 fn test_score(name: &str, target: &str, spec: &str, metric: &str) -> f64 {
