@@ -21,12 +21,14 @@ pub(super) fn of<D: Univariate + ?Sized>(distribution: &D, f: &dyn Fn(f64) -> f6
         _ => half(&|u| f(distribution.quantile(u)))
             .and_then(|lower| Some(lower + half(&|u| f(distribution.upper_quantile(u)))?)),
     };
-    value.filter(|value| value.is_finite()).ok_or_else(|| {
-        Error::numerical(
-            "the expectation does not converge; the function must be finite on the support, and grow more slowly \
-             than the tails fall",
-        )
-    })
+    value.filter(|value| value.is_finite()).ok_or_else(divergent)
+}
+
+pub(crate) fn divergent() -> Error {
+    Error::numerical(
+        "the expectation does not converge; the function must be finite on the support, and grow more slowly \
+         than the tails fall",
+    )
 }
 
 fn sum<D: Univariate + ?Sized>(distribution: &D, f: &dyn Fn(f64) -> f64, low: f64, high: f64) -> Option<f64> {

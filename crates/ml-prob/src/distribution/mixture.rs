@@ -74,6 +74,10 @@ impl<D: Distribution> Mixture<D> {
         )))
     }
 
+    pub(crate) fn into_parts(self) -> Vec<(f64, D)> {
+        self.choice.probabilities().iter().copied().zip(self.components).collect()
+    }
+
     fn log_joint(&self, x: &D::Value) -> Vec<f64> {
         let term =
             |(&w, component): (&f64, &D)| if w > 0.0 { w.ln() + component.log_density(x) } else { w.ln() };

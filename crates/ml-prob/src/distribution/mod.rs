@@ -18,16 +18,6 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
-/// Getters for `Copy` fields.
-macro_rules! getters {
-    ($($(#[$doc:meta])+ $field:ident: $type:ty),* $(,)?) => {$(
-        $(#[$doc])+
-        pub fn $field(&self) -> $type {
-            self.$field
-        }
-    )*};
-}
-
 mod counts;
 mod elementary;
 mod expectation;
@@ -42,10 +32,12 @@ mod vectors;
 
 pub use counts::{Binomial, Geometric, NegativeBinomial, Poisson};
 pub use elementary::{Exponential, Laplace, Lomax, Uniform};
+pub(crate) use expectation::divergent;
 pub use finite::{Bernoulli, BetaBinomial, Categorical};
 pub use gamma::{ChiSquared, Gamma, InverseGamma};
 pub use mixture::Mixture;
 use ml_core::{Error, Result, Rng};
+pub(crate) use multivariate_normal::check_indices;
 pub use multivariate_normal::{MultivariateNormal, MultivariateT};
 pub use normal::{LogNormal, Normal};
 use rand::RngExt;

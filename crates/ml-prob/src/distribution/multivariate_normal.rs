@@ -8,7 +8,7 @@ use super::{Distribution, Multivariate, StudentT, ln_gamma_variate, require_fini
 use crate::numeric::special::{LN_2PI, ln_rising};
 
 /// Requires distinct coordinates below `dimension`.
-pub(super) fn check_indices(indices: &[usize], dimension: usize) -> Result<()> {
+pub(crate) fn check_indices(indices: &[usize], dimension: usize) -> Result<()> {
     match indices.iter().enumerate().find(|&(k, &j)| j >= dimension || indices[..k].contains(&j)) {
         Some((_, j)) => Err(Error::setting("index", j, format!("below {dimension} and listed once"))),
         None => Ok(()),

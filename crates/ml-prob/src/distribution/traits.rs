@@ -1,5 +1,7 @@
 //! What every distribution offers.
 
+use std::borrow::Borrow;
+
 use ml_core::{Matrix, Result, Rng, validate};
 
 use super::{expectation, if_probability};
@@ -38,6 +40,14 @@ pub trait Distribution: Send + Sync {
     /// The density, or the probability if the distribution is discrete.
     fn density(&self, x: &Self::Value) -> f64 {
         self.log_density(x).exp()
+    }
+
+    /// The sum of the log densities of independent `values`.
+    fn log_likelihood<X: Borrow<Self::Value>>(&self, values: &[X]) -> f64
+    where
+        Self: Sized,
+    {
+        values.iter().map(|x| self.log_density(x.borrow())).sum()
     }
 
     /// `count` independent draws.

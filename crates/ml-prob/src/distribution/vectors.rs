@@ -154,7 +154,7 @@ impl Dirichlet {
 
     /// The distribution of proportion `index` alone.
     pub fn marginal(&self, index: usize) -> Result<Beta> {
-        super::multivariate_normal::check_indices(&[index], self.alpha.len())?;
+        super::check_indices(&[index], self.alpha.len())?;
         let others = self.alpha.iter().enumerate().filter(|&(j, _)| j != index).map(|(_, a)| a).sum();
         Beta::new(self.alpha[index], others)
     }

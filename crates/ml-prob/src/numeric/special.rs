@@ -111,3 +111,20 @@ pub(crate) fn normal_quantile(p: f64) -> f64 {
     let miss = if central { 0.5 * libm::erf(z * FRAC_1_SQRT_2) - (p - 0.5) } else { normal_tails(z).0 - p };
     if p.is_normal() { z - miss / (-0.5 * (z * z + LN_2PI)).exp() } else { z }
 }
+
+/// ψ′(a).
+pub(crate) fn trigamma(mut a: f64) -> f64 {
+    let mut sum = 0.0;
+    while a < 20.0 && a > 0.0 {
+        sum += 1.0 / (a * a);
+        a += 1.0;
+    }
+    let r = 1.0 / (a * a);
+    sum + 0.5 * r + (1.0 + r * (1.0 / 6.0 - r * (1.0 / 30.0 - r * (1.0 / 42.0 - r / 30.0)))) / a
+}
+
+/// ln a − ψ(a), which cancels for large a if taken as written.
+pub(crate) fn ln_less_digamma(a: f64) -> f64 {
+    let r = 1.0 / (a * a);
+    if a < 50.0 { a.ln() - digamma(a) } else { 0.5 / a + r * (1.0 / 12.0 - r * (1.0 / 120.0 - r / 252.0)) }
+}

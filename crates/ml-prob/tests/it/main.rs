@@ -1,6 +1,12 @@
 //! The tests of `ml-prob`, in one binary.
 
 mod distributions;
+mod estimation;
+mod finite;
+mod kmeans;
+mod mixtures;
+mod naive_bayes;
+mod posteriors;
 
 use ml_core::{Context, Result, Rng};
 use serde_json::Value;

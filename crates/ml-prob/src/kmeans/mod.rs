@@ -1,0 +1,137 @@
+//! k-means clustering.
+
+pub(crate) mod lloyd;
+mod model;
+mod nearest;
+pub(crate) mod seeding;
+
+use ml_core::{Capabilities, Context, Dataset, Fit, FitReport, Matrix, Result, Task, parallel, validate};
+pub use model::KMeansModel;
+pub use seeding::Start;
+
+use crate::points::{Points, Scaling};
+
+const NAME: &str = "k-means";
+
+/// k-means: the centres that minimise the inertia Σ wᵢ minₖ |xᵢ − cₖ|², by Lloyd's iteration from several starts.
+///
+/// A row equally near to several centres goes to the first. A cluster that loses all its rows moves to the row
+/// farthest from its centre. Of equally good restarts the first is kept. Clusters are numbered in the order of
+/// their centres' coordinates. Data with fewer distinct rows than clusters are an error.
+///
+/// ```
+/// use ml_prob::KMeans;
+/// use ml_prob::prelude::*;
+///
+/// let data = Dataset::unlabelled(Features::from_column(&[11.0, 0.0, 9.0, 2.0]));
+/// let model = KMeans::new().clusters(2).fit(&data)?;
+/// assert_eq!((model.centres().as_slice(), model.inertia()), (&[1.0, 10.0][..], 4.0));
+/// assert_eq!(model.predict(data.features())?.labels()?.codes(), [1, 0, 1, 0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct KMeans {
+    clusters: usize,
+    restarts: usize,
+    max_iter: usize,
+    tol: f64,
+    start: Start,
+}
+
+impl Default for KMeans {
+    fn default() -> Self {
+        Self { clusters: 8, restarts: 4, max_iter: 300, tol: 1e-4, start: Start::default() }
+    }
+}
+
+impl KMeans {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        /// The number of clusters (default 8).
+        clusters: usize,
+        /// The number of independent starts, of which the one with the least inertia is kept (default 4).
+        restarts: usize,
+        /// The most iterations of each start (default 300).
+        max_iter: usize,
+        /// Stops when the squared moves of the centres sum to at most this times the mean variance of the columns
+        /// (default 1e-4). At 0, stops when no row changes cluster.
+        tol: f64,
+        /// How the first centres are chosen (default k-means++).
+        start: Start,
+    }
+}
+
+impl Fit for KMeans {
+    type Model = KMeansModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<KMeansModel> {
+        validate::at_least("clusters", self.clusters, 1)?;
+        validate::at_least("max_iter", self.max_iter, 1)?;
+        validate::non_negative("tol", self.tol)?;
+        let data = data.admit(NAME, &self.capabilities())?;
+        let points = Points::new(&data, Scaling::Exact, NAME)?;
+        let unit = points.total_weight * points.frame.scale[0] * points.frame.scale[0];
+        let (centres, report) = best_restart(self.restarts, |restart| {
+            let mut rng = context.rng(restart as u64);
+            let centres = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
+            let run = lloyd::run(&points, centres, self.max_iter, self.tol, unit, context)?;
+            Ok((final_objective(&run.report), (run.centres, run.report)))
+        })?;
+        let history: Vec<f64> = report.history().iter().map(|spread| spread * unit).collect();
+        if !history.iter().all(|inertia| inertia.is_finite()) {
+            return Err(data.features().non_finite_cause(NAME));
+        }
+        let mut sorted: Vec<&[f64]> = centres.rows().collect();
+        sorted.sort_by(|a, b| by_coordinates(a, b));
+        let centres = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
+        let report = FitReport::new(report.stop_reason(), report.iterations(), history);
+        KMeansModel::new(data.features().schema().clone(), points.frame, centres, report)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::new(&[Task::Unsupervised]).weights(true).wants_scaling(true)
+    }
+}
+
+/// The last value in the history of `report`.
+pub(crate) fn final_objective(report: &FitReport) -> f64 {
+    report.history().last().copied().unwrap_or(f64::NAN)
+}
+
+/// The order of two points by their first coordinate that differs by more than rounding.
+pub(crate) fn by_coordinates(a: &[f64], b: &[f64]) -> std::cmp::Ordering {
+    let orders = a.iter().zip(b).map(|(&a, &b)| (a as f32 + 0.0).total_cmp(&(b as f32 + 0.0)));
+    orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
+}
+
+fn clearly_lower(cost: f64, than: f64) -> bool {
+    cost < than - 1e-12 * than.abs()
+}
+
+/// The index of the lowest of `costs`; of those within rounding of each other, the first.
+pub(crate) fn first_lowest(costs: impl Iterator<Item = f64>) -> usize {
+    costs
+        .enumerate()
+        .reduce(|best, next| if clearly_lower(next.1, best.1) { next } else { best })
+        .map_or(0, |(k, _)| k)
+}
+
+/// The result with the lowest cost among `restarts` parallel runs, as [`first_lowest`] judges it.
+pub(crate) fn best_restart<T: Send>(
+    restarts: usize,
+    run: impl Fn(usize) -> Result<(f64, T)> + Sync + Send,
+) -> Result<T> {
+    validate::at_least("restarts", restarts, 1)?;
+    let mut runs = Vec::new();
+    // In batches, so that memory does not grow with the count.
+    for batch in parallel::blocks(0..restarts, 64) {
+        runs.extend(parallel::try_map(batch.len(), |k| run(batch.start + k))?);
+        let best = runs.swap_remove(first_lowest(runs.iter().map(|run| run.0)));
+        runs = vec![best];
+    }
+    Ok(runs.swap_remove(0).1)
+}

@@ -1,0 +1,128 @@
+//! Fitted centres.
+
+use ml_core::linalg::vectorize;
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result, Schema,
+};
+use serde::{Deserialize, Serialize};
+
+use super::nearest::Centres;
+use super::{NAME, final_objective};
+use crate::points::{Frame, squared_distances};
+
+/// The centres found by [`KMeans`](super::KMeans). It predicts the number of the nearest, from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KMeansModel {
+    schema: Schema,
+    output: Output,
+    frame: Frame,
+    /// In the frame.
+    centres: Matrix,
+    report: FitReport,
+}
+
+impl KMeansModel {
+    /// The name of this kind in a model file.
+    pub const KIND: &str = "kmeans";
+
+    pub(super) fn new(schema: Schema, frame: Frame, centres: Matrix, report: FitReport) -> Result<Self> {
+        let shaped = centres.n_rows() > 0 && centres.n_columns() == schema.n_columns();
+        require(shaped && centres.is_finite(), "the centres do not fit the columns")?;
+        require(final_objective(&report).is_finite(), "the inertia is not finite")?;
+        Ok(Self {
+            output: Output::from_classes(Classes::new(0..centres.n_rows())),
+            schema,
+            frame,
+            centres,
+            report,
+        })
+    }
+
+    /// The centres, one per row.
+    pub fn centres(&self) -> Matrix {
+        Matrix::from_fn(self.centres.n_rows(), self.centres.n_columns(), |k, j| {
+            self.frame.restore(j, self.centres[(k, j)])
+        })
+    }
+
+    /// The weighted sum of squared distances from the training rows to their nearest centres.
+    pub fn inertia(&self) -> f64 {
+        final_objective(&self.report)
+    }
+
+    /// The distance from each row of `x` to each centre.
+    pub fn distances(&self, x: &Features<'_>) -> Result<Matrix> {
+        let (x, k) = (self.schema.align(x)?, self.centres.n_rows());
+        let values = self.frame.map_tiles(&x, k, |tile, out| {
+            vectorize(
+                #[inline(always)]
+                || {
+                    for c in 0..k {
+                        let squares = squared_distances(tile, self.centres.row(c));
+                        for (row, square) in out.chunks_exact_mut(k).zip(squares.0) {
+                            row[c] = square.sqrt() * self.frame.scale[0];
+                        }
+                    }
+                },
+            );
+        })?;
+        Some(Matrix::new(x.n_rows(), k, values)?)
+            .filter(Matrix::is_finite)
+            .ok_or_else(|| x.non_finite_cause(NAME))
+    }
+}
+
+impl Predict for KMeansModel {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        let (x, centres) = (self.schema.align(x)?, Centres::new(&self.centres));
+        let indices = self.frame.map_tiles(&x, 1, |tile, out| {
+            let found = vectorize(
+                #[inline(always)]
+                || centres.nearest(tile),
+            );
+            for (out, nearest) in out.iter_mut().zip(found) {
+                *out = if nearest.upper.is_finite() { f64::from(nearest.index) } else { f64::NAN };
+            }
+        })?;
+        if indices.iter().any(|index| index.is_nan()) {
+            return Err(x.non_finite_cause(NAME));
+        }
+        let codes = indices.iter().map(|&index| index as u32).collect();
+        Ok(Labels::from_codes(Classes::new(0..self.centres.n_rows()), codes)?.into())
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        Some(&self.report)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    schema: Schema,
+    origin: Vec<f64>,
+    scale: Vec<f64>,
+    centres: Matrix,
+    report: FitReport,
+}
+
+impl Persist for KMeansModel {
+    fn to_node(&self) -> Result<Node> {
+        let Self { schema, frame: Frame { origin, scale }, centres, report, .. } = self.clone();
+        Node::new(Self::KIND, 1, &Wire { schema, origin, scale, centres, report })
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { schema, origin, scale, centres, report } = node.decode(Self::KIND, 1)?;
+        let frame = Frame::checked(origin, scale, schema.n_columns())?;
+        Self::new(schema, frame, centres, report)
+    }
+}

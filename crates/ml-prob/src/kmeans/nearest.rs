@@ -1,0 +1,151 @@
+//! The nearest centre of each row of a tile: a matrix product with the argmin fused in.
+
+use ml_core::Matrix;
+use pulp::{Arch, Simd};
+
+use crate::points::{Lane, TILE, squared_distance};
+
+/// The number of centres scored together.
+const GROUP: usize = 4;
+
+/// The nearest centre of a row, with bounds on the distances.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Nearest {
+    pub(super) index: u32,
+    /// At least the distance to that centre.
+    pub(super) upper: f64,
+    /// At most the distance to any other.
+    pub(super) lower: f64,
+}
+
+/// Centres packed for the score |c|² − 2 x·c, which is |x − c|² less a term that all centres share.
+pub(super) struct Centres<'a> {
+    matrix: &'a Matrix,
+    /// For each group of centres: |c|², then −2c column by column. Padding scores +∞.
+    packed: Vec<[f64; GROUP]>,
+    longest: f64,
+}
+
+/// For each row of a tile: |x|², the two lowest scores, and the index of the lowest.
+#[derive(Default)]
+struct Ranking {
+    square: Lane,
+    best: Lane,
+    second: Lane,
+    index: Lane,
+}
+
+impl<'a> Centres<'a> {
+    pub(super) fn new(matrix: &'a Matrix) -> Self {
+        let depth = matrix.n_columns() + 1;
+        let mut packed = vec![[0.0; GROUP]; matrix.n_rows().div_ceil(GROUP) * depth];
+        packed.iter_mut().step_by(depth).for_each(|squares| *squares = [f64::INFINITY; GROUP]);
+        let mut longest: f64 = 0.0;
+        for (k, centre) in matrix.rows().enumerate() {
+            let square: f64 = centre.iter().map(|c| c * c).sum();
+            let entries = std::iter::once(square).chain(centre.iter().map(|c| -2.0 * c));
+            packed[k / GROUP * depth..].iter_mut().zip(entries).for_each(|(group, v)| group[k % GROUP] = v);
+            longest = longest.max(square.sqrt());
+        }
+        Self { matrix, packed, longest }
+    }
+
+    /// The nearest centre of each row of `tile`; a tie goes to the first. `upper` is not finite on overflow.
+    #[inline(always)]
+    pub(super) fn nearest(&self, tile: &[Lane]) -> [Nearest; TILE] {
+        let mut ranking = Ranking::default();
+        dispatch_rank(&self.packed, tile, &mut ranking);
+        let Ranking { square, best, second, index } = &ranking;
+        let rounding = 2.0 * (tile.len() + 4) as f64 * f64::EPSILON;
+        let (mut upper, mut lower, mut doubt) = ([0.0; TILE], [0.0; TILE], [0.0; TILE]);
+        for r in 0..TILE {
+            doubt[r] = rounding * self.longest * (self.longest + 2.0 * square.0[r].sqrt());
+            let slack = doubt[r] + rounding * square.0[r];
+            upper[r] = (square.0[r] + best.0[r] + slack).abs().sqrt();
+            lower[r] = (square.0[r] + second.0[r] - slack).max(0.0).sqrt();
+        }
+        let mut found = [Nearest::default(); TILE];
+        for r in 0..TILE {
+            found[r] = if second.0[r] - best.0[r] <= doubt[r] {
+                self.exactly(tile, r)
+            } else {
+                Nearest { index: index.0[r] as u32, upper: upper[r], lower: lower[r] }
+            };
+        }
+        found
+    }
+
+    /// From the differences themselves, for a row whose two lowest scores are within rounding.
+    #[cold]
+    fn exactly(&self, tile: &[Lane], r: usize) -> Nearest {
+        let row: Vec<f64> = tile.iter().map(|lane| lane.0[r]).collect();
+        let (mut index, mut best, mut second) = (0, f64::INFINITY, f64::INFINITY);
+        for (k, centre) in (0..).zip(self.matrix.rows()) {
+            let distance = squared_distance(&row, centre);
+            second = second.min(distance.max(best));
+            if distance < best {
+                (index, best) = (k, distance);
+            }
+        }
+        Nearest { index, upper: best.sqrt(), lower: second.sqrt() }
+    }
+}
+
+#[pulp::with_simd(dispatch_rank = Arch::new())]
+#[inline(always)]
+fn rank<'a, S: Simd>(simd: S, packed: &'a [[f64; GROUP]], tile: &'a [Lane], out: &'a mut Ranking) {
+    if S::REGISTER_COUNT >= 32 {
+        rank_by::<S, 4>(simd, packed, tile, out)
+    } else {
+        rank_by::<S, 2>(simd, packed, tile, out)
+    }
+}
+
+/// Ranks `V` vectors of rows at a time.
+#[inline(always)]
+fn rank_by<S: Simd, const V: usize>(simd: S, packed: &[[f64; GROUP]], tile: &[Lane], out: &mut Ranking) {
+    let (zero, infinity) = (simd.splat_f64s(0.0), simd.splat_f64s(f64::INFINITY));
+    for first in (0..TILE / S::F64_LANES).step_by(V) {
+        let (mut square, mut best, mut second, mut index) =
+            ([zero; V], [infinity; V], [infinity; V], [zero; V]);
+        for lane in tile {
+            let x = &S::as_simd_f64s(&lane.0).0[first..first + V];
+            for v in 0..V {
+                square[v] = simd.mul_add_e_f64s(x[v], x[v], square[v]);
+            }
+        }
+        let mut centre = 0.0;
+        for group in packed.chunks_exact(tile.len() + 1) {
+            let mut scores = [[zero; V]; GROUP];
+            for g in 0..GROUP {
+                scores[g] = [simd.splat_f64s(group[0][g]); V];
+            }
+            for (lane, factors) in tile.iter().zip(&group[1..]) {
+                let x = &S::as_simd_f64s(&lane.0).0[first..first + V];
+                for g in 0..GROUP {
+                    let factor = simd.splat_f64s(factors[g]);
+                    for v in 0..V {
+                        scores[g][v] = simd.mul_add_e_f64s(factor, x[v], scores[g][v]);
+                    }
+                }
+            }
+            for score in scores {
+                for v in 0..V {
+                    let better = simd.less_than_f64s(score[v], best[v]);
+                    index[v] = simd.select_f64s(better, simd.splat_f64s(centre), index[v]);
+                    second[v] = simd.min_f64s(second[v], simd.max_f64s(score[v], best[v]));
+                    best[v] = simd.min_f64s(best[v], score[v]);
+                }
+                centre += 1.0;
+            }
+        }
+        for (lane, values) in [
+            (&mut out.square, square),
+            (&mut out.best, best),
+            (&mut out.second, second),
+            (&mut out.index, index),
+        ] {
+            S::as_mut_simd_f64s(&mut lane.0).0[first..first + V].copy_from_slice(&values);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Choosing the rows that clusters start from.
+
+use ml_core::linalg::vectorize;
+use ml_core::text::counted;
+use ml_core::{Error, Matrix, Result, Rng};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::points::{Lane, Points, TILE, squared_distances};
+
+/// The number of tiles in a parallel piece.
+const GRAIN: usize = 64;
+
+/// How the starting rows of k-means or EM are chosen. They are always distinct.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Start {
+    /// Greedy k-means++: each is the best of 2 + ⌊ln k⌋ rows drawn in proportion to their squared distance from
+    /// those already chosen.
+    #[default]
+    KMeansPlusPlus,
+    /// Rows drawn at random.
+    Random,
+}
+
+/// `count` distinct rows. `setting` names the count in the error for too few.
+pub(crate) fn choose(
+    points: &Points,
+    count: usize,
+    start: Start,
+    setting: &str,
+    rng: &mut Rng,
+) -> Result<Matrix> {
+    let greedy = start == Start::KMeansPlusPlus;
+    let trials = if greedy { 2 + (count as f64).ln() as usize } else { 1 };
+    let n_tiles = points.shares.len();
+    // A row's chance is its share times its pull: the squared distance to the nearest chosen row, or its sign.
+    let mut pulls = vec![Lane([1.0; TILE]); n_tiles];
+    let mut masses: Vec<f64> =
+        pulls.iter().zip(&points.shares).map(|(pull, share)| pull.dot(share)).collect();
+    let (mut trial_pulls, mut trial_masses) =
+        (vec![Lane::default(); n_tiles * trials], vec![0.0; n_tiles * trials]);
+    let mut chosen = Vec::new();
+    for k in 0..count {
+        let draws = (0..if k == 0 { 1 } else { trials }).map(|_| draw(points, &pulls, &masses, rng));
+        let Some(candidates) = draws.collect::<Option<Vec<usize>>>() else {
+            let found = counted(k, "distinct row");
+            return Err(Error::data(format!(
+                "the data have only {found}, but `{setting}` is {count}; lower it"
+            )));
+        };
+        let pieces =
+            trial_pulls.par_chunks_mut(GRAIN * trials).zip(trial_masses.par_chunks_mut(GRAIN * trials));
+        pieces.enumerate().for_each(|(piece, (new_pulls, new_masses))| {
+            vectorize(
+                #[inline(always)]
+                || {
+                    let outputs = new_pulls.chunks_exact_mut(trials).zip(new_masses.chunks_exact_mut(trials));
+                    for (t, (new_pulls, new_masses)) in (piece * GRAIN..).zip(outputs) {
+                        let old = if k == 0 { Lane([f64::INFINITY; TILE]) } else { pulls[t] };
+                        for (c, &candidate) in candidates.iter().enumerate() {
+                            let mut pull = squared_distances(points.tile(t), points.row(candidate));
+                            for (pull, old) in pull.0.iter_mut().zip(old.0) {
+                                let new = if greedy || *pull == 0.0 { *pull } else { 1.0 };
+                                *pull = if new < old { new } else { old };
+                            }
+                            (new_pulls[c], new_masses[c]) = (pull, pull.dot(&points.shares[t]));
+                        }
+                    }
+                },
+            );
+        });
+        let totals = (0..candidates.len()).map(|c| trial_masses[c..].iter().step_by(trials).sum::<f64>());
+        let best = super::first_lowest(totals);
+        for t in 0..n_tiles {
+            (pulls[t], masses[t]) = (trial_pulls[t * trials + best], trial_masses[t * trials + best]);
+        }
+        chosen.extend_from_slice(points.row(candidates[best]));
+    }
+    Matrix::new(count, points.n_columns, chosen)
+}
+
+/// A row drawn with the chances above, whose sums by tile are `masses`; `None` if they are all 0.
+fn draw(points: &Points, pulls: &[Lane], masses: &[f64], rng: &mut Rng) -> Option<usize> {
+    let mut left = rng.random::<f64>() * masses.iter().sum::<f64>();
+    let t = locate(masses.iter().copied(), &mut left)?;
+    let r = locate(pulls[t].0.iter().zip(points.shares[t].0).map(|(pull, share)| pull * share), &mut left)?;
+    Some(t * TILE + r)
+}
+
+/// The positive mass that `left` falls in, or the last one; `left` becomes the offset into it.
+fn locate(masses: impl Iterator<Item = f64>, left: &mut f64) -> Option<usize> {
+    let mut found = None;
+    for (k, mass) in masses.enumerate().filter(|&(_, mass)| mass > 0.0) {
+        found = Some(k);
+        if *left < mass {
+            break;
+        }
+        *left -= mass;
+    }
+    found
+}

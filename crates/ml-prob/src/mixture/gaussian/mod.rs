@@ -1,0 +1,122 @@
+//! Gaussian mixtures.
+
+mod component;
+mod model;
+mod steps;
+
+use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task, validate};
+pub use model::GaussianMixtureModel;
+use serde::{Deserialize, Serialize};
+
+use super::schedule::{Schedule, by_weight};
+use super::selection::{Candidate, select};
+use super::{Criterion, Selection};
+use crate::Start;
+use crate::kmeans::by_coordinates;
+use crate::points::{Points, Scaling};
+
+const NAME: &str = "a Gaussian mixture";
+
+/// The form of the covariances of a [`GaussianMixture`].
+// Model files store the position of a variant: add new ones at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Covariance {
+    /// Any matrix for each component.
+    #[default]
+    Full,
+    /// A variance for each component and column.
+    Diagonal,
+    /// One matrix that all components share.
+    Tied,
+    /// One variance for each component.
+    Spherical,
+}
+
+impl Covariance {
+    fn is_matrix(self) -> bool {
+        matches!(self, Self::Full | Self::Tied)
+    }
+}
+
+/// A Gaussian mixture: climbs Σ wᵢ ln Σₖ πₖ N(xᵢ | μₖ, Σₖ) to a local maximum by EM.
+///
+/// With each column divided by its standard deviation (for the spherical form, by their root mean square), no
+/// component's variance in any direction falls below `variance_floor`. Variances above the floor are not altered.
+/// A component that loses all its weight keeps its last parameters. Components are numbered by falling weight, then
+/// by their means, and a tied prediction goes to the first. Fewer distinct rows than components are an error.
+///
+/// ```
+/// use ml_prob::GaussianMixture;
+/// use ml_prob::prelude::*;
+///
+/// let data = Dataset::unlabelled(Features::from_column(&[-1.0, 1.0, 9.0, 11.0]));
+/// let model = GaussianMixture::new().components(2).fit(&data)?;
+/// assert!((model.means()[(1, 0)] - 10.0).abs() < 1e-9);
+/// assert!((model.log_densities(&Features::from_column(&[100.0]))?[0] + 4051.6).abs() < 0.1);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GaussianMixture {
+    covariance: Covariance,
+    schedule: Schedule,
+}
+
+impl GaussianMixture {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        /// The form of the covariances (default full).
+        covariance: Covariance,
+    }
+
+    schedule_setters!();
+
+    /// Fits each of `counts` components and keeps the best by `criterion`.
+    pub fn select(
+        &self,
+        counts: impl IntoIterator<Item = usize>,
+        criterion: Criterion,
+        data: &Dataset<'_>,
+        context: &Context<'_>,
+    ) -> Result<Selection<GaussianMixtureModel>> {
+        let needed = if self.covariance == Covariance::Full { data.n_columns() as f64 + 0.5 } else { 1.5 };
+        select(counts, |count| {
+            let model = self.clone().components(count).fit_with(data, context)?;
+            let (weights, total) = (model.weights(), data.total_weight());
+            let starved = model.collapsed().iter().any(|&k| weights[k] * total < needed);
+            Ok(Candidate { score: model.criterion(criterion), starved, model })
+        })
+    }
+}
+
+impl Fit for GaussianMixture {
+    type Model = GaussianMixtureModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<GaussianMixtureModel> {
+        self.schedule.check()?;
+        let (data, form) = (data.admit(NAME, &self.capabilities())?, self.covariance);
+        if form.is_matrix() {
+            let rows = self.schedule.components.min(data.n_rows()).saturating_mul(data.n_columns());
+            validate::matrix_size("the covariances", rows, data.n_columns(), "use `covariance=diagonal`")?;
+        }
+        let scaling = if form == Covariance::Spherical { Scaling::Common } else { Scaling::PerColumn };
+        let points = Points::new(&data, scaling, NAME)?;
+        let steps = steps::GaussianSteps { points: &points, form, floor: self.schedule.variance_floor };
+        let (mut components, report) = self.schedule.run(&steps, &points, context)?;
+        components
+            .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));
+        let schema = data.features().schema().clone();
+        let model =
+            GaussianMixtureModel::new(schema, points.frame, form, components, points.total_weight, report);
+        if model.is_finite() { Ok(model) } else { Err(data.features().non_finite_cause(NAME)) }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let spherical = self.covariance == Covariance::Spherical;
+        Capabilities::new(&[Task::Unsupervised]).weights(true).probabilities(true).wants_scaling(spherical)
+    }
+}

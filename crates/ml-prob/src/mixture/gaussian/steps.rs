@@ -1,0 +1,193 @@
+//! The E step fused with the sums of the M step, block by block, so that no array grows with rows × components.
+
+use ml_core::linalg::{Block, sum_by, vectorize};
+use ml_core::{Error, Matrix, Result, parallel};
+
+use super::Covariance;
+use super::component::{Component, root_responsibilities};
+use crate::kmeans::lloyd::Clustering;
+use crate::mixture::schedule::Steps;
+use crate::numeric::floor_eigenvalues;
+use crate::points::{Lane, Points, TILE};
+
+/// The numbers of tiles in a block and in a parallel piece.
+const BLOCK: usize = 8;
+const GRAIN: usize = 64;
+
+pub(super) struct GaussianSteps<'a> {
+    pub(super) points: &'a Points,
+    pub(super) form: Covariance,
+    pub(super) floor: f64,
+}
+
+impl GaussianSteps<'_> {
+    /// The number of sums for each component. With u = (x − mean, 1), they are the rows of Σ r u uᵀ: all (of which
+    /// the lower triangle is filled), or else the diagonal and then the last.
+    fn n_sums(&self) -> usize {
+        let width = self.points.n_columns + 1;
+        width * if self.form.is_matrix() { width } else { 2 }
+    }
+
+    /// The sums of every component about its present mean, then the mean log density. With `labels`, each row
+    /// belongs wholly to one component.
+    fn summarise(&self, components: &[Component], labels: Option<&[u32]>) -> Vec<f64> {
+        let (points, k, d, n_sums) = (self.points, components.len(), self.points.n_columns, self.n_sums());
+        parallel::sum(points.shares.len(), GRAIN, k * n_sums + 1, |tiles, sums| {
+            let (mut centred, mut roots) = (vec![Lane::default(); d], vec![Lane::default(); BLOCK * k]);
+            let mut block = Block::default();
+            for tiles in parallel::blocks(tiles, BLOCK) {
+                block.reshape(tiles.len() * TILE, d + 1);
+                vectorize(
+                    #[inline(always)]
+                    || {
+                        for (t, roots) in tiles.clone().zip(roots.chunks_exact_mut(k)) {
+                            let mut total = Lane([1.0; TILE]);
+                            if let Some(labels) = labels {
+                                roots.fill(Lane::default());
+                                (0..TILE)
+                                    .zip(&labels[t * TILE..])
+                                    .for_each(|(r, &c)| roots[c as usize].0[r] = 1.0);
+                            } else {
+                                let log_density;
+                                (total, log_density) =
+                                    root_responsibilities(components, points.tile(t), &mut centred, roots);
+                                sums[k * n_sums] += log_density.dot(&points.shares[t]);
+                            }
+                            weigh(roots, &points.shares[t], total);
+                        }
+                        for (c, sums) in sums.chunks_exact_mut(n_sums).enumerate() {
+                            self.fill(&mut block, tiles.start, &components[c].mean, &roots[c..], k);
+                            self.add_sums(&block, sums);
+                        }
+                    },
+                );
+            }
+        })
+    }
+
+    /// Fills `block` with √r · u for the tiles from `first` on, whose `roots` stand `stride` apart.
+    #[inline(always)]
+    fn fill(&self, block: &mut Block, first: usize, mean: &[f64], roots: &[Lane], stride: usize) {
+        for (j, &mean) in mean.iter().enumerate() {
+            for (b, out) in block.column_mut(j).as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+                let (mut values, roots) = (self.points.tile(first + b)[j].0, roots[b * stride].0);
+                for r in 0..TILE {
+                    values[r] = (values[r] - mean) * roots[r];
+                }
+                *out = values;
+            }
+        }
+        for (b, out) in block.column_mut(mean.len()).as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+            *out = roots[b * stride].0;
+        }
+    }
+
+    #[inline(always)]
+    fn add_sums(&self, block: &Block, sums: &mut [f64]) {
+        if self.form.is_matrix() {
+            return block.add_gram_triangle(sums);
+        }
+        let width = block.n_columns();
+        for j in 0..width {
+            sums[j] += sum_by(block.column(j), block.column(j), |a, b| a * b);
+            sums[width + j] += sum_by(block.column(j), block.column(width - 1), |a, b| a * b);
+        }
+    }
+
+    /// The weight, mean and covariance that `sums` about the mean of `previous` stand for.
+    fn moments(&self, previous: &Component, sums: &[f64]) -> (f64, Vec<f64>, Matrix) {
+        let d = self.points.n_columns;
+        let last = &sums[sums.len() - d - 1..];
+        let weight = last[d];
+        if !weight.is_normal() {
+            return (0.0, previous.mean.clone(), previous.covariance.clone());
+        }
+        let step: Vec<f64> = last[..d].iter().map(|sum| sum / weight).collect();
+        let covariance = if self.form.is_matrix() {
+            Matrix::from_fn(d, d, |i, j| sums[i.max(j) * (d + 1) + i.min(j)] / weight - step[i] * step[j])
+        } else {
+            Matrix::from_fn(1, d, |_, j| sums[j] / weight - step[j] * step[j])
+        };
+        (weight, previous.mean.iter().zip(&step).map(|(mean, step)| mean + step).collect(), covariance)
+    }
+
+    /// Brings `covariance` into the form and up to the floor, and says whether the floor binds.
+    fn constrain(&self, covariance: &mut Matrix) -> Result<bool> {
+        if covariance.n_rows() > 1 {
+            return floor_eigenvalues(covariance, self.floor);
+        }
+        let variances = covariance.as_mut_slice();
+        if self.form == Covariance::Spherical {
+            variances.fill(variances.iter().sum::<f64>() / variances.len() as f64);
+        }
+        let collapsed = variances.iter().any(|&variance| variance <= self.floor);
+        variances.iter_mut().for_each(|variance| *variance = variance.max(self.floor));
+        Ok(collapsed)
+    }
+}
+
+/// Turns `roots` whose squares sum to `total` into roots whose squares sum to the rows' `shares`.
+#[inline(always)]
+fn weigh(roots: &mut [Lane], shares: &Lane, mut total: Lane) {
+    for r in 0..TILE {
+        total.0[r] = (shares.0[r] / total.0[r]).sqrt();
+    }
+    for lane in roots {
+        for r in 0..TILE {
+            lane.0[r] *= total.0[r];
+        }
+    }
+}
+
+fn singular() -> Error {
+    Error::numerical("a component's covariance is singular to working precision; raise `variance_floor`")
+}
+
+impl Steps for GaussianSteps<'_> {
+    type Parameters = Vec<Component>;
+    type Summary = Vec<f64>;
+
+    fn begin(&self, clustering: &Clustering) -> Result<Vec<Component>> {
+        let d = self.points.n_columns;
+        let unit =
+            if self.form.is_matrix() { Matrix::identity(d) } else { Matrix::from_fn(1, d, |_, _| 1.0) };
+        let around =
+            |centre: &[f64]| Component::new(1.0, centre.to_vec(), unit.clone(), false).ok_or_else(singular);
+        let components = clustering.centres.rows().map(around).collect::<Result<Vec<_>>>()?;
+        self.maximize(&components, self.summarise(&components, Some(&clustering.labels)))
+    }
+
+    fn expect(&self, components: &Vec<Component>) -> Result<(f64, Vec<f64>)> {
+        let sums = self.summarise(components, None);
+        if sums.iter().all(|sum| sum.is_finite()) {
+            Ok((sums[sums.len() - 1], sums))
+        } else {
+            Err(singular())
+        }
+    }
+
+    fn maximize(&self, previous: &Vec<Component>, sums: Vec<f64>) -> Result<Vec<Component>> {
+        let mut parts: Vec<_> = previous
+            .iter()
+            .zip(sums.chunks_exact(self.n_sums()))
+            .map(|(old, sums)| self.moments(old, sums))
+            .collect();
+        let total: f64 = parts.iter().map(|part| part.0).sum();
+        if self.form == Covariance::Tied {
+            let d = self.points.n_columns;
+            let pooled = Matrix::from_fn(d, d, |i, j| {
+                parts.iter().map(|(weight, _, own)| weight / total * own[(i, j)]).sum()
+            });
+            parts.iter_mut().for_each(|part| part.2 = pooled.clone());
+        }
+        let finish = |(weight, mean, mut covariance): (f64, Vec<f64>, Matrix)| {
+            let collapsed = self.constrain(&mut covariance)?;
+            Component::new(weight / total, mean, covariance, collapsed).ok_or_else(singular)
+        };
+        parts.into_iter().map(finish).collect()
+    }
+
+    fn total(&self, mean: f64) -> f64 {
+        (mean - self.points.frame.log_volume()) * self.points.total_weight
+    }
+}

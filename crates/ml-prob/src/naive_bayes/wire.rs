@@ -1,0 +1,162 @@
+//! Naive Bayes in a model file: the settings and the sufficient statistics.
+
+use ml_core::persist::{Node, require};
+use ml_core::{Error, Label, Output, Persist, Result, Schema, Task};
+use serde::{Deserialize, Serialize};
+
+use super::NaiveBayesModel;
+use super::settings::{Priors, Settings};
+use super::tally::{ColumnTally, Tally};
+use crate::distribution::is_count;
+use crate::estimate::{BernoulliStatistics, CategoricalStatistics, NormalStatistics};
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    schema: Schema,
+    output: Output,
+    alpha: f64,
+    variance_floor: f64,
+    shared_variance: bool,
+    threshold: f64,
+    /// `None` for the observed shares, and empty for equal ones.
+    priors: Option<Vec<(Label, f64)>>,
+    class_weights: Vec<f64>,
+    columns: Vec<WireColumn>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireColumn {
+    /// Weight, origin, offset and standard deviation.
+    Gaussian(Vec<[f64; 4]>),
+    Categorical(Vec<f64>, Vec<Vec<f64>>),
+    /// The weights of zeros and of ones.
+    Bernoulli(Vec<[f64; 2]>),
+    Multinomial(Vec<f64>),
+}
+
+fn are_weights(values: &[f64]) -> bool {
+    values.iter().all(|&value| value >= 0.0) && values.iter().sum::<f64>().is_finite()
+}
+
+impl WireColumn {
+    fn new(column: &ColumnTally) -> Self {
+        match column {
+            ColumnTally::Gaussian(classes) => {
+                Self::Gaussian(classes.iter().map(|c| [c.weight, c.origin, c.offset, c.sd]).collect())
+            }
+            ColumnTally::Categorical(values, classes) => {
+                Self::Categorical(values.clone(), classes.iter().map(|c| c.counts().to_vec()).collect())
+            }
+            ColumnTally::Bernoulli(classes) => {
+                Self::Bernoulli(classes.iter().map(BernoulliStatistics::counts).collect())
+            }
+            ColumnTally::Multinomial(sums) => Self::Multinomial(sums.clone()),
+        }
+    }
+
+    fn is_valid(&self, n_classes: usize, categories: Option<&[String]>) -> bool {
+        match self {
+            Self::Categorical(values, classes) => {
+                let possible =
+                    |&v: &f64| categories.map_or(v.is_finite(), |all| is_count(v) && v < all.len() as f64);
+                let shaped = classes.len() == n_classes
+                    && classes.iter().all(|counts| counts.len() == values.len() && are_weights(counts));
+                shaped && values.iter().all(possible) && values.is_sorted_by(|a, b| a < b)
+            }
+            _ if categories.is_some() => false,
+            Self::Gaussian(classes) => {
+                classes.len() == n_classes
+                    && classes.iter().all(|&[weight, origin, offset, sd]| {
+                        are_weights(&[weight]) && are_weights(&[sd]) && (origin + offset).is_finite()
+                    })
+            }
+            Self::Bernoulli(classes) => classes.len() == n_classes && are_weights(classes.as_flattened()),
+            Self::Multinomial(sums) => sums.len() == n_classes && are_weights(sums),
+        }
+    }
+
+    fn into_tally(self) -> Result<ColumnTally> {
+        Ok(match self {
+            Self::Gaussian(classes) => ColumnTally::Gaussian(
+                classes
+                    .into_iter()
+                    .map(|[weight, origin, offset, sd]| NormalStatistics { weight, origin, offset, sd })
+                    .collect(),
+            ),
+            Self::Categorical(values, classes) => ColumnTally::Categorical(
+                values,
+                classes.into_iter().map(CategoricalStatistics::from_counts).collect(),
+            ),
+            Self::Bernoulli(classes) => ColumnTally::Bernoulli(
+                classes.into_iter().map(BernoulliStatistics::from_counts).collect::<Result<_>>()?,
+            ),
+            Self::Multinomial(sums) => ColumnTally::Multinomial(sums),
+        })
+    }
+}
+
+impl Persist for NaiveBayesModel {
+    fn to_node(&self) -> Result<Node> {
+        let (Settings { alpha, variance_floor, shared_variance, threshold, priors }, tally) =
+            (self.settings.clone(), &self.tally);
+        let priors = match priors {
+            Priors::Observed => None,
+            Priors::Uniform => Some(Vec::new()),
+            Priors::Given(given) => Some(given),
+        };
+        let (schema, output, class_weights) =
+            (tally.schema.clone(), tally.output.clone(), tally.class_weights.clone());
+        let columns = tally.columns.iter().map(WireColumn::new).collect();
+        Node::new(
+            Self::KIND,
+            1,
+            &Wire {
+                schema,
+                output,
+                alpha,
+                variance_floor,
+                shared_variance,
+                threshold,
+                priors,
+                class_weights,
+                columns,
+            },
+        )
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire {
+            schema,
+            output,
+            alpha,
+            variance_floor,
+            shared_variance,
+            threshold,
+            priors,
+            class_weights,
+            columns,
+        } = node.decode(Self::KIND, 1)?;
+        let priors = priors.map_or(Priors::Observed, |given| {
+            if given.is_empty() { Priors::Uniform } else { Priors::Given(given) }
+        });
+        let settings = Settings { alpha, variance_floor, shared_variance, threshold, priors };
+        settings.check().map_err(Error::damaged)?;
+        let classes = output
+            .classes()
+            .filter(|_| output.task() == Task::Classify)
+            .cloned()
+            .ok_or_else(|| Error::damaged("it has no classes"))?;
+        require(
+            class_weights.len() == classes.len() && are_weights(&class_weights),
+            "the class weights do not fit the classes",
+        )?;
+        require(columns.len() == schema.n_columns(), "the statistics do not fit the columns")?;
+        let valid = columns
+            .iter()
+            .enumerate()
+            .all(|(j, column)| column.is_valid(classes.len(), schema.categories(j)));
+        require(valid, "a column's statistics are out of range")?;
+        let columns = columns.into_iter().map(WireColumn::into_tally).collect::<Result<_>>()?;
+        Self::new(settings, Tally { schema, output, classes, class_weights, columns }).map_err(Error::damaged)
+    }
+}

@@ -1,0 +1,206 @@
+//! Rows in centred and scaled coordinates, laid out for kernels whose vectors run across rows.
+
+use std::ops::Range;
+
+use ml_core::linalg::{Moments, norm, power_of_two_near};
+use ml_core::persist::require;
+use ml_core::{Dataset, Features, Result};
+use rayon::prelude::*;
+
+/// The number of rows in a tile.
+pub(crate) const TILE: usize = 32;
+
+/// One value for each row of a tile. A tile is one lane per column.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(crate) struct Lane(pub(crate) [f64; TILE]);
+
+impl Lane {
+    /// Σ self · other, in an order that does not depend on the instruction set.
+    #[inline(always)]
+    pub(crate) fn dot(&self, other: &Self) -> f64 {
+        let mut sums = [0.0; 8];
+        for (a, b) in self.0.as_chunks::<8>().0.iter().zip(other.0.as_chunks::<8>().0) {
+            for l in 0..8 {
+                sums[l] += a[l] * b[l];
+            }
+        }
+        ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
+    }
+}
+
+/// How columns are scaled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scaling {
+    /// Each by its own standard deviation.
+    PerColumn,
+    /// All by the root of their mean variance, which keeps the ratios of distances.
+    Common,
+    /// All by the power of two below that, which also keeps exact ties.
+    Exact,
+}
+
+/// The coordinates (x − origin) / scale, in which squares neither cancel nor overflow.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Frame {
+    pub(crate) origin: Vec<f64>,
+    pub(crate) scale: Vec<f64>,
+}
+
+impl Frame {
+    fn new(moments: &[Moments], scaling: Scaling) -> Self {
+        let sds: Vec<f64> = moments.iter().map(Moments::sd).collect();
+        let common = norm(&sds) / (sds.len() as f64).sqrt();
+        let scale = |&sd: &f64| match scaling {
+            Scaling::PerColumn => sd,
+            Scaling::Common => common,
+            Scaling::Exact => power_of_two_near(common),
+        };
+        // A round number near the mean, whose subtraction from round data is exact.
+        let origin = |column: &Moments| match column.sd() {
+            0.0 => column.mean(),
+            sd => column.mean() - column.mean() % power_of_two_near(sd),
+        };
+        Self {
+            origin: moments.iter().map(origin).collect(),
+            scale: sds.iter().map(scale).map(|scale| if scale > 0.0 { scale } else { 1.0 }).collect(),
+        }
+    }
+
+    /// A frame from a model file, for `n_columns` columns.
+    pub(crate) fn checked(origin: Vec<f64>, scale: Vec<f64>, n_columns: usize) -> Result<Self> {
+        require(
+            n_columns > 0 && origin.len() == n_columns && scale.len() == n_columns,
+            "the shapes disagree",
+        )?;
+        let usable = origin.iter().chain(&scale).all(|v| v.is_finite()) && scale.iter().all(|&s| s > 0.0);
+        require(usable, "a column's origin or scale is out of range")?;
+        Ok(Self { origin, scale })
+    }
+
+    /// What a log density in the frame exceeds that in the units of the data by.
+    pub(crate) fn log_volume(&self) -> f64 {
+        self.scale.iter().map(|scale| scale.ln()).sum()
+    }
+
+    /// Coordinate `j` in the units of the data.
+    pub(crate) fn restore(&self, j: usize, value: f64) -> f64 {
+        self.origin[j] + self.scale[j] * value
+    }
+
+    /// Fills `tile` with at most [`TILE`] `rows` of `x`. Places past the last row keep their values.
+    pub(crate) fn load(
+        &self,
+        x: &Features<'_>,
+        rows: Range<usize>,
+        scratch: &mut Vec<f64>,
+        tile: &mut [Lane],
+    ) {
+        let n = rows.len();
+        scratch.resize(n * tile.len(), 0.0);
+        x.read_columns(rows, 0..tile.len(), scratch, n);
+        for (j, (lane, column)) in tile.iter_mut().zip(scratch.chunks_exact(n)).enumerate() {
+            let (origin, scale) = (self.origin[j], self.scale[j]);
+            lane.0.iter_mut().zip(column).for_each(|(out, v)| *out = (v - origin) / scale);
+        }
+    }
+
+    /// `width` values for each row of `x`, which `visit(tile, out)` writes tile by tile, in parallel.
+    pub(crate) fn map_tiles(
+        &self,
+        x: &Features<'_>,
+        width: usize,
+        visit: impl Fn(&[Lane], &mut [f64]) + Sync,
+    ) -> Result<Vec<f64>> {
+        let size =
+            ml_core::validate::matrix_size("the answer", x.n_rows(), width, "ask for fewer rows at a time")?;
+        let mut out = vec![0.0; size];
+        let buffers = || (Vec::new(), vec![Lane::default(); self.origin.len()]);
+        out.par_chunks_mut(TILE * width).enumerate().with_min_len(16).for_each_init(
+            buffers,
+            |(scratch, tile), (t, out)| {
+                self.load(x, t * TILE..t * TILE + out.len() / width, scratch, tile);
+                visit(tile, out);
+            },
+        );
+        Ok(out)
+    }
+}
+
+/// Finite, weighted rows in a [`Frame`], stored both row by row and in tiles.
+pub(crate) struct Points {
+    pub(crate) frame: Frame,
+    pub(crate) n_rows: usize,
+    pub(crate) n_columns: usize,
+    pub(crate) total_weight: f64,
+    /// The sum of the columns' variances in the frame.
+    pub(crate) variance: f64,
+    /// One lane per tile: each row's share of the total weight, and 0 past the last row.
+    pub(crate) shares: Vec<Lane>,
+    rows: Vec<f64>,
+    tiles: Vec<Lane>,
+}
+
+impl Points {
+    /// The rows of `data`, which the learner `who` has admitted.
+    pub(crate) fn new(data: &Dataset<'_>, scaling: Scaling, who: &str) -> Result<Self> {
+        let (x, n, d, total_weight) = (data.features(), data.n_rows(), data.n_columns(), data.total_weight());
+        let moments = Moments::of_columns(x, data.weights());
+        if !moments
+            .iter()
+            .all(|column| column.is_finite() && (column.max() - column.min() + column.sd()).is_finite())
+        {
+            return Err(x.non_finite_cause(who));
+        }
+        let frame = Frame::new(&moments, scaling);
+        let (mut rows, mut tiles) = (vec![0.0; n * d], vec![Lane::default(); n.div_ceil(TILE) * d]);
+        let pieces = tiles.par_chunks_mut(d).zip(rows.par_chunks_mut(TILE * d)).enumerate().with_min_len(16);
+        pieces.for_each_init(Vec::new, |scratch, (t, (tile, rows))| {
+            frame.load(x, t * TILE..t * TILE + rows.len() / d, scratch, tile);
+            for (r, row) in rows.chunks_exact_mut(d).enumerate() {
+                row.iter_mut().zip(&*tile).for_each(|(out, lane)| *out = lane.0[r]);
+            }
+        });
+        let mut shares = vec![Lane::default(); n.div_ceil(TILE)];
+        for i in 0..n {
+            shares[i / TILE].0[i % TILE] =
+                (data.weights().map_or(1.0, |w| w[i]) / total_weight).max(f64::MIN_POSITIVE);
+        }
+        let variance =
+            moments.iter().zip(&frame.scale).map(|(column, scale)| (column.sd() / scale).powi(2)).sum();
+        Ok(Self { frame, n_rows: n, n_columns: d, total_weight, variance, shares, rows, tiles })
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, i: usize) -> &[f64] {
+        &self.rows[i * self.n_columns..][..self.n_columns]
+    }
+
+    #[inline(always)]
+    pub(crate) fn share(&self, i: usize) -> f64 {
+        self.shares[i / TILE].0[i % TILE]
+    }
+
+    #[inline(always)]
+    pub(crate) fn tile(&self, t: usize) -> &[Lane] {
+        &self.tiles[t * self.n_columns..][..self.n_columns]
+    }
+}
+
+#[inline(always)]
+pub(crate) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    ml_core::linalg::sum_by(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// The squared distance from each row of `tile` to `point`.
+#[inline(always)]
+pub(crate) fn squared_distances(tile: &[Lane], point: &[f64]) -> Lane {
+    let mut sums = Lane::default();
+    for (lane, &coordinate) in tile.iter().zip(point) {
+        for r in 0..TILE {
+            let difference = lane.0[r] - coordinate;
+            sums.0[r] = difference.mul_add(difference, sums.0[r]);
+        }
+    }
+    sums
+}
