@@ -1,21 +1,20 @@
 //! Estimating how a learner does on rows that it has not seen.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use ml_core::linalg::Moments;
 use ml_core::split::Splitter;
-use ml_core::{Context, Dataset, Error, ErrorKind, Fit, FitReport, Predict, Result, parallel};
+use ml_core::{Context, Dataset, Fit, FitReport, Predict, Result};
 
-use crate::{Evaluation, Metric};
+use crate::folds::each_fold;
+use crate::{Evaluation, Metric, Scoring};
 
 /// Fits `learner` on the training rows of each split, in parallel, and scores it on the test rows.
 ///
-/// `metrics` is one [`Metric`] or a list. Steps in a pipeline are fitted inside each split.
+/// `metrics` is one [`Metric`], a list, or a [`Scoring`]. Steps in a pipeline are fitted inside each split.
 pub fn cross_validate<L: Fit<Model: Predict>>(
     learner: &L,
     data: &Dataset<'_>,
     splitter: impl Splitter,
-    metrics: impl AsRef<[Metric]>,
+    metrics: impl Into<Scoring>,
 ) -> Result<CrossValidation> {
     cross_validate_with(learner, data, splitter, metrics, &Context::new())
 }
@@ -25,43 +24,57 @@ pub fn cross_validate_with<L: Fit<Model: Predict>>(
     learner: &L,
     data: &Dataset<'_>,
     splitter: impl Splitter,
-    metrics: impl AsRef<[Metric]>,
+    metrics: impl Into<Scoring>,
     context: &Context<'_>,
 ) -> Result<CrossValidation> {
-    let (splits, metrics, finished) = (splitter.splits(data)?, metrics.as_ref(), AtomicUsize::new(0));
-    if splits.is_empty() {
-        return Err(Error::data("there are no splits; give at least one"));
+    let scoring = metrics.into();
+    scoring.metrics.iter().try_for_each(|metric| metric.require_task(data.task()))?;
+    let folds = each_fold(&splitter.splits(data)?, context, |split, context| {
+        let (train, test) = split.apply(data)?;
+        Fold::new(&learner.fit_with(&train, context)?, &train, &test, &scoring)
+    })?;
+    Ok(CrossValidation::new(&scoring, folds))
+}
+
+/// What one fitted model scored.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fold {
+    scores: Vec<Option<f64>>,
+    report: Option<FitReport>,
+    pub(crate) train_rows: usize,
+    pub(crate) test_rows: usize,
+}
+
+impl Fold {
+    pub(crate) fn new(
+        model: &impl Predict,
+        train: &Dataset,
+        test: &Dataset,
+        scoring: &Scoring,
+    ) -> Result<Self> {
+        let evaluation = Evaluation::for_scoring(model, test, scoring)?;
+        let scores = scoring.metrics.iter().map(|&metric| evaluation.score(metric)).collect::<Result<_>>()?;
+        Ok(Self {
+            scores,
+            report: model.report().cloned(),
+            train_rows: train.n_rows(),
+            test_rows: test.n_rows(),
+        })
     }
-    let run = |index: usize| {
-        let (train, test) = splits[index].apply(data)?;
-        let model = learner.fit_with(&train, &context.member(index))?;
-        let mut evaluation = Evaluation::of_predictions(model.predict(test.features())?, &test);
-        if metrics.iter().any(|metric| metric.needs_probabilities()) {
-            evaluation = evaluation.with_probabilities_of(&model, &test)?;
-        }
-        let scores = metrics.iter().map(|&metric| evaluation.score(metric)).collect::<Result<_>>()?;
-        context.progress("fold", finished.fetch_add(1, Ordering::Relaxed) + 1, splits.len(), None)?;
-        Ok((scores, model.report().cloned()))
-    };
-    // A bad setting or an unsupported task is no fault of one fold.
-    let in_fold = |error: Error, index: usize| match error.kind() {
-        ErrorKind::Data | ErrorKind::Numerical => error.at(format!("fold {}", index + 1)),
-        _ => error,
-    };
-    let folds = parallel::try_map(splits.len(), |index| run(index).map_err(|error| in_fold(error, index)))?;
-    let (scores, reports) = folds.into_iter().unzip();
-    Ok(CrossValidation { metrics: metrics.to_vec(), scores, reports })
 }
 
 /// The scores of every fold.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CrossValidation {
     metrics: Vec<Metric>,
-    scores: Vec<Vec<Option<f64>>>,
-    reports: Vec<Option<FitReport>>,
+    pub(crate) folds: Vec<Fold>,
 }
 
 impl CrossValidation {
+    pub(crate) fn new(scoring: &Scoring, folds: Vec<Fold>) -> Self {
+        Self { metrics: scoring.metrics.clone(), folds }
+    }
+
     /// The metrics that were measured.
     pub fn metrics(&self) -> &[Metric] {
         &self.metrics
@@ -69,13 +82,13 @@ impl CrossValidation {
 
     /// The number of folds.
     pub fn n_folds(&self) -> usize {
-        self.scores.len()
+        self.folds.len()
     }
 
     /// Each fold's value of `metric`: `None` where it is undefined or was not measured.
     pub fn scores(&self, metric: Metric) -> Vec<Option<f64>> {
         let position = self.metrics.iter().position(|&measured| measured == metric);
-        self.scores.iter().map(|fold| fold[position?]).collect()
+        self.folds.iter().map(|fold| fold.scores[position?]).collect()
     }
 
     /// The mean over the folds, if every fold has a value.
@@ -95,6 +108,6 @@ impl CrossValidation {
 
     /// How each fold's fit went, for an iterative learner.
     pub fn reports(&self) -> impl Iterator<Item = &FitReport> {
-        self.reports.iter().flatten()
+        self.folds.iter().filter_map(|fold| fold.report.as_ref())
     }
 }

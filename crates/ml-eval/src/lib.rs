@@ -13,16 +13,32 @@
 //! A measure that is undefined, such as R² of a constant truth, is `None` and never 0.
 
 mod baseline;
+mod calibration;
 mod confusion;
+mod counts;
 mod cross_validation;
+mod curves;
+mod evaluation;
+mod folds;
+mod importance;
 mod metric;
 pub mod metrics;
+mod out_of_fold;
 mod partition;
+mod roc;
+mod wrapper;
 
 pub use baseline::{Baseline, BaselineModel};
+pub use calibration::{Calibrated, CalibratedModel, Calibration, ReliabilityBin, ReliabilityCurve};
 pub use confusion::ConfusionMatrix;
+pub use counts::{Average, Counts};
 pub use cross_validation::{CrossValidation, cross_validate, cross_validate_with};
-pub use metric::{Evaluation, Metric};
+pub use curves::{CurvePoint, learning_curve, validation_curve};
+pub use evaluation::Evaluation;
+pub use importance::{Importance, permutation_importance};
+pub use metric::{Metric, Scoring};
 pub use ml_core::split::{HoldOut, KFold, Split, Splitter, StratifiedKFold};
 pub use ml_core::{self, prelude};
+pub use out_of_fold::{out_of_fold_predictions, out_of_fold_probabilities, out_of_fold_scores};
 pub use partition::{Partition, train_validation_test};
+pub use roc::{PrecisionRecallCurve, RocCurve};

@@ -1,66 +1,170 @@
 //! Measures chosen at run time.
 
 use std::fmt;
+use std::str::FromStr;
 
-use ml_core::{Dataset, Error, ErrorKind, Predict, Prediction, Probabilities, Result, Target, Task};
+use ml_core::text::{quoted, suggestion};
+use ml_core::{Error, ErrorKind, Label, Result, Task};
 
-use crate::{ConfusionMatrix, metrics};
+macro_rules! metrics {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A measure of a model's quality.
+        ///
+        /// Precision, recall, specificity, the three rates, F1, AUC and average precision are those of the *positive
+        /// class*. That is the one stated by [`for_class`](Self::for_class), or else the second of two classes in sorted
+        /// order. With more classes, or label sets, and none stated, they are macro averages.
+        ///
+        /// The measures of several real outputs are the means of each output's.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Metric {
+            $($(#[$doc])* $variant,)*
+        }
 
-/// A measure of a model's quality.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Metric {
-    /// [`metrics::accuracy`].
-    Accuracy,
-    /// [`metrics::log_loss`].
-    LogLoss,
-    /// [`metrics::r2`].
-    R2,
-    /// [`metrics::mse`].
-    Mse,
-    /// [`metrics::rmse`].
-    Rmse,
-    /// [`metrics::mae`].
-    Mae,
+        impl Metric {
+            /// Every metric.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name on the command line and in JSON.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+metrics! {
+    /// The share of rows that are right.
+    Accuracy = "accuracy",
+    /// The share of rows that are wrong.
+    Error = "error",
+    /// The mean recall of the classes.
+    BalancedAccuracy = "balanced_accuracy",
+    /// TP / (TP + FP).
+    Precision = "precision",
+    /// TP / (TP + FN), or sensitivity.
+    Recall = "recall",
+    /// TN / (TN + FP).
+    Specificity = "specificity",
+    /// FP / (FP + TN).
+    FalsePositiveRate = "false_positive_rate",
+    /// FN / (FN + TP).
+    FalseNegativeRate = "false_negative_rate",
+    /// FP / (FP + TP).
+    FalseDiscoveryRate = "false_discovery_rate",
+    /// The harmonic mean of precision and recall.
+    F1 = "f1",
+    /// The mean F1 of the classes.
+    MacroF1 = "macro_f1",
+    /// The F1 of the summed counts.
+    MicroF1 = "micro_f1",
+    /// The mean F1 of the classes, weighted by their frequency.
+    WeightedF1 = "weighted_f1",
+    /// Matthews' correlation coefficient.
+    Matthews = "matthews",
+    /// Cohen's κ.
+    Kappa = "kappa",
+    /// [`roc_auc`](crate::metrics::roc_auc) of the probabilities, or else of the decision scores.
+    RocAuc = "roc_auc",
+    /// [`average_precision`](crate::metrics::average_precision) of the probabilities, or else of the decision scores.
+    AveragePrecision = "average_precision",
+    /// [`log_loss`](crate::metrics::log_loss).
+    LogLoss = "log_loss",
+    /// [`brier`](crate::metrics::brier).
+    Brier = "brier",
+    /// [`r2`](crate::metrics::r2).
+    R2 = "r2",
+    /// [`mse`](crate::metrics::mse).
+    Mse = "mse",
+    /// [`rmse`](crate::metrics::rmse).
+    Rmse = "rmse",
+    /// [`mae`](crate::metrics::mae).
+    Mae = "mae",
+    /// [`hamming_loss`](crate::metrics::hamming_loss).
+    HammingLoss = "hamming_loss",
+    /// [`subset_accuracy`](crate::metrics::subset_accuracy).
+    SubsetAccuracy = "subset_accuracy",
 }
 
 impl Metric {
     /// The usual measures of a `task`, with the one to rank by first.
     pub fn usual(task: Task, probabilities: bool) -> Vec<Self> {
+        use Metric::*;
         let all: &[Self] = match task {
-            Task::Classify => &[Self::Accuracy, Self::LogLoss],
-            Task::Regress => &[Self::R2, Self::Mse, Self::Rmse, Self::Mae],
+            Task::Classify => &[Accuracy, BalancedAccuracy, Precision, Recall, F1, RocAuc, LogLoss],
+            Task::Regress | Task::MultiOutput => &[R2, Mse, Rmse, Mae],
+            Task::MultiLabel => &[SubsetAccuracy, HammingLoss, MicroF1, MacroF1],
             _ => &[],
         };
         all.iter().copied().filter(|metric| probabilities || !metric.needs_probabilities()).collect()
     }
 
-    /// The name on the command line and in JSON.
-    pub fn name(self) -> &'static str {
+    /// Whether it can be measured on a target of this `task`.
+    pub fn suits(self, task: Task) -> bool {
+        use Metric::*;
         match self {
-            Self::Accuracy => "accuracy",
-            Self::LogLoss => "log_loss",
-            Self::R2 => "r2",
-            Self::Mse => "mse",
-            Self::Rmse => "rmse",
-            Self::Mae => "mae",
+            R2 | Mse | Rmse | Mae => matches!(task, Task::Regress | Task::MultiOutput),
+            HammingLoss | SubsetAccuracy => task == Task::MultiLabel,
+            Accuracy | Error | BalancedAccuracy | Matthews | Kappa => task == Task::Classify,
+            _ => task == Task::Classify || (task == Task::MultiLabel && !self.needs_probabilities()),
         }
     }
 
     /// Whether a better model has a higher value.
     pub fn higher_is_better(self) -> bool {
-        matches!(self, Self::Accuracy | Self::R2)
+        use Metric::*;
+        let rate = matches!(self, Error | FalsePositiveRate | FalseNegativeRate | FalseDiscoveryRate);
+        !(rate || matches!(self, LogLoss | Brier | Mse | Rmse | Mae | HammingLoss))
     }
 
-    /// Whether it is computed from class probabilities.
+    /// `value` with the sign that makes higher better.
+    pub(crate) fn merit(self, value: f64) -> f64 {
+        if self.higher_is_better() { value } else { -value }
+    }
+
+    /// Whether it is computed from class probabilities. For AUC and average precision, decision scores also do.
     pub fn needs_probabilities(self) -> bool {
-        self == Self::LogLoss
+        self.is_ranking() || matches!(self, Self::LogLoss | Self::Brier)
+    }
+
+    pub(crate) fn is_ranking(self) -> bool {
+        matches!(self, Self::RocAuc | Self::AveragePrecision)
+    }
+
+    /// This metric with a stated positive class.
+    pub fn for_class(self, positive: impl Into<Label>) -> Scoring {
+        Scoring::from(self).positive(positive)
+    }
+
+    pub(crate) fn require_task(self, task: Task) -> Result<()> {
+        if self.suits(task) {
+            return Ok(());
+        }
+        let remedy = match Self::usual(task, false).first() {
+            Some(usual) => format!("choose another metric, such as `{usual}`"),
+            None => "give a target".to_owned(),
+        };
+        Err(Error::unsupported(format!("`{self}` does not measure {task}; {remedy}")))
     }
 }
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// Reads a [`name`](Metric::name); the error suggests the nearest.
+impl FromStr for Metric {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|metric| metric.name() == name).ok_or_else(|| {
+            let remedy = suggestion(name, Self::ALL.iter().map(|metric| metric.name()));
+            Error::new(ErrorKind::Setting, format!("there is no metric {}; {remedy}", quoted(name)))
+        })
     }
 }
 
@@ -71,67 +175,28 @@ impl AsRef<[Metric]> for Metric {
     }
 }
 
-/// A model's answers beside the truth, from which any [`Metric`] can be read.
-#[derive(Clone, Debug)]
-pub struct Evaluation {
-    truth: Target,
-    weights: Option<Vec<f64>>,
-    predicted: Prediction,
-    probabilities: Option<Probabilities>,
+/// What to measure: metrics, and optionally the positive class. A [`Metric`] or a list of them converts to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scoring {
+    pub(crate) metrics: Vec<Metric>,
+    pub(crate) positive: Option<Label>,
 }
 
-impl Evaluation {
-    /// Asks `model` for its predictions on `data`, and for its probabilities if it has any.
-    pub fn new(model: &(impl Predict + ?Sized), data: &Dataset<'_>) -> Result<Self> {
-        Self::of_predictions(model.predict(data.features())?, data).with_probabilities_of(model, data)
+impl Scoring {
+    /// States the positive class.
+    #[must_use]
+    pub fn positive(self, class: impl Into<Label>) -> Self {
+        Self { positive: Some(class.into()), ..self }
     }
 
-    /// From predictions that were already made for the rows of `data`.
-    pub fn of_predictions(predicted: Prediction, data: &Dataset<'_>) -> Self {
-        Self {
-            truth: data.target().clone(),
-            weights: data.weights().map(<[f64]>::to_vec),
-            predicted,
-            probabilities: None,
-        }
+    /// The metric that decides, where one is needed.
+    pub(crate) fn first(&self) -> Result<Metric> {
+        self.metrics.first().copied().ok_or_else(|| Error::setting("metrics", "empty", "at least one metric"))
     }
+}
 
-    /// Adds the probabilities that `model` gives for `data`, if it gives any.
-    pub fn with_probabilities_of(self, model: &(impl Predict + ?Sized), data: &Dataset<'_>) -> Result<Self> {
-        match model.predict_proba(data.features()) {
-            Ok(probabilities) => Ok(Self { probabilities: Some(probabilities), ..self }),
-            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(self),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// The value of `metric`, or `None` where it is undefined.
-    pub fn score(&self, metric: Metric) -> Result<Option<f64>> {
-        let (truth, predicted, weights) = (&self.truth, &self.predicted, self.weights.as_deref());
-        let probabilities = || {
-            self.probabilities
-                .as_ref()
-                .ok_or_else(|| Error::unsupported("the model gives no probabilities; choose another metric"))
-        };
-        let value = || match metric {
-            Metric::Accuracy => metrics::accuracy(truth.labels()?, predicted.labels()?, weights).map(Some),
-            Metric::LogLoss => metrics::log_loss(truth.labels()?, probabilities()?, weights).map(Some),
-            Metric::R2 => metrics::r2(truth.values()?, predicted.values()?, weights),
-            Metric::Mse => metrics::mse(truth.values()?, predicted.values()?, weights).map(Some),
-            Metric::Rmse => metrics::rmse(truth.values()?, predicted.values()?, weights).map(Some),
-            Metric::Mae => metrics::mae(truth.values()?, predicted.values()?, weights).map(Some),
-        };
-        value().map_err(|e| e.at(metric))
-    }
-
-    /// The value of each [`Metric::usual`] measure.
-    pub fn usual_scores(&self) -> Result<Vec<(Metric, Option<f64>)>> {
-        let metrics = Metric::usual(self.truth.task(), self.probabilities.is_some());
-        metrics.into_iter().map(|metric| Ok((metric, self.score(metric)?))).collect()
-    }
-
-    /// The confusion matrix of a classifier.
-    pub fn confusion(&self) -> Result<ConfusionMatrix> {
-        ConfusionMatrix::new(self.truth.labels()?, self.predicted.labels()?, self.weights.as_deref())
+impl<M: AsRef<[Metric]>> From<M> for Scoring {
+    fn from(metrics: M) -> Self {
+        Self { metrics: metrics.as_ref().to_vec(), positive: None }
     }
 }

@@ -1,4 +1,9 @@
-//! Tests of metrics and cross-validation through their public API.
+//! Tests of the crate through its public API.
 
+mod calibration;
 mod cross_validation;
+mod curves;
 mod metrics;
+mod ranking;
+mod reference;
+mod support;

@@ -1,0 +1,266 @@
+//! Turning scores into probabilities that can be believed.
+
+mod isotonic;
+mod platt;
+mod reliability;
+
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Labels, Matrix, Persist, Predict, Prediction,
+    Probabilities, Result, parallel, validate,
+};
+pub use reliability::{ReliabilityBin, ReliabilityCurve};
+use serde::{Deserialize, Serialize};
+
+use self::isotonic::Steps;
+use self::platt::Sigmoid;
+use crate::evaluation::if_offered;
+use crate::folds::inner_folds;
+use crate::metrics::rows::Rows;
+use crate::out_of_fold::gather;
+use crate::wrapper::{classifying, described_by_inner, only_child};
+
+/// The shape of the map from a score to a probability.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Calibration {
+    /// σ(a·score + b), by maximum likelihood against the targets (N₊ + 1) / (N₊ + 2) and 1 / (N₋ + 2).
+    #[default]
+    Platt,
+    /// The rising function of least squared error, linear between training scores and level beyond them.
+    Isotonic,
+}
+
+/// Gives any classifier calibrated probabilities.
+///
+/// The map is fitted on out-of-fold decision scores, or on probabilities if the model has no scores, and the
+/// classifier is then fitted on all rows. With more than two classes each is mapped against the rest, and the results
+/// are scaled to sum to 1. The prediction is the most probable class after calibration.
+///
+/// ```
+/// use ml_eval::{Baseline, Calibrated, prelude::*};
+///
+/// let data = Dataset::new(Features::from_column(&[0.0; 8]), &[0, 0, 0, 0, 0, 0, 1, 1])?;
+/// let model = Calibrated::isotonic(Baseline::new()).folds(2).fit(&data)?;
+/// assert_eq!(model.predict_proba(data.features())?.matrix().row(0), [0.75, 0.25]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calibrated<L> {
+    inner: L,
+    method: Calibration,
+    folds: usize,
+}
+
+impl<L> Calibrated<L> {
+    /// Calibrates `learner` by Platt's sigmoid.
+    pub fn new(learner: L) -> Self {
+        Self { inner: learner, method: Calibration::Platt, folds: 5 }
+    }
+
+    /// Calibrates `learner` by isotonic regression, which needs more rows and assumes less.
+    pub fn isotonic(learner: L) -> Self {
+        Self::new(learner).method(Calibration::Isotonic)
+    }
+
+    /// Sets the shape of the map.
+    #[must_use]
+    pub fn method(self, method: Calibration) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the number of stratified folds (default 5).
+    #[must_use]
+    pub fn folds(self, folds: usize) -> Self {
+        Self { folds, ..self }
+    }
+}
+
+/// A column for each class, or for two classes one column that speaks for the second.
+fn evidence(model: &impl Predict, x: &Features) -> Result<Matrix> {
+    let scores = match if_offered(model.decision_scores(x))? {
+        Some(scores) => scores,
+        None => if_offered(model.predict_proba(x))?.map(Probabilities::into_matrix).ok_or_else(|| {
+            Error::unsupported(
+                "calibration needs decision scores or probabilities; choose another classifier",
+            )
+        })?,
+    };
+    match (scores.n_columns(), model.output().width()) {
+        (1, 2) => Ok(scores),
+        (2, 2) => Ok(Matrix::from_column(scores.column(1))),
+        (found, classes) if found == classes => Ok(scores),
+        (found, classes) => Err(Error::data(format!(
+            "the classifier gave {found} columns of scores for {classes} classes; it must give one each"
+        ))),
+    }
+}
+
+impl<L: Fit<Model: Predict>> Fit for Calibrated<L> {
+    type Model = CalibratedModel<L::Model>;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        validate::at_least("folds", self.folds, 2)?;
+        let data = data.admit("calibration", &self.capabilities())?;
+        let (inner, scores) = rayon::join(
+            || self.inner.fit_with(&data, context),
+            || gather(&self.inner, &data, inner_folds(self.folds, context), context, evidence),
+        );
+        CalibratedModel::from_scores(inner?, self.method, &scores?, &data)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        classifying(self.inner.capabilities()).probabilities(true)
+    }
+}
+
+/// A row for fitting a map.
+#[derive(Clone, Copy)]
+struct Example {
+    score: f64,
+    positive: bool,
+    weight: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Map {
+    /// For a class that no row had, or that every row had.
+    Certain(bool),
+    Sigmoid(Sigmoid),
+    Steps(Steps),
+}
+
+impl Map {
+    fn fit(method: Calibration, mut examples: Vec<Example>) -> Result<Self> {
+        if examples.iter().all(|example| example.positive == examples[0].positive) {
+            return Ok(Self::Certain(examples[0].positive));
+        }
+        // A fold that lacks a class may score it −∞: that counts as the lowest finite score.
+        let finite = || examples.iter().map(|example| example.score).filter(|score| score.is_finite());
+        let (low, high) =
+            (finite().reduce(f64::min).unwrap_or(-1.0), finite().reduce(f64::max).unwrap_or(1.0));
+        examples.iter_mut().for_each(|example| example.score = example.score.clamp(low, high) + 0.0);
+        Ok(match method {
+            Calibration::Platt => Self::Sigmoid(Sigmoid::fit(&examples)?),
+            Calibration::Isotonic => Self::Steps(Steps::fit(examples)),
+        })
+    }
+
+    fn apply(&self, score: f64) -> f64 {
+        match self {
+            Self::Certain(positive) => f64::from(*positive),
+            Self::Sigmoid(sigmoid) => sigmoid.apply(score),
+            Self::Steps(steps) => steps.apply(score),
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        match self {
+            Self::Certain(_) => true,
+            Self::Sigmoid(sigmoid) => sigmoid.is_sound(),
+            Self::Steps(steps) => steps.is_sound(),
+        }
+    }
+}
+
+/// A fitted [`Calibrated`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct CalibratedModel<M> {
+    inner: M,
+    /// One for each column of evidence.
+    maps: Vec<Map>,
+}
+
+impl<M: Predict> CalibratedModel<M> {
+    /// Calibrates a `model` that is already fitted, on `held_out` rows that it has not seen.
+    pub fn from_fitted(model: M, method: Calibration, held_out: &Dataset<'_>) -> Result<Self> {
+        let scores = evidence(&model, held_out.features())?;
+        Self::from_scores(model, method, &scores, held_out)
+    }
+
+    fn from_scores(inner: M, method: Calibration, scores: &Matrix, data: &Dataset) -> Result<Self> {
+        let classes = inner.output().classes();
+        let classes =
+            classes.ok_or_else(|| Error::unsupported("calibration needs a classifier; give one"))?;
+        let truth: Labels = data.labels()?.recoded(classes)?;
+        let rows = Rows::new(truth.n_rows(), scores.n_rows(), data.weights())?;
+        require_numbers(scores, data.features())?;
+        let maps = parallel::try_map(scores.n_columns(), |k| {
+            let class = if classes.len() == 2 { 1 } else { k as u32 };
+            let example = |(i, weight): (usize, f64)| Example {
+                score: scores[(i, k)],
+                positive: truth.codes()[i] == class,
+                weight,
+            };
+            Map::fit(method, rows.iter().map(example).collect())
+        })?;
+        if !maps.iter().all(Map::is_sound) {
+            return Err(Error::numerical("calibration overflowed on scores this large; rescale the columns"));
+        }
+        Ok(Self { inner, maps })
+    }
+
+    /// The classifier whose scores are mapped.
+    pub fn inner(&self) -> &M {
+        &self.inner
+    }
+}
+
+fn require_numbers(scores: &Matrix, x: &Features) -> Result<()> {
+    match scores.rows().position(|row| row.iter().any(|score| score.is_nan())) {
+        None => Ok(()),
+        Some(i) => Err(Error::numerical(format!(
+            "the classifier's score for row {} is NaN; rescale the columns",
+            x.source_row(i) + 1
+        ))),
+    }
+}
+
+impl<M: Predict> Predict for CalibratedModel<M> {
+    described_by_inner!();
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        Ok(self.predict_proba(x)?.most_probable().into())
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        let classes = self.output().classes().ok_or_else(|| Error::damaged("it calibrates no classifier"))?;
+        let scores = evidence(&self.inner, x)?;
+        require_numbers(&scores, x)?;
+        let mut p = Matrix::zeros(scores.n_rows(), classes.len());
+        for (i, scores) in scores.rows().enumerate() {
+            let row = p.row_mut(i);
+            if let [first, second] = row {
+                *second = self.maps[0].apply(scores[0]);
+                *first = 1.0 - *second;
+                continue;
+            }
+            row.iter_mut().zip(&self.maps).zip(scores).for_each(|((p, map), &score)| *p = map.apply(score));
+            if row.iter().all(|&p| p == 0.0) {
+                row.iter_mut()
+                    .zip(&self.maps)
+                    .for_each(|(p, map)| *p = f64::from(*map != Map::Certain(false)));
+            }
+            let total: f64 = row.iter().sum();
+            row.iter_mut().for_each(|p| *p /= total);
+        }
+        Probabilities::new(classes.clone(), p)
+    }
+}
+
+impl<M: Predict + Persist> Persist for CalibratedModel<M> {
+    fn to_node(&self) -> Result<Node> {
+        Ok(Node::new("calibrated", 1, &self.maps)?.with_children(vec![self.inner.to_node()?]))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (maps, inner): (Vec<Map>, M) = (node.decode("calibrated", 1)?, only_child(node)?);
+        let needed =
+            inner.output().classes().map(|classes| if classes.len() == 2 { 1 } else { classes.len() });
+        require(
+            Some(maps.len()) == needed && maps.iter().all(Map::is_sound),
+            "the maps do not suit the classes",
+        )?;
+        Ok(Self { inner, maps })
+    }
+}
