@@ -9,8 +9,11 @@ mod design;
 mod elementary;
 mod factor;
 mod moments;
+mod pairwise;
 mod product;
+mod row_store;
 mod sparse_block;
+mod sparse_pairwise;
 mod standardized;
 mod vector;
 
@@ -24,5 +27,8 @@ pub use factor::{
     PivotedQr, Svd, SymmetricEigen, Triangle, multiply, multiply_into, multiply_into_f32, solve_triangular,
 };
 pub use moments::Moments;
+pub use pairwise::{PANEL_ROWS, Pairing, Panels, Real};
+pub use row_store::{Row, RowStore};
+pub use sparse_pairwise::SparsePanel;
 pub use standardized::Standardized;
 pub use vector::{LANES, argmax, axpy, dot, max_abs, norm, power_of_two_near, sum, sum_by, vectorize};
