@@ -13,4 +13,6 @@ pages! {
     readme: "README.md",
     linear_models: "docs/linear-models.md",
     trees: "docs/trees.md",
+    kernel_methods: "docs/kernel-methods.md",
+    nearest_neighbors: "docs/nearest-neighbors.md",
 }

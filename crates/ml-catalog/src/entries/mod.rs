@@ -1,7 +1,9 @@
 //! The catalogue itself: a file per family, each with its entries and its models' descriptions.
 
 mod baseline;
+mod kernel;
 mod linear;
+mod neighbors;
 mod steps;
 mod trees;
 
@@ -12,6 +14,8 @@ pub(crate) const ALL: &[&[Entry]] = &[
     baseline::ENTRIES,
     linear::ENTRIES,
     trees::ENTRIES,
+    kernel::ENTRIES,
+    neighbors::ENTRIES,
     // Steps.
     steps::ENTRIES,
 ];

@@ -6,13 +6,23 @@ use ml_core::conformance::Check::{self, *};
 pub(crate) const VARIANTS: &[&str] = &[
     "impute:strategy=mean",
     "impute:strategy=mode",
+    "kernel-ridge:gamma=0.05,intercept=true",
+    "knn:metric=cosine",
+    "knn:metric=hamming,k=1",
+    "knn:method=brute,weights=distance",
+    "linear-svc:penalty=l1",
     "logistic:penalty=none",
     "logistic:solver=newton",
     "logistic:solver=lbfgs",
     "tree:criterion=entropy,splits=multiway",
+    "svc:kernel=linear",
+    "svr:gamma=0.05",
 ];
 
 const PENALTY_HAS_UNITS: &str = "the penalty is on the coefficients, which have the units of their columns";
+const DISTANCE_HAS_UNITS: &str = "a distance adds up the columns in their own units";
+const POOLED_GAMMA: &str =
+    "the default gamma comes from the variance of all columns pooled, in their own units";
 const KEEPS_UNITS: &str = "numeric columns pass through in their own units";
 
 /// A spec, or a name followed by `*` for all its variants; the checks that it fails; and why that is right.
@@ -22,6 +32,18 @@ pub(crate) const EXEMPTIONS: &[(&str, &[Check], &str)] = &[
     ("logistic", &[Scale], PENALTY_HAS_UNITS),
     ("logistic:solver=newton", &[Scale], PENALTY_HAS_UNITS),
     ("logistic:solver=lbfgs", &[Scale], PENALTY_HAS_UNITS),
+    ("svc", &[Shift, Scale], POOLED_GAMMA),
+    ("svc:kernel=linear", &[Scale], PENALTY_HAS_UNITS),
+    ("linear-svc*", &[Scale], PENALTY_HAS_UNITS),
+    ("svr", &[Shift, Scale], POOLED_GAMMA),
+    ("svr:gamma=0.05", &[Scale], DISTANCE_HAS_UNITS),
+    ("one-class-svm", &[Shift, Scale], POOLED_GAMMA),
+    ("kernel-ridge", &[Shift, Scale], POOLED_GAMMA),
+    ("kernel-ridge", &[OneClass], "without an intercept, the penalty shrinks even a constant towards 0"),
+    ("kernel-ridge:gamma=0.05,intercept=true", &[Scale], DISTANCE_HAS_UNITS),
+    ("knn", &[Scale], DISTANCE_HAS_UNITS),
+    ("knn:metric=cosine", &[Shift, Scale], "angles are measured at the origin, in the columns' own units"),
+    ("edited-neighbors", &[Shift, Scale], KEEPS_UNITS),
     ("impute*", &[Shift, Scale], KEEPS_UNITS),
     ("one-hot*", &[Shift, Scale], KEEPS_UNITS),
 ];

@@ -2,7 +2,9 @@
 //!
 //! `ML_DATA=/absolute/folder cargo test --release -p ml-cli -- --ignored` runs them; docs/benchmarks.md lists the files.
 
+mod kernel;
 mod linear;
+mod neighbors;
 mod trees;
 
 /// The test value of `metric` after fitting `spec` on the files of the data set `name`, as they are.

@@ -1,0 +1,318 @@
+//! Support vector machines and kernel ridge regression.
+
+use ml_core::text::{aligned, counted, quoted, significant};
+use ml_core::{Error, Predict, Result};
+use ml_kernel::{
+    ClassWeight, Gamma, Kernel, KernelRidge, KernelRidgeModel, LinearSvc, LinearSvcModel, Loss, Machine,
+    OneClassSvm, OneClassSvmModel, Penalty, Svc, SvcModel, Svr, SvrModel,
+};
+use serde_json::{Value, json};
+
+use super::linear::coefficients;
+use crate::description::{Describe, Description};
+use crate::entry::{Entry, Role, Setting};
+use crate::erased::load_predictor;
+use crate::values::FromSetting;
+
+const fn setting(
+    key: &'static str,
+    default: &'static str,
+    invalid: &'static str,
+    meaning: &'static str,
+) -> Setting {
+    Setting { key, default, invalid, meaning }
+}
+
+const KERNEL: Setting =
+    setting("kernel", "rbf", "cubic", "rbf, linear, polynomial (or poly), sigmoid, laplacian or precomputed");
+const GAMMA: Setting =
+    setting("gamma", "scale", "0", "the kernel's γ, where larger is more local: a number, scale or auto");
+const DEGREE: Setting = setting("degree", "3", "0", "the degree of the polynomial kernel");
+const COEF0: Setting = setting("coef0", "0", "inf", "the constant of the polynomial and sigmoid kernels");
+const C: Setting = setting("c", "1", "0", "the cost of slack; larger fits the training rows more closely");
+const CLASS_WEIGHT: Setting =
+    setting("class_weight", "none", "heavy", "factors on c: none, balanced, or a list such as [yes=5,no=1]");
+const TOL: Setting =
+    setting("tol", "0.001", "0", "the largest violation of the KKT conditions that counts as converged");
+const MAX_ITER: Setting =
+    setting("max_iter", "none", "0", "the most pair steps; none is 1,000 per row and at least 20 million");
+const CACHE_SIZE: Setting = setting("cache_size", "200", "-1", "the most MiB of remembered kernel rows");
+const SHRINKING: Setting = setting("shrinking", "true", "2", "whether to set settled rows aside");
+
+const KERNELS: [(&str, Kernel); 7] = [
+    ("rbf", Kernel::Rbf),
+    ("linear", Kernel::Linear),
+    ("polynomial", Kernel::Polynomial),
+    ("poly", Kernel::Polynomial),
+    ("sigmoid", Kernel::Sigmoid),
+    ("laplacian", Kernel::Laplacian),
+    ("precomputed", Kernel::Precomputed),
+];
+
+impl FromSetting for Gamma {
+    fn from_setting(key: &str, text: &str) -> Result<Self> {
+        match text {
+            "scale" => Ok(Self::Scale),
+            "auto" => Ok(Self::Auto),
+            _ => text
+                .parse()
+                .map(Self::Value)
+                .map_err(|_| Error::setting(key, quoted(text), "a number, scale or auto")),
+        }
+    }
+}
+
+impl FromSetting for ClassWeight {
+    fn from_setting(key: &str, text: &str) -> Result<Self> {
+        let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+        let factors = list.split(',').map(|item| {
+            let (class, factor) = item.rsplit_once('=')?;
+            Some((class.trim(), factor.trim().parse().ok()?))
+        });
+        match (text, factors.collect::<Option<Vec<(&str, f64)>>>()) {
+            ("none", _) => Ok(Self::Uniform),
+            ("balanced", _) => Ok(Self::Balanced),
+            (_, Some(factors)) => Ok(Self::given(factors)),
+            _ => Err(Error::setting(key, quoted(text), "none, balanced, or a list such as [yes=5,no=1]")),
+        }
+    }
+}
+
+/// Applies the kernel's settings to a `$learner`, and with `solver` those of SMO too.
+macro_rules! configured {
+    ($values:expr, $learner:ident) => {
+        $values
+            .on($learner::new())
+            .choose("kernel", &KERNELS, $learner::kernel)?
+            .set("gamma", |learner, gamma: Gamma| learner.gamma(gamma))?
+            .set("degree", $learner::degree)?
+            .set("coef0", $learner::coef0)?
+    };
+    ($values:expr, $learner:ident, solver) => {
+        configured!($values, $learner)
+            .set("tol", $learner::tol)?
+            .set("max_iter", |learner, limit: Option<usize>| {
+                limit.into_iter().fold(learner, $learner::max_iter)
+            })?
+            .set("cache_size", |learner, mib: usize| learner.cache_bytes(mib.saturating_mul(1 << 20)))?
+            .set("shrinking", $learner::shrinking)?
+    };
+}
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        name: "svc",
+        summary: "Support vector classification; c=inf is a hard margin",
+        role: Role::Contender,
+        settings: &[
+            KERNEL,
+            C,
+            GAMMA,
+            DEGREE,
+            COEF0,
+            CLASS_WEIGHT,
+            setting("break_ties", "false", "2", "whether decision scores settle a tied vote"),
+            TOL,
+            MAX_ITER,
+            CACHE_SIZE,
+            SHRINKING,
+        ],
+        build: |values| {
+            configured!(values, Svc, solver)
+                .set("c", Svc::c)?
+                .set("class_weight", Svc::class_weight)?
+                .set("break_ties", Svc::break_ties)?
+                .predictor()
+        },
+        loaders: &[("svc", load_predictor::<SvcModel>)],
+    },
+    Entry {
+        name: "linear-svc",
+        summary: "A linear support vector classifier, for many rows or sparse ones",
+        role: Role::Contender,
+        settings: &[
+            C,
+            setting(
+                "loss",
+                "auto",
+                "log",
+                "hinge or squared-hinge; auto is the hinge unless the penalty is l1",
+            ),
+            setting("penalty", "l2", "l3", "l2 or l1"),
+            CLASS_WEIGHT,
+            setting("intercept", "true", "2", "whether to fit an intercept"),
+            TOL,
+            setting("max_iter", "1000", "0", "the most work, in passes over the data"),
+        ],
+        build: |values| {
+            let losses =
+                [("auto", None), ("hinge", Some(Loss::Hinge)), ("squared-hinge", Some(Loss::SquaredHinge))];
+            values
+                .on(LinearSvc::new())
+                .set("c", LinearSvc::c)?
+                .choose("loss", &losses, |learner, loss| loss.into_iter().fold(learner, LinearSvc::loss))?
+                .choose("penalty", &[("l2", Penalty::L2), ("l1", Penalty::L1)], LinearSvc::penalty)?
+                .set("class_weight", LinearSvc::class_weight)?
+                .set("intercept", LinearSvc::intercept)?
+                .set("tol", LinearSvc::tol)?
+                .set("max_iter", LinearSvc::max_iter)?
+                .predictor()
+        },
+        loaders: &[("linear-svc", load_predictor::<LinearSvcModel>)],
+    },
+    Entry {
+        name: "svr",
+        summary: "Support vector regression",
+        role: Role::Contender,
+        settings: &[
+            KERNEL,
+            C,
+            setting("epsilon", "0.1", "-1", "the half-width of the tube within which errors are free"),
+            GAMMA,
+            DEGREE,
+            COEF0,
+            TOL,
+            MAX_ITER,
+            CACHE_SIZE,
+            SHRINKING,
+        ],
+        build: |values| {
+            configured!(values, Svr, solver).set("c", Svr::c)?.set("epsilon", Svr::epsilon)?.predictor()
+        },
+        loaders: &[("svr", load_predictor::<SvrModel>)],
+    },
+    Entry {
+        name: "one-class-svm",
+        summary: "Novelty detection: predicts 1 among the training rows and -1 away from them",
+        role: Role::OnRequest,
+        settings: &[
+            KERNEL,
+            setting("nu", "0.5", "0", "the largest share of training rows left outside"),
+            GAMMA,
+            DEGREE,
+            COEF0,
+            TOL,
+            MAX_ITER,
+            CACHE_SIZE,
+            SHRINKING,
+        ],
+        build: |values| configured!(values, OneClassSvm, solver).set("nu", OneClassSvm::nu)?.predictor(),
+        loaders: &[("one-class-svm", load_predictor::<OneClassSvmModel>)],
+    },
+    Entry {
+        name: "kernel-ridge",
+        summary: "Kernel ridge regression, for up to some thousands of rows",
+        role: Role::OnRequest,
+        settings: &[
+            KERNEL,
+            setting("alpha", "1", "-1", "the strength of the penalty"),
+            GAMMA,
+            DEGREE,
+            COEF0,
+            setting("intercept", "false", "2", "whether to fit an intercept"),
+        ],
+        build: |values| {
+            configured!(values, KernelRidge)
+                .set("alpha", KernelRidge::alpha)?
+                .set("intercept", KernelRidge::intercept)?
+                .predictor()
+        },
+        loaders: &[("kernel-ridge", load_predictor::<KernelRidgeModel>)],
+    },
+];
+
+fn kernel_line(kernel: &Kernel, gamma: Option<f64>) -> String {
+    format!(
+        "{kernel} kernel{}",
+        gamma.map_or(String::new(), |gamma| format!(" with gamma {}", significant(gamma, 6)))
+    )
+}
+
+/// A line for each named machine, and their weights if the kernel is linear.
+fn describe_machines(
+    model: &dyn Predict,
+    (kernel, gamma): (&Kernel, Option<f64>),
+    support_rows: &[usize],
+    machines: Vec<(String, Machine<'_>)>,
+) -> Description {
+    let mut lines =
+        vec![["", "support vectors", "bias", "margin", "primal", "dual"].map(String::from).to_vec()];
+    let mut listed = Vec::new();
+    for (name, machine) in &machines {
+        let (bias, primal, dual) = (machine.bias(), machine.primal_objective(), machine.dual_objective());
+        let figures = [bias, machine.margin().unwrap_or(f64::INFINITY), primal, dual]
+            .map(|figure| significant(figure, 6));
+        lines.push([[name.clone(), machine.coefficients().len().to_string()].as_slice(), &figures].concat());
+        listed.push(json!({
+            "name": name,
+            "support_rows": machine.support_rows(),
+            "coefficients": machine.coefficients(),
+            "slacks": machine.slacks(),
+            "bias": bias,
+            "margin": machine.margin(),
+            "weights": machine.weights(),
+            "primal_objective": primal,
+            "dual_objective": dual,
+        }));
+    }
+    let support = counted(support_rows.len(), "support vector");
+    let mut text = format!("{}, {support}\n\n{}", kernel_line(kernel, gamma), aligned(&lines, 1));
+    if let Some(weights) = machines.iter().map(|(_, machine)| machine.weights()).collect::<Option<Vec<_>>>() {
+        let (names, biases): (Vec<String>, Vec<f64>) =
+            machines.iter().map(|(name, m)| (name.clone(), m.bias())).unzip();
+        let weights = ml_core::Matrix::from_fn(names.len(), model.schema().n_columns(), |m, j| weights[m][j]);
+        text = format!("{text}\n{}", coefficients(model.schema(), &names, &weights, &biases).0);
+    }
+    Description::new(
+        text,
+        json!({ "kernel": kernel.to_string(), "gamma": gamma, "support_rows": support_rows, "machines": listed }),
+    )
+}
+
+/// `$machines` lists the named machines of `$model`.
+macro_rules! describe_support {
+    ($type:ty, |$model:ident| $machines:expr) => {
+        impl Describe for $type {
+            fn describe(&self) -> Description {
+                let $model = self;
+                describe_machines(self, (self.kernel(), self.gamma()), self.support_rows(), $machines)
+            }
+
+            fn fit_figures(&self) -> Value {
+                json!({ "support_vectors": self.support_rows().len() })
+            }
+        }
+    };
+}
+describe_support!(SvcModel, |model| model
+    .machines()
+    .map(|([first, second], m)| (format!("{second} vs {first}"), m))
+    .collect());
+describe_support!(SvrModel, |model| vec![("prediction".to_owned(), model.machine())]);
+describe_support!(OneClassSvmModel, |model| vec![("score".to_owned(), model.machine())]);
+
+impl Describe for LinearSvcModel {
+    fn describe(&self) -> Description {
+        let classes: Vec<String> = self.positive_classes().map(ToString::to_string).collect();
+        let (table, facts) = coefficients(self.schema(), &classes, self.weights(), self.intercepts());
+        Description::new(table, facts)
+    }
+}
+
+impl Describe for KernelRidgeModel {
+    fn describe(&self) -> Description {
+        let coefficients = self.coefficients();
+        let text = format!(
+            "{}, {}\n",
+            kernel_line(self.kernel(), self.gamma()),
+            counted(coefficients.n_rows(), "distinct row")
+        );
+        let facts = json!({
+            "kernel": self.kernel().to_string(),
+            "gamma": self.gamma(),
+            "intercepts": self.intercepts(),
+            "coefficients": coefficients.rows().collect::<Value>(),
+        });
+        Description::new(text, facts)
+    }
+}

@@ -1,0 +1,208 @@
+//! Functions f(x) = Σ βᵢ k(xᵢ, x) + b over shared rows xᵢ: the prediction of every kernel model.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ml_core::linalg::{Real, RowStore};
+use ml_core::parallel::{self, blocks};
+use ml_core::persist::require;
+use ml_core::{Features, Matrix, Result, Schema, validate};
+use serde::{Deserialize, Serialize};
+
+use crate::Kernel;
+use crate::evaluator::{Evaluator, EvaluatorWire, LEFT_ROWS, Left};
+use crate::smo::add_scaled;
+
+/// One function. It is part of the model file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Function {
+    /// The rising positions of its rows among the shared ones.
+    pub(crate) positions: Vec<usize>,
+    pub(crate) coefficients: Vec<f64>,
+    /// b, for rows measured from the evaluator's origin.
+    pub(crate) bias: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expansion {
+    pub(crate) schema: Schema,
+    pub(crate) evaluator: Evaluator,
+    pub(crate) rows: RowStore,
+    pub(crate) functions: Vec<Function>,
+    layout: Arc<Layout>,
+}
+
+/// The rows ready for the tiled product, each with the functions that use it, so that they share its kernel values.
+#[derive(Debug)]
+struct Layout {
+    single: Vec<Left<f32>>,
+    double: Vec<Left<f64>>,
+    uses: Vec<Vec<(usize, f64)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ExpansionWire {
+    schema: Schema,
+    evaluator: EvaluatorWire,
+    rows: RowStore,
+    functions: Vec<Function>,
+}
+
+/// w = Σ βᵢxᵢ of a function with the linear kernel, as entries with rising columns.
+fn weights(evaluator: &Evaluator, rows: &RowStore, function: &Function) -> Vec<(usize, f64)> {
+    let placed = evaluator.placed(rows, &function.positions);
+    let terms = placed.rows().zip(&function.coefficients);
+    if rows.is_sparse() || function.positions.is_empty() {
+        let mut sums = BTreeMap::new();
+        terms.for_each(|(row, beta)| {
+            row.entries().for_each(|(j, v)| *sums.entry(j).or_insert(0.0) += beta * v)
+        });
+        return sums.into_iter().collect();
+    }
+    let mut sums = vec![0.0; rows.n_columns()];
+    terms.for_each(|(row, &beta)| row.add_to(beta, &mut sums));
+    sums.into_iter().enumerate().collect()
+}
+
+impl Layout {
+    fn new(evaluator: &Evaluator, rows: &RowStore, functions: &[Function]) -> Self {
+        let mut layout = Self { single: Vec::new(), double: Vec::new(), uses: Vec::new() };
+        let mut add = |placed: RowStore| match evaluator.is_single() {
+            true => layout.single.push(evaluator.left(placed)),
+            false => layout.double.push(evaluator.left(placed)),
+        };
+        if matches!(evaluator.kernel(), Kernel::Linear) {
+            // Each function collapses into one row, its weights.
+            for functions in functions.chunks(LEFT_ROWS) {
+                let mut collapsed = rows.blank();
+                functions.iter().for_each(|function| collapsed.push(weights(evaluator, rows, function)));
+                add(collapsed);
+            }
+            layout.uses = (0..functions.len()).map(|f| vec![(f, 1.0)]).collect();
+            return layout;
+        }
+        blocks(0..rows.n_rows(), LEFT_ROWS)
+            .for_each(|run| add(evaluator.placed(rows, &run.collect::<Vec<_>>())));
+        layout.uses = vec![Vec::new(); rows.n_rows()];
+        for (f, function) in functions.iter().enumerate() {
+            function
+                .positions
+                .iter()
+                .zip(&function.coefficients)
+                .for_each(|(&at, &beta)| layout.uses[at].push((f, beta)));
+        }
+        layout
+    }
+}
+
+impl Expansion {
+    pub(crate) fn new(
+        schema: Schema,
+        evaluator: Evaluator,
+        rows: RowStore,
+        functions: Vec<Function>,
+    ) -> Self {
+        let layout = Arc::new(Layout::new(&evaluator, &rows, &functions));
+        Self { schema, evaluator, rows, functions, layout }
+    }
+
+    /// The dense weights of function `f`, if the kernel is linear.
+    pub(crate) fn weights(&self, f: usize) -> Option<Vec<f64>> {
+        matches!(self.evaluator.kernel(), Kernel::Linear).then(|| {
+            let mut dense = vec![0.0; self.rows.n_columns()];
+            weights(&self.evaluator, &self.rows, &self.functions[f])
+                .into_iter()
+                .for_each(|(j, w)| dense[j] = w);
+            dense
+        })
+    }
+
+    /// The bias of function `f` for rows as the caller gives them.
+    pub(crate) fn bias(&self, f: usize) -> f64 {
+        self.functions[f].bias - self.weights(f).map_or(0.0, |w| self.evaluator.origin().row(0).dot(&w))
+    }
+
+    /// The value of every function (a column) at every row of `x`.
+    pub(crate) fn values(&self, who: &str, x: &Features<'_>) -> Result<Matrix> {
+        self.reduced(who, x, self.functions.len(), |values, out| out.copy_from_slice(values))
+    }
+
+    /// For each row of `x`, the `width` numbers that `reduce` writes over zeros given the functions' values there.
+    pub(crate) fn reduced(
+        &self,
+        who: &str,
+        x: &Features<'_>,
+        width: usize,
+        reduce: impl Fn(&[f64], &mut [f64]) + Sync,
+    ) -> Result<Matrix> {
+        let x = self.schema.align(x)?;
+        validate::matrix_size("the scores", x.n_rows(), width, "predict fewer rows at a time")?;
+        let runs: Vec<_> =
+            blocks(0..x.n_rows(), if self.functions.len() <= 512 { 128 } else { 32 }).collect();
+        let parts = parallel::try_map(runs.len(), |r| {
+            let queries = self.evaluator.origin().read(&x, runs[r].clone());
+            let sums = match self.evaluator.is_single() {
+                true => self.sums(&self.layout.single, &queries),
+                false => self.sums(&self.layout.double, &queries),
+            };
+            if !queries.values().iter().chain(&sums).all(|v| v.is_finite()) {
+                return Err(x.non_finite_cause(who));
+            }
+            let (n, mut values) = (queries.n_rows(), vec![0.0; self.functions.len()]);
+            let mut part = vec![0.0; n * width];
+            for (i, out) in part.chunks_mut(width).enumerate() {
+                values.iter_mut().enumerate().for_each(|(f, value)| *value = sums[f * n + i]);
+                reduce(&values, out);
+            }
+            Ok(part)
+        })?;
+        Matrix::new(x.n_rows(), width, parts.concat())
+    }
+
+    /// The values of each function in turn at all `queries`.
+    fn sums<T: Real>(&self, lefts: &[Left<T>], queries: &RowStore) -> Vec<f64> {
+        let n = queries.n_rows();
+        let right = self.evaluator.right(queries, &(0..n).collect::<Vec<_>>());
+        let mut sums: Vec<f64> =
+            self.functions.iter().flat_map(|function| std::iter::repeat_n(function.bias, n)).collect();
+        let mut buffer = vec![T::default(); lefts.first().map_or(0, Left::n_rows) * right.stride()];
+        for (left, uses) in lefts.iter().zip(self.layout.uses.chunks(LEFT_ROWS)) {
+            self.evaluator.fill(left, &right, &mut buffer);
+            for (uses, values) in uses.iter().zip(buffer.chunks(right.stride())) {
+                uses.iter().for_each(|&(f, beta)| add_scaled(beta, values, &mut sums[f * n..][..n]));
+            }
+        }
+        sums
+    }
+
+    pub(crate) fn to_wire(&self) -> Result<ExpansionWire> {
+        let Self { schema, rows, functions, .. } = self.clone();
+        Ok(ExpansionWire { schema, evaluator: self.evaluator.to_wire()?, rows, functions })
+    }
+
+    pub(crate) fn from_wire(
+        ExpansionWire { schema, evaluator, rows, functions }: ExpansionWire,
+    ) -> Result<Self> {
+        let (evaluator, d) = (Evaluator::from_wire(evaluator)?, schema.n_columns());
+        let rows_fit = match evaluator.kernel() {
+            Kernel::Precomputed => {
+                !rows.is_sparse()
+                    && rows.n_columns() == 1
+                    && rows.values().iter().all(|&j| j >= 0.0 && (j as usize) < d)
+            }
+            _ => rows.n_columns() == d,
+        };
+        let origin = evaluator.origin();
+        require(
+            rows_fit && origin.n_columns() == d && origin.is_sparse() == rows.is_sparse(),
+            "the rows do not fit the columns",
+        )?;
+        for Function { positions, coefficients, bias } in &functions {
+            let indexed =
+                positions.is_sorted_by(|a, b| a < b) && positions.iter().all(|&at| at < rows.n_rows());
+            require(indexed && positions.len() == coefficients.len(), "a coefficient has no row")?;
+            require(coefficients.iter().chain([bias]).all(|v| v.is_finite()), "a coefficient is not finite")?;
+        }
+        Ok(Self::new(schema, evaluator, rows, functions))
+    }
+}

@@ -1,0 +1,112 @@
+//! Dual coordinate descent for the L2 penalty, after Hsieh, Chang, Lin, Keerthi and Sundararajan.
+//!
+//! ```text
+//! minimise  ½‖Σ αᵢyᵢxᵢ‖² + ½ Σ Dᵢαᵢ² − Σ αᵢ    subject to  0 ≤ αᵢ ≤ Uᵢ,  s = Σ αᵢyᵢ = 0
+//! ```
+//!
+//! The hinge has D = 0 and U = c; its square has D = 1/2c and U = ∞. A single coordinate cannot move under s = 0,
+//! so that constraint is met by the method of multipliers: the objective gains b₀s + ½ρs², the intercept is
+//! b = b₀ + ρs, and b₀ becomes b after each sweep.
+
+use ml_core::linalg::{RowStore, dot};
+use ml_core::rand::seq::SliceRandom;
+use ml_core::{FitReport, Result, StopReason};
+
+use super::{Line, Loss, Problem};
+
+/// Small problems are cheap, and may have as much work per pass as one of this many rows.
+const LEAST_ROWS_PER_PASS: usize = 2000;
+
+struct Descent<'a> {
+    problem: &'a Problem<'a>,
+    rows: &'a RowStore,
+    squared_norms: Vec<f64>,
+    rho: f64,
+    alphas: Vec<f64>,
+    weights: Vec<f64>,
+    bias: f64,
+    imbalance: f64,
+}
+
+impl Descent<'_> {
+    /// Minimises along each `active` coordinate, and drops those that a slope beyond `patience` holds at a bound.
+    /// Returns the largest violation of the KKT conditions that it met.
+    fn sweep(&mut self, active: &mut Vec<usize>, patience: f64) -> f64 {
+        let mut worst: f64 = 0.0;
+        active.retain(|&i| {
+            let (row, sign, cost, alpha) =
+                (self.rows.row(i), self.problem.signs[i], self.problem.costs[i], self.alphas[i]);
+            let (ridge, upper) =
+                if self.problem.loss == Loss::Hinge { (0.0, cost) } else { (0.5 / cost, f64::INFINITY) };
+            let slope = sign * (row.dot(&self.weights) + self.bias) - 1.0 + ridge * alpha;
+            if (alpha == 0.0 && slope >= 0.0) || (alpha == upper && slope <= 0.0) {
+                return slope.abs() <= patience;
+            }
+            worst = worst.max(slope.abs());
+            self.alphas[i] = (alpha - slope / (self.squared_norms[i] + self.rho + ridge)).max(0.0).min(upper);
+            let step = sign * (self.alphas[i] - alpha);
+            row.add_to(step, &mut self.weights);
+            self.imbalance += step;
+            self.bias += self.rho * step;
+            true
+        });
+        self.bias += self.rho * self.imbalance;
+        worst.max(self.rho * self.imbalance.abs())
+    }
+
+    fn objective(&self) -> f64 {
+        self.problem.objective(&self.weights, self.rows.rows().map(|row| row.dot(&self.weights) + self.bias))
+    }
+}
+
+pub(super) fn solve(problem: &Problem<'_>, rows: &RowStore) -> Result<Line> {
+    let (n, d, settings) = (rows.n_rows(), rows.n_columns(), problem.settings);
+    let squared_norms: Vec<f64> = rows.rows().map(|row| dot(row.values(), row.values())).collect();
+    // The intercept acts as one more column of a usual size, and can still cross the margin if c is tiny.
+    let usual = squared_norms.iter().sum::<f64>() / (n * d.min(16)) as f64;
+    let rho = if settings.intercept { usual.max(10.0 / problem.costs.iter().sum::<f64>()) } else { 0.0 };
+    let mut descent = Descent {
+        problem,
+        rows,
+        squared_norms,
+        rho,
+        alphas: vec![0.0; n],
+        weights: vec![0.0; d],
+        bias: 0.0,
+        imbalance: 0.0,
+    };
+
+    let (mut rng, pass) = (problem.context.rng(0), n.max(LEAST_ROWS_PER_PASS));
+    let (mut active, mut patience): (Vec<usize>, f64) = ((0..n).collect(), f64::INFINITY);
+    let (mut visits, mut visits_at_check, mut violation_at_check, mut history) =
+        (0, 0, f64::INFINITY, Vec::new());
+    let stop = loop {
+        problem.context.progress("pass", visits / pass, settings.max_iter, history.last().copied())?;
+        let whole = active.len() == n;
+        visits += active.len().max(1);
+        active.shuffle(&mut rng);
+        let violation = descent.sweep(&mut active, patience);
+        patience = violation;
+        if whole {
+            (visits_at_check, violation_at_check) = (visits, violation);
+        }
+        if whole && violation <= settings.tol {
+            break StopReason::Converged;
+        } else if visits / pass >= settings.max_iter || !descent.bias.is_finite() {
+            break StopReason::IterationLimit;
+        }
+        // Only a sweep over all rows can end the fit. One is due when the rest have gained a digit or had their time.
+        if violation <= settings.tol.max(0.1 * violation_at_check) || visits - visits_at_check >= 10 * pass {
+            active = (0..n).collect();
+            history.push(descent.objective());
+        }
+    };
+    history.push(descent.objective());
+    let Descent { weights, bias, alphas, .. } = descent;
+    Ok(Line {
+        weights,
+        bias,
+        alphas,
+        report: FitReport::new(stop, visits.div_ceil(pass).min(settings.max_iter), history),
+    })
+}

@@ -1,0 +1,227 @@
+//! What a support vector fit found.
+
+use std::fmt;
+
+use ml_core::persist::require;
+use ml_core::{Dataset, FitReport, Result, StopReason};
+use serde::{Deserialize, Serialize};
+
+use crate::evaluator::Evaluator;
+use crate::expansion::{Expansion, ExpansionWire, Function};
+use crate::smo::Solution;
+use crate::training::Training;
+
+/// What describes a function without being needed to predict. It is part of the model file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Findings {
+    slacks: Vec<f64>,
+    squared_norm: f64,
+    primal: f64,
+    dual: f64,
+}
+
+/// The machines of one model, which share their support vectors.
+#[derive(Clone, Debug)]
+pub(crate) struct Machines {
+    pub(crate) expansion: Expansion,
+    pub(crate) support_rows: Vec<usize>,
+    pub(crate) report: FitReport,
+    findings: Vec<Findings>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MachinesWire {
+    expansion: ExpansionWire,
+    support_rows: Vec<usize>,
+    report: FitReport,
+    findings: Vec<Findings>,
+}
+
+/// One report for several fits: the first failure to converge, all the iterations, and the sum of the objectives.
+pub(crate) fn joint_report(mut reports: Vec<FitReport>) -> FitReport {
+    if reports.len() == 1 {
+        return reports.swap_remove(0);
+    }
+    let stop = reports
+        .iter()
+        .find(|report| !report.converged())
+        .map_or(StopReason::Converged, FitReport::stop_reason);
+    let objective = reports.iter().filter_map(|report| report.history().last()).sum();
+    FitReport::new(stop, reports.iter().map(FitReport::iterations).sum(), vec![objective])
+}
+
+impl Machines {
+    /// Identical rows share their coefficient in proportion to their weights.
+    pub(crate) fn new(
+        data: &Dataset<'_>,
+        training: &Training,
+        evaluator: Evaluator,
+        solutions: Vec<Solution>,
+    ) -> Self {
+        let mut supports = vec![false; training.n_rows()];
+        solutions.iter().flat_map(|solution| &solution.terms).for_each(|term| supports[term.row] = true);
+        let copies = |i: usize| training.copies(i).map(move |(number, _)| (number, i));
+        let mut support: Vec<(usize, usize)> =
+            (0..supports.len()).filter(|&i| supports[i]).flat_map(copies).collect();
+        support.sort_unstable();
+        let (support_rows, picks): (Vec<usize>, Vec<usize>) = support.into_iter().unzip();
+
+        let (mut functions, mut findings, mut reports) = (Vec::new(), Vec::new(), Vec::new());
+        for Solution { terms, bias, squared_norm, primal, dual, stop, steps, history } in solutions {
+            let mut shared = Vec::with_capacity(terms.len());
+            for term in terms {
+                let position = |number: usize| support_rows.partition_point(|&row| row < number);
+                shared.extend(
+                    training
+                        .copies(term.row)
+                        .map(|(number, share)| (position(number), (term.beta * share, term.slack))),
+                );
+            }
+            shared.sort_unstable_by_key(|&(position, _)| position);
+            let (positions, (coefficients, slacks)) = shared.into_iter().unzip();
+            functions.push(Function { positions, coefficients, bias });
+            findings.push(Findings { slacks, squared_norm, primal, dual });
+            reports.push(FitReport::new(stop, steps, history));
+        }
+        let (schema, rows) = (data.features().schema().clone(), training.left_rows().select(&picks));
+        Self {
+            expansion: Expansion::new(schema, evaluator, rows, functions),
+            support_rows,
+            report: joint_report(reports),
+            findings,
+        }
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Machine<'_> {
+        Machine { machines: self, index }
+    }
+
+    pub(crate) fn to_wire(&self) -> Result<MachinesWire> {
+        Ok(MachinesWire {
+            expansion: self.expansion.to_wire()?,
+            support_rows: self.support_rows.clone(),
+            report: self.report.clone(),
+            findings: self.findings.clone(),
+        })
+    }
+
+    /// The file must hold `count` machines.
+    pub(crate) fn from_wire(wire: MachinesWire, count: usize) -> Result<Self> {
+        let MachinesWire { expansion, support_rows, report, findings } = wire;
+        let expansion = Expansion::from_wire(expansion)?;
+        require(
+            expansion.functions.len() == count && findings.len() == count,
+            "the number of machines is wrong",
+        )?;
+        let one_each =
+            findings.iter().zip(&expansion.functions).all(|(a, b)| a.slacks.len() == b.positions.len());
+        require(
+            one_each && support_rows.len() == expansion.rows.n_rows(),
+            "a support vector is not described",
+        )?;
+        Ok(Self { expansion, support_rows, report, findings })
+    }
+}
+
+/// The getters of a model with a field `machines: Machines`.
+macro_rules! support_getters {
+    () => {
+        /// The rising numbers of the training rows that are support vectors.
+        pub fn support_rows(&self) -> &[usize] {
+            &self.machines.support_rows
+        }
+
+        /// The support vectors, in the order of [`support_rows`](Self::support_rows). With a precomputed kernel
+        /// each is one number: its column of the kernel.
+        pub fn support_vectors(&self) -> ml_core::Result<ml_core::Features<'_>> {
+            self.machines.expansion.rows.features()
+        }
+
+        /// The kernel.
+        pub fn kernel(&self) -> &$crate::Kernel {
+            self.machines.expansion.evaluator.kernel()
+        }
+
+        /// The γ that was used, if the kernel has one.
+        pub fn gamma(&self) -> Option<f64> {
+            self.machines.expansion.evaluator.gamma()
+        }
+    };
+}
+pub(crate) use support_getters;
+
+/// One decision function f(x) = Σ βᵢ k(xᵢ, x) + b, with the solution of its optimisation problem.
+///
+/// The lists have an entry for each of this machine's support vectors. Every other row has multiplier 0, and slack
+/// 0 to within the tolerance.
+#[derive(Clone, Copy)]
+pub struct Machine<'a> {
+    machines: &'a Machines,
+    index: usize,
+}
+
+impl<'a> Machine<'a> {
+    fn function(&self) -> &'a Function {
+        &self.machines.expansion.functions[self.index]
+    }
+
+    fn findings(&self) -> &'a Findings {
+        &self.machines.findings[self.index]
+    }
+
+    /// The rising numbers of the training rows that support this machine.
+    pub fn support_rows(&self) -> Vec<usize> {
+        self.function().positions.iter().map(|&at| self.machines.support_rows[at]).collect()
+    }
+
+    /// The signed coefficients βᵢ: yᵢαᵢ for a classifier, αᵢ − αᵢ* for regression.
+    pub fn coefficients(&self) -> &'a [f64] {
+        &self.function().coefficients
+    }
+
+    /// The Lagrange multipliers αᵢ = |βᵢ|.
+    pub fn multipliers(&self) -> Vec<f64> {
+        self.coefficients().iter().map(|beta| beta.abs()).collect()
+    }
+
+    /// The bias b.
+    pub fn bias(&self) -> f64 {
+        self.machines.expansion.bias(self.index)
+    }
+
+    /// The slacks ξᵢ: how far each row lies on the wrong side of its margin, or outside the tube.
+    pub fn slacks(&self) -> &'a [f64] {
+        &self.findings().slacks
+    }
+
+    /// The objective that the learner minimises, at this solution.
+    pub fn primal_objective(&self) -> f64 {
+        self.findings().primal
+    }
+
+    /// The dual objective. The optimum lies between this and the [`primal_objective`](Self::primal_objective).
+    pub fn dual_objective(&self) -> f64 {
+        self.findings().dual
+    }
+
+    /// The weights w of f(x) = w·x + b, if the kernel is linear.
+    pub fn weights(&self) -> Option<Vec<f64>> {
+        self.machines.expansion.weights(self.index)
+    }
+
+    /// 1/‖w‖: the distance from the boundary to the margin on either side, in the kernel's feature space.
+    /// `None` if w is 0.
+    pub fn margin(&self) -> Option<f64> {
+        let squared_norm = self.findings().squared_norm;
+        (squared_norm > 0.0).then(|| 1.0 / squared_norm.sqrt())
+    }
+}
+
+impl fmt::Debug for Machine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Machine")
+            .field("function", self.function())
+            .field("findings", self.findings())
+            .finish()
+    }
+}

@@ -1,0 +1,343 @@
+//! The rounds: choosing working sets, shrinking, and the test of optimality.
+
+use ml_core::linalg::Real;
+use ml_core::{Error, Result, StopReason};
+
+use super::columns::{Change, Columns, Kernels};
+use super::pairs::WorkingSet;
+use super::{Problem, Solution, SolverSettings, Term, Variable, Watch};
+use crate::evaluator::overflow;
+
+/// A round ends when its working set's violation has fallen to this share of the whole problem's.
+const ROUND_REDUCTION: f64 = 0.1;
+const STEPS_PER_VARIABLE: usize = 20;
+/// A hard margin narrower than this share of the rows' radius in feature space is lost in rounding.
+const NARROWEST_MARGIN: f64 = 1e-6;
+
+/// Variables set aside by one shrinking, with what it takes to bring their gradient up to date.
+struct Shelf {
+    variables: Vec<usize>,
+    gradient: Vec<f64>,
+    /// The variables that stayed active, with their coefficients at the time.
+    stayed: Vec<(usize, f64)>,
+}
+
+struct Solver<'a, T> {
+    kernels: Kernels<'a>,
+    settings: SolverSettings,
+    epsilon: f64,
+    watch: Watch<'a>,
+    variables: Vec<Variable>,
+    /// The rising indices of the variables that are not shelved. Positions below refer to this list.
+    active: Vec<usize>,
+    gradient: Vec<f64>,
+    columns: Columns<'a, T>,
+    shelves: Vec<Shelf>,
+    /// The positions of the working set, newest first.
+    working: Vec<usize>,
+    block: Vec<T>,
+    /// The largest k(x, x) seen so far.
+    squared_radius: f64,
+    steps: usize,
+    objective: f64,
+}
+
+pub(super) fn solve<T: Real>(problem: Problem<'_>, watch: Watch<'_>) -> Result<Solution> {
+    let Problem { training, evaluator, settings, variables, epsilon, parallel } = problem;
+    let kernels = Kernels { training, evaluator, parallel };
+    let solver = Solver::<T> {
+        kernels,
+        settings,
+        epsilon,
+        watch,
+        active: (0..variables.len()).collect(),
+        gradient: variables.iter().map(|v| v.target).collect(),
+        variables,
+        columns: Columns::new(kernels, settings.cache_bytes),
+        shelves: Vec::new(),
+        working: Vec::new(),
+        block: Vec::new(),
+        squared_radius: 0.0,
+        steps: 0,
+        objective: 0.0,
+    };
+    solver.run()
+}
+
+impl<T: Real> Solver<'_, T> {
+    fn run(mut self) -> Result<Solution> {
+        let (tol, limit) = (self.settings.tol, self.settings.step_limit(self.variables.len()));
+        let hard = self.variables.iter().any(|v| v.upper.is_infinite());
+        self.start()?;
+        let (mut history, mut rounds, mut rechecked, mut stalled) = (Vec::new(), 0usize, false, false);
+        let stop = loop {
+            let (top, bottom) = self.extremes()?;
+            let stop = match top - bottom {
+                violation if violation <= tol => Some(StopReason::Converged),
+                _ if self.steps >= limit => Some(StopReason::IterationLimit),
+                _ => stalled.then_some(StopReason::Stalled),
+            };
+            // Shelved variables get one early look, so that the last digits are not won on the wrong problem.
+            let nearly_done = !rechecked && top - bottom <= 10.0 * tol;
+            rechecked |= nearly_done;
+            if (stop.is_some() || nearly_done) && !self.shelves.is_empty() {
+                self.restore()?;
+                stalled = false;
+                continue;
+            }
+            if let Some(stop) = stop {
+                break stop;
+            }
+            self.report()?;
+            if self.settings.shrinking && !hard {
+                self.shrink(top, bottom);
+            }
+            self.select(top, bottom);
+            stalled =
+                !self.optimise((ROUND_REDUCTION * (top - bottom)).max(0.5 * tol), limit - self.steps)?;
+            if hard {
+                self.stretch()?;
+            }
+            rounds += 1;
+            if rounds.is_multiple_of((rounds / 64).next_power_of_two()) {
+                history.push(self.objective);
+            }
+        };
+        if hard && stop != StopReason::Converged {
+            return Err(Error::data(format!(
+                "no hard margin was found in {} steps, so the classes may not be separable; use a finite `c` or raise `max_iter`",
+                self.steps
+            )));
+        }
+        self.solution(stop, history)
+    }
+
+    fn report(&self) -> Result<()> {
+        (self.watch)(self.steps, self.settings.step_limit(self.variables.len()), self.objective)
+    }
+
+    fn rows(&self, variables: &[usize]) -> Vec<usize> {
+        variables.iter().map(|&v| self.variables[v].row).collect()
+    }
+
+    fn working_size(&self) -> usize {
+        if self.variables.len() <= 4096 { 128 } else { 512 }
+    }
+
+    fn start(&mut self) -> Result<()> {
+        let (zeros, mut gradient) =
+            (self.active.iter().map(|&v| (v, 0.0)), std::mem::take(&mut self.gradient));
+        self.catch_up(zeros, &self.active, &mut gradient)?;
+        self.gradient = gradient;
+        self.objective = self.objectives().1;
+        self.columns.reset(&self.rows(&self.active));
+        Ok(())
+    }
+
+    /// Updates the `gradient` of `variables` for all that the coefficients have moved since they were as in `then`.
+    fn catch_up(
+        &self,
+        then: impl Iterator<Item = (usize, f64)>,
+        variables: &[usize],
+        gradient: &mut [f64],
+    ) -> Result<()> {
+        let moved = then.map(|(v, beta)| (self.variables[v], beta)).filter(|(now, beta)| now.beta != *beta);
+        let changes: Vec<Change> =
+            moved.map(|(now, beta)| Change { row: now.row, step: now.beta - beta, recurs: false }).collect();
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mut columns = Columns::<T>::new(self.kernels, 0);
+        columns.reset(&self.rows(variables));
+        changes.chunks(960).try_for_each(|changes| {
+            columns.subtract(changes, gradient);
+            self.report()
+        })
+    }
+
+    /// The rise and fall of each active variable.
+    fn slopes(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.active.iter().zip(&self.gradient).map(|(&v, g)| {
+            (g + self.variables[v].rise_offset(self.epsilon), g + self.variables[v].fall_offset(self.epsilon))
+        })
+    }
+
+    /// The highest rise and the lowest fall.
+    fn extremes(&self) -> Result<(f64, f64)> {
+        if !ml_core::linalg::max_abs(&self.gradient).is_finite() {
+            return Err(overflow());
+        }
+        let start = (f64::NEG_INFINITY, f64::INFINITY);
+        Ok(self.slopes().fold(start, |(top, bottom), (rise, fall)| (top.max(rise), bottom.min(fall))))
+    }
+
+    /// Shelves the variables that belong to no violating pair, if there are enough to be worth repacking the rest.
+    fn shrink(&mut self, top: f64, bottom: f64) {
+        if self.active.len() <= self.working_size() {
+            return;
+        }
+        let idle: Vec<bool> = self.slopes().map(|(rise, fall)| rise < bottom && fall > top).collect();
+        if 4 * idle.iter().filter(|&&idle| idle).count() < idle.len() {
+            return;
+        }
+        let (gone, kept): (Vec<usize>, Vec<usize>) = (0..idle.len()).partition(|&at| idle[at]);
+        let pick = |positions: &[usize]| -> (Vec<usize>, Vec<f64>) {
+            positions.iter().map(|&at| (self.active[at], self.gradient[at])).unzip()
+        };
+        let (variables, gradient) = pick(&gone);
+        (self.active, self.gradient) = pick(&kept);
+        let stayed = self.active.iter().map(|&v| (v, self.variables[v].beta)).collect();
+        self.shelves.push(Shelf { variables, gradient, stayed });
+        self.working = self.working.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
+        self.columns.narrow(&kept, &self.rows(&self.active));
+    }
+
+    /// Makes every variable active again.
+    fn restore(&mut self) -> Result<()> {
+        self.columns.reset(&[]);
+        let mut whole = vec![0.0; self.variables.len()];
+        self.active.iter().zip(&self.gradient).for_each(|(&v, &g)| whole[v] = g);
+        for Shelf { variables, mut gradient, stayed } in std::mem::take(&mut self.shelves) {
+            self.catch_up(stayed.into_iter(), &variables, &mut gradient)?;
+            variables.iter().zip(gradient).for_each(|(&v, g)| whole[v] = g);
+        }
+        self.working.iter_mut().for_each(|at| *at = self.active[*at]);
+        (self.active, self.gradient) = ((0..whole.len()).collect(), whole);
+        self.columns.reset(&self.rows(&self.active));
+        Ok(())
+    }
+
+    /// Keeps the newest free variables of the working set, and fills it up with the worst violators on each side.
+    fn select(&mut self, top: f64, bottom: f64) {
+        let size = self.working_size();
+        if self.active.len() <= size {
+            self.working = (0..self.active.len()).collect();
+            return;
+        }
+        let is_free = |at: &usize| self.variables[self.active[*at]].is_free();
+        let kept: Vec<usize> = self.working.iter().copied().filter(is_free).take(size / 2).collect();
+        let mut taken = vec![false; self.active.len()];
+        kept.iter().for_each(|&at| taken[at] = true);
+        let (mut rising, mut falling) = (Vec::new(), Vec::new());
+        for (at, (rise, fall)) in self.slopes().enumerate().filter(|&(at, _)| !taken[at]) {
+            rising.extend((rise > bottom).then_some((-rise, at)));
+            falling.extend((fall < top).then_some((fall, at)));
+        }
+        let share = (size - kept.len()) / 2;
+        self.working.clear();
+        for mut side in [rising, falling] {
+            let order = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+            if side.len() > share {
+                side.select_nth_unstable_by(share, order);
+                side.truncate(share);
+            }
+            side.sort_unstable_by(order);
+            self.working.extend(
+                side.iter().map(|&(_, at)| at).filter(|&at| !std::mem::replace(&mut taken[at], true)),
+            );
+        }
+        self.working.extend(kept);
+    }
+
+    /// Solves the working set to `tolerance`, and says whether any coefficient moved.
+    fn optimise(&mut self, tolerance: f64, steps_left: usize) -> Result<bool> {
+        let mut variables: Vec<Variable> =
+            self.working.iter().map(|&at| self.variables[self.active[at]]).collect();
+        let rows: Vec<usize> = variables.iter().map(|v| v.row).collect();
+        let stride = self.columns.block(&self.working, &rows, &mut self.block);
+        for k in 0..rows.len() {
+            let own: f64 = self.block[k * stride + k].into();
+            if !(4.0 * own).is_finite() {
+                return Err(overflow());
+            }
+            self.squared_radius = self.squared_radius.max(own);
+        }
+        let gradient = self.working.iter().map(|&at| self.gradient[at]).collect();
+        let set = WorkingSet {
+            variables: &mut variables,
+            gradient,
+            block: &self.block,
+            stride,
+            epsilon: self.epsilon,
+        };
+        let (steps, gain) = set.optimise(tolerance, steps_left.min(STEPS_PER_VARIABLE * stride));
+        if gain.is_nan() {
+            return Err(overflow());
+        }
+        self.steps += steps;
+        self.objective += gain;
+
+        let mut changes = Vec::new();
+        for (&at, new) in self.working.iter().zip(variables) {
+            let old = std::mem::replace(&mut self.variables[self.active[at]], new);
+            if new.beta != old.beta {
+                changes.push(Change {
+                    row: new.row,
+                    step: new.beta - old.beta,
+                    recurs: new.is_free() && old.is_free(),
+                });
+            }
+        }
+        self.columns.subtract(&changes, &mut self.gradient);
+        Ok(!changes.is_empty())
+    }
+
+    /// ‖w‖² and the dual objective. Every variable must be active.
+    fn objectives(&self) -> (f64, f64) {
+        let terms = || self.variables.iter().zip(&self.gradient);
+        let squared_norm: f64 = terms().map(|(v, g)| v.beta * (v.target - g)).sum();
+        let linear: f64 = terms().map(|(v, _)| v.beta * v.target - self.epsilon * v.beta.abs()).sum();
+        (squared_norm, linear - 0.5 * squared_norm)
+    }
+
+    /// For a hard margin, scales β to its best length, and fails if that proves the classes inseparable.
+    ///
+    /// With s = Σ|β|, 2‖w‖/s is the distance between a point in each class's convex hull, so no margin exceeds
+    /// ‖w‖/s. If the hulls overlap, the scaling makes s grow geometrically instead of by one step at a time.
+    fn stretch(&mut self) -> Result<()> {
+        let (squared_norm, total) =
+            (self.objectives().0, self.variables.iter().map(|v| v.beta.abs()).sum::<f64>());
+        let widest_margin = squared_norm.sqrt() / total;
+        if widest_margin.is_nan() || widest_margin <= NARROWEST_MARGIN * self.squared_radius.sqrt() {
+            return Err(Error::data(
+                "the classes are not separable with this kernel, so there is no hard margin; use a finite `c`",
+            ));
+        }
+        let factor = total / squared_norm;
+        for (v, g) in self.variables.iter_mut().zip(&mut self.gradient) {
+            v.beta *= factor;
+            *g = v.target - factor * (v.target - *g);
+        }
+        self.objective = 0.5 * factor * total;
+        Ok(())
+    }
+
+    fn solution(self, stop: StopReason, mut history: Vec<f64>) -> Result<Solution> {
+        // Every bias between the highest rise and the lowest fall is optimal. A free variable pins it.
+        let on_margin = self.slopes().zip(&self.variables).filter(|(_, v)| v.is_free());
+        let (sum, count) =
+            on_margin.fold((0.0, 0.0), |(sum, count), ((rise, _), _)| (sum + rise, count + 1.0));
+        let bias = match self.extremes()? {
+            _ if count > 0.0 => sum / count,
+            (top, bottom) if top.is_infinite() => bottom,
+            (top, bottom) => top / 2.0 + bottom / 2.0,
+        };
+        let (squared_norm, dual) = self.objectives();
+        let (mut terms, mut primal) = (Vec::new(), 0.5 * squared_norm);
+        for (v, g) in self.variables.iter().zip(&self.gradient) {
+            let cost = if g - bias > 0.0 { v.upper } else { -v.lower };
+            let charged = cost > 0.0 && cost.is_finite();
+            let slack = if charged { ((g - bias).abs() - self.epsilon).max(0.0) } else { 0.0 };
+            primal += bias * v.beta + if charged { cost * slack } else { 0.0 };
+            terms.extend((v.beta != 0.0).then_some(Term { row: v.row, beta: v.beta, slack }));
+        }
+        if !(primal + dual + bias).is_finite() {
+            return Err(Error::numerical(
+                "the objective overflowed; rescale the columns or the target, or lower `c`",
+            ));
+        }
+        history.pop();
+        history.push(dual);
+        Ok(Solution { terms, bias, squared_norm, primal, dual, stop, steps: self.steps, history })
+    }
+}

@@ -1,0 +1,282 @@
+//! Support vector classification.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ml_core::linalg::argmax;
+use ml_core::persist::{Node, Persist, require};
+use ml_core::text::quoted;
+use ml_core::{
+    Capabilities, Classes, Context, Dataset, Error, ErrorKind, Features, Fit, FitReport, Label, Labels,
+    Matrix, Output, Predict, Prediction, Result, Schema, Task, parallel, validate,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::class_weight::Classified;
+use crate::evaluator::Liberties;
+use crate::kernel::{KernelSettings, kernel_setters};
+use crate::machine::{Machines, MachinesWire, support_getters};
+use crate::smo::{Problem, SolverSettings, Variable, solver_setters};
+use crate::training::Training;
+use crate::{ClassWeight, Machine};
+
+const NAME: &str = "svc";
+
+/// A support vector classifier.
+///
+/// For each pair of classes, with y = −1 for the first and +1 for the second, it solves
+///
+/// ```text
+/// minimise    ½‖w‖² + Σ cᵢ ξᵢ        cᵢ = c × row weight × class weight
+/// subject to  yᵢ (w·φ(xᵢ) + b) ≥ 1 − ξᵢ,  ξᵢ ≥ 0
+/// ```
+///
+/// Each machine votes, for its first class if its value is exactly 0. A tied vote goes to the first class in the
+/// class list, unless [`break_ties`](Self::break_ties) is set. For probabilities wrap it in `ml_eval::Calibrated`.
+///
+/// ```
+/// use ml_kernel::{Kernel, Svc, prelude::*};
+///
+/// let data = Dataset::new(Features::from_column(&[0.0, 1.0, 5.0, 9.0]), &["low", "low", "high", "high"])?;
+/// let model = Svc::new().kernel(Kernel::Linear).hard_margin().fit(&data)?;
+/// let (_, machine) = model.machines().next().unwrap();
+/// assert_eq!(machine.support_rows(), [1, 2]);
+/// assert!((machine.margin().unwrap() - 2.0).abs() < 1e-9);
+/// # Ok::<(), ml_kernel::ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Svc {
+    kernel: KernelSettings,
+    solver: SolverSettings,
+    c: f64,
+    class_weight: ClassWeight,
+    break_ties: bool,
+}
+
+impl Default for Svc {
+    fn default() -> Self {
+        let (kernel, solver, class_weight) = Default::default();
+        Self { kernel, solver, c: 1.0, class_weight, break_ties: false }
+    }
+}
+
+impl Svc {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The cost of a unit of slack; larger fits the training rows more closely. Infinity is a hard margin. Default: 1.
+    #[must_use]
+    pub fn c(self, c: f64) -> Self {
+        Self { c, ..self }
+    }
+
+    /// Allows no slack. The fit fails if the margin would be under 10⁻⁶ of the rows' radius in feature space.
+    #[must_use]
+    pub fn hard_margin(self) -> Self {
+        self.c(f64::INFINITY)
+    }
+
+    /// A factor on `c` for each class. Default: none.
+    #[must_use]
+    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
+        Self { class_weight, ..self }
+    }
+
+    /// Whether a tied vote goes to the class with the highest decision score. Default: false, as in LIBSVM.
+    #[must_use]
+    pub fn break_ties(self, break_ties: bool) -> Self {
+        Self { break_ties, ..self }
+    }
+
+    kernel_setters!();
+    solver_setters!();
+}
+
+/// Every two of `codes`, in order.
+fn pairs(codes: &[u32]) -> Vec<[usize; 2]> {
+    let later = |(k, &first): (usize, &u32)| {
+        codes[k + 1..].iter().map(move |&second| [first as usize, second as usize])
+    };
+    codes.iter().enumerate().flat_map(later).collect()
+}
+
+impl Fit for Svc {
+    type Model = SvcModel;
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::new(&[Task::Classify])
+            .sparse(true)
+            .weights(true)
+            .wants_scaling(self.kernel.wants_scaling())
+    }
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<SvcModel> {
+        if self.c.is_nan() || self.c <= 0.0 {
+            return Err(Error::setting("c", self.c, "above 0"));
+        }
+        self.solver.check()?;
+        let training = Training::new(NAME, data, &self.capabilities(), &self.kernel)?;
+        let Classified { present, costs } = Classified::new(NAME, &training, self.c, &self.class_weight)?;
+        let remedy = "check that the target holds classes, or use `linear-svc`";
+        validate::matrix_size("the machines of all class pairs", present.len().pow(2), 32, remedy)?;
+        let liberties =
+            Liberties { centre_linear: true, single_precision: self.solver.allows_single_precision(&costs) };
+        let evaluator = training.evaluator(&self.kernel, liberties)?;
+
+        let labels = training.target.labels()?;
+        let mut members = vec![Vec::new(); labels.classes().len()];
+        labels.codes().iter().enumerate().for_each(|(row, &code)| members[code as usize].push(row));
+        let (pairs, finished) = (pairs(&present), AtomicUsize::new(0));
+        // With many pairs each takes one thread, so that no more caches are alive than there are threads.
+        let threads = rayon::current_num_threads();
+        let parallel = pairs.len() < 2 * threads;
+        let cache_bytes = self.solver.cache_bytes / if parallel { pairs.len() } else { threads };
+        let solutions = parallel::try_map(pairs.len(), |p| {
+            let [first, second] = pairs[p];
+            let watch = |steps, limit, objective| match pairs.len() {
+                1 => context.progress("iteration", steps, limit, Some(objective)),
+                total => context.progress("class pair", finished.load(Ordering::Relaxed), total, None),
+            };
+            let variable = |&row: &usize| {
+                let target = if labels.codes()[row] as usize == second { 1.0 } else { -1.0 };
+                let bound: f64 = target * costs[row];
+                Variable { row, target, lower: bound.min(0.0), upper: bound.max(0.0), beta: 0.0 }
+            };
+            let mut rows = [members[first].as_slice(), &members[second]].concat();
+            rows.sort();
+            let problem = Problem {
+                training: &training,
+                evaluator: &evaluator,
+                settings: SolverSettings { cache_bytes, ..self.solver },
+                variables: rows.iter().map(variable).collect(),
+                epsilon: 0.0,
+                parallel,
+            };
+            let name = |code: usize| quoted(&labels.classes()[code].to_string());
+            let solution = problem.solve(&watch).map_err(|error| match error.kind() {
+                ErrorKind::Data => error.at(format!("classes {} and {}", name(first), name(second))),
+                _ => error,
+            })?;
+            finished.fetch_add(1, Ordering::Relaxed);
+            Ok(solution)
+        })?;
+        let machines = Machines::new(data, &training, evaluator, solutions);
+        Ok(SvcModel {
+            machines,
+            output: data.output(),
+            classes: labels.classes().clone(),
+            present,
+            break_ties: self.break_ties,
+        })
+    }
+}
+
+/// A fitted [`Svc`].
+///
+/// With more than two classes, a decision score is the class's votes plus less than ⅓ for the size of its
+/// machines' values, and −1 for a class that had no training row.
+#[derive(Clone, Debug)]
+pub struct SvcModel {
+    machines: Machines,
+    output: Output,
+    classes: Classes,
+    present: Vec<u32>,
+    break_ties: bool,
+}
+
+impl SvcModel {
+    support_getters!();
+
+    /// The machine of each pair of classes, which is positive for the second. Two classes have one machine.
+    pub fn machines(&self) -> impl ExactSizeIterator<Item = ([&Label; 2], Machine<'_>)> {
+        let named =
+            |(m, pair): (usize, [usize; 2])| (pair.map(|code| &self.classes[code]), self.machines.get(m));
+        pairs(&self.present).into_iter().enumerate().map(named)
+    }
+
+    /// The value of each of the [`machines`](Self::machines) (a column) at each row of `x`.
+    pub fn machine_values(&self, x: &Features<'_>) -> Result<Matrix> {
+        self.machines.expansion.values(NAME, x)
+    }
+
+    fn votes(&self, x: &Features<'_>, with_confidence: bool) -> Result<Matrix> {
+        let (pairs, k) = (pairs(&self.present), self.classes.len());
+        let mut start = vec![-1.0; k];
+        self.present.iter().for_each(|&code| start[code as usize] = 0.0);
+        self.machines.expansion.reduced(NAME, x, k, |values, scores| {
+            if with_confidence {
+                for (&[first, second], value) in pairs.iter().zip(values) {
+                    let value = value.clamp(-1e100, 1e100);
+                    scores[first] -= value;
+                    scores[second] += value;
+                }
+            }
+            scores
+                .iter_mut()
+                .zip(&start)
+                .for_each(|(sum, start)| *sum = start + *sum / (3.0 * (sum.abs() + 1.0)));
+            pairs.iter().zip(values).for_each(|(pair, &value)| scores[pair[usize::from(value > 0.0)]] += 1.0);
+        })
+    }
+}
+
+impl Predict for SvcModel {
+    fn schema(&self) -> &Schema {
+        &self.machines.expansion.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        let codes = self.votes(x, self.break_ties)?.rows().map(|votes| argmax(votes) as u32).collect();
+        Ok(Labels::from_codes(self.classes.clone(), codes)?.into())
+    }
+
+    fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
+        if self.classes.len() == 2 { self.machine_values(x) } else { self.votes(x, true) }
+    }
+
+    fn report(&self) -> Option<&FitReport> {
+        Some(&self.machines.report)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    present: Vec<u32>,
+    break_ties: bool,
+    output: Output,
+    machines: MachinesWire,
+}
+
+/// The classes of a loaded `output`, of which `present` must be two or more rising codes.
+pub(crate) fn loaded_classes(output: &Output, present: &[u32]) -> Result<Classes> {
+    let classes = output
+        .classes()
+        .filter(|_| output.task() == Task::Classify)
+        .ok_or_else(|| Error::damaged("there are no classes"))?;
+    let in_range = present.iter().all(|&code| (code as usize) < classes.len());
+    require(in_range && present.len() >= 2 && present.is_sorted_by(|a, b| a < b), "a machine has no class")?;
+    Ok(classes.clone())
+}
+
+impl Persist for SvcModel {
+    fn to_node(&self) -> Result<Node> {
+        let (present, output) = (self.present.clone(), self.output.clone());
+        Node::new(
+            NAME,
+            1,
+            &Wire { present, break_ties: self.break_ties, output, machines: self.machines.to_wire()? },
+        )
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { present, break_ties, output, machines } = node.decode(NAME, 1)?;
+        let classes = loaded_classes(&output, &present)?;
+        let machines = Machines::from_wire(machines, present.len() * (present.len() - 1) / 2)?;
+        Ok(Self { machines, output, classes, present, break_ties })
+    }
+}

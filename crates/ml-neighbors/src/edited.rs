@@ -1,0 +1,162 @@
+//! Wilson's edited nearest neighbours.
+
+use ml_core::persist::{Node, Persist};
+use ml_core::{
+    Capabilities, Context, Dataset, Features, Fit, OwnedFeatures, Result, Schema, Task, Transform, validate,
+};
+
+use crate::search::search_setters;
+use crate::vote::Voting;
+use crate::{Search, Weighting};
+
+const NAME: &str = "edited-neighbors";
+
+/// What a row's neighbours must say for it to stay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Agreement {
+    /// No class has more of them than its own.
+    #[default]
+    Majority,
+    /// All have its class.
+    All,
+}
+
+/// A step that removes label noise: later steps train without the rows that their k nearest others contradict.
+///
+/// All rows are judged at once, against the unedited data. A class that would lose every row keeps them all.
+/// At prediction the step passes every row through.
+///
+/// ```
+/// use ml_neighbors::{EditedNeighbors, Knn, prelude::*};
+///
+/// let x = Features::from_column(&[0.0, 1.0, 2.0, 3.0, 4.0, 20.0, 21.0, 22.0]);
+/// let noisy = Dataset::new(x, &[0, 0, 1, 0, 0, 1, 1, 1])?;
+/// let model = EditedNeighbors::new().then(Knn::new().k(1)).fit(&noisy)?;
+/// assert_eq!(model.first().removed_rows(), [2]);
+/// assert_eq!(model.predict(&Features::from_column(&[2.0]))?.labels()?.codes(), [0]);
+/// # Ok::<(), ml_neighbors::ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct EditedNeighbors {
+    k: usize,
+    agreement: Agreement,
+    search: Search,
+}
+
+impl Default for EditedNeighbors {
+    fn default() -> Self {
+        Self { k: 3, agreement: Agreement::Majority, search: Search::new() }
+    }
+}
+
+impl EditedNeighbors {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of neighbours that judge a row. Default: 3.
+    #[must_use]
+    pub fn k(self, k: usize) -> Self {
+        Self { k, ..self }
+    }
+
+    /// What they must say for it to stay. Default: a majority.
+    #[must_use]
+    pub fn agreement(self, agreement: Agreement) -> Self {
+        Self { agreement, ..self }
+    }
+
+    search_setters!();
+}
+
+impl Fit for EditedNeighbors {
+    type Model = EditedNeighborsModel;
+
+    fn capabilities(&self) -> Capabilities {
+        self.search.capabilities(&[Task::Classify])
+    }
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<EditedNeighborsModel> {
+        validate::at_least("k", self.k, 1)?;
+        let admitted = data.admit(NAME, &self.capabilities())?;
+        let (codes, n_classes) = (admitted.labels()?.codes(), admitted.output().width());
+        let index = self.search.index_for(NAME, admitted.features())?;
+        let voting = Voting { weights: admitted.weights(), weighting: Weighting::Uniform };
+        let reach = voting.reach(self.k, codes.len(), true)?;
+
+        let stays = index.over_own_rows(context, |rows| {
+            let agrees = |(row, neighbors): (usize, Vec<_>)| {
+                let mut votes = vec![0.0; n_classes];
+                let winner = crate::vote::elect(voting.ballots(&neighbors, self.k), codes, &mut votes);
+                let own = votes[codes[row] as usize];
+                own == if self.agreement == Agreement::All {
+                    votes.iter().sum()
+                } else {
+                    votes[winner as usize]
+                }
+            };
+            Ok(rows.clone().zip(index.others(rows, reach)?).map(agrees).collect::<Vec<bool>>())
+        })?;
+        let (stays, mut survives) = (stays.concat(), vec![false; n_classes]);
+        codes.iter().zip(&stays).for_each(|(&code, stays)| survives[code as usize] |= stays);
+        let numbers = (0..data.n_rows()).filter(|&i| data.weights().is_none_or(|weights| weights[i] > 0.0));
+        let removed = numbers.enumerate().filter(|&(at, _)| !stays[at] && survives[codes[at] as usize]);
+        Ok(EditedNeighborsModel {
+            schema: index.schema().clone(),
+            removed_rows: removed.map(|(_, number)| number).collect(),
+        })
+    }
+
+    fn fit_step(
+        &self,
+        data: &Dataset<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Self::Model, Option<Vec<usize>>)> {
+        let model = self.fit_with(data, context)?;
+        let kept = (0..data.n_rows()).filter(|row| model.removed_rows.binary_search(row).is_err()).collect();
+        Ok((model, Some(kept)))
+    }
+}
+
+/// A fitted [`EditedNeighbors`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EditedNeighborsModel {
+    schema: Schema,
+    removed_rows: Vec<usize>,
+}
+
+impl EditedNeighborsModel {
+    /// The rising numbers of the training rows that were removed.
+    pub fn removed_rows(&self) -> &[usize] {
+        &self.removed_rows
+    }
+}
+
+impl Transform for EditedNeighborsModel {
+    fn input_schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn output_schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        let x = self.schema.align(x)?;
+        x.require_finite(NAME)?;
+        Ok(x.to_owned_features())
+    }
+}
+
+impl Persist for EditedNeighborsModel {
+    fn to_node(&self) -> Result<Node> {
+        Node::new(NAME, 1, &(&self.schema, &self.removed_rows))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (schema, removed_rows) = node.decode(NAME, 1)?;
+        Ok(Self { schema, removed_rows })
+    }
+}

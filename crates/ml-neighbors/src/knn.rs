@@ -1,0 +1,221 @@
+//! Classification and regression by the k nearest neighbours.
+
+use ml_core::persist::{Node, Persist, require};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Labels, Matrix, Output, Predict, Prediction,
+    Probabilities, Result, Schema, Target, Task, validate,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::search::{Wanted, search_setters};
+use crate::vote::{Voting, average, elect};
+use crate::{Index, Neighbor, Search, Weighting};
+
+pub(crate) const NAME: &str = "knn";
+
+/// Predicts the commonest class, or the mean value, of the k nearest training rows. The target decides which.
+///
+/// Equally near rows are taken in row order. A tied vote goes to the tied class with the nearest row. Probabilities
+/// are the shares of the vote. A row of weight w takes up w of the k places.
+///
+/// ```
+/// use ml_neighbors::{Knn, Weighting, prelude::*};
+///
+/// let data = Dataset::new(Features::from_column(&[0.0, 4.0, 50.0]), &[10.0, 30.0, 99.0])?;
+/// let model = Knn::new().k(2).weighting(Weighting::Distance).fit(&data)?;
+/// // The neighbours are 1 and 3 away, so they count 3 to 1.
+/// assert_eq!(model.predict(&Features::from_column(&[1.0]))?.values()?, [15.0]);
+/// # Ok::<(), ml_neighbors::ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Knn {
+    pub(crate) k: usize,
+    pub(crate) weighting: Weighting,
+    pub(crate) search: Search,
+}
+
+impl Default for Knn {
+    fn default() -> Self {
+        Self { k: 5, weighting: Weighting::Uniform, search: Search::new() }
+    }
+}
+
+impl Knn {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of neighbours; more is smoother. Default: 5.
+    #[must_use]
+    pub fn k(self, k: usize) -> Self {
+        Self { k, ..self }
+    }
+
+    /// How much each neighbour counts. Default: all the same.
+    #[must_use]
+    pub fn weighting(self, weighting: Weighting) -> Self {
+        Self { weighting, ..self }
+    }
+
+    search_setters!();
+}
+
+impl Fit for Knn {
+    type Model = KnnModel;
+
+    fn capabilities(&self) -> Capabilities {
+        self.search.capabilities(&[Task::Classify, Task::Regress, Task::MultiOutput]).probabilities(true)
+    }
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<KnnModel> {
+        validate::at_least("k", self.k, 1)?;
+        let data = data.admit(NAME, &self.capabilities())?;
+        let (weights, weighting) = (data.weights(), self.weighting);
+        Ok(KnnModel {
+            index: self.search.index_for(NAME, data.features())?,
+            reach: Voting { weights, weighting }.reach(self.k, data.n_rows(), false)?,
+            k: self.k,
+            weighting,
+            weights: weights.map(<[f64]>::to_vec),
+            target: data.target().clone(),
+            output: data.output(),
+        })
+    }
+}
+
+/// A fitted [`Knn`]: the training rows, indexed.
+#[derive(Clone, Debug)]
+pub struct KnnModel {
+    index: Index,
+    k: usize,
+    /// How many rows a search must find to fill k places.
+    reach: usize,
+    weighting: Weighting,
+    weights: Option<Vec<f64>>,
+    target: Target,
+    output: Output,
+}
+
+impl KnnModel {
+    /// The number of neighbours.
+    pub fn k(&self) -> usize {
+        self.k
+    }
+
+    /// How much each neighbour counts.
+    pub fn weighting(&self) -> Weighting {
+        self.weighting
+    }
+
+    /// The training rows of positive weight, for asking which neighbours made a prediction.
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// The target of each row of the [`index`](Self::index).
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn voting(&self) -> Voting<'_> {
+        Voting { weights: self.weights.as_deref(), weighting: self.weighting }
+    }
+
+    fn answer<T: Send>(
+        &self,
+        x: &Features<'_>,
+        each: impl Fn(Vec<Neighbor>, &mut Vec<T>) + Sync,
+    ) -> Result<Vec<T>> {
+        self.index.answer(NAME, x, Wanted::nearest(self.reach), each)
+    }
+}
+
+impl Predict for KnnModel {
+    fn schema(&self) -> &Schema {
+        self.index.schema()
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        let (voting, width) = (self.voting(), self.output.width());
+        if let Target::Classes(labels) = &self.target {
+            let codes = self.answer(x, |neighbors, out| {
+                out.push(elect(voting.ballots(&neighbors, self.k), labels.codes(), &mut vec![0.0; width]));
+            })?;
+            return Ok(Labels::from_codes(labels.classes().clone(), codes)?.into());
+        }
+        let targets = self.target.matrix()?;
+        let means = self.answer(x, |neighbors, out| {
+            out.extend((0..width).map(|output| average(voting.ballots(&neighbors, self.k), targets, output)));
+        })?;
+        Ok(Matrix::new(x.n_rows(), width, means)?.into())
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        let Target::Classes(labels) = &self.target else {
+            return Err(Error::unsupported("a regression model gives no probabilities; use its predictions"));
+        };
+        let (voting, width) = (self.voting(), labels.classes().len());
+        validate::matrix_size("the probabilities", x.n_rows(), width, "predict fewer rows at a time")?;
+        let shares = self.answer(x, |neighbors, out| {
+            let mut votes = vec![0.0; width];
+            elect(voting.ballots(&neighbors, self.k), labels.codes(), &mut votes);
+            let total: f64 = votes.iter().sum();
+            out.extend(votes.iter().map(|votes| votes / total));
+        })?;
+        Probabilities::new(labels.classes().clone(), Matrix::new(x.n_rows(), width, shares)?)
+    }
+}
+
+/// The index is the node's child.
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    k: usize,
+    weighting: Weighting,
+    output: Output,
+    weights: Option<Vec<f64>>,
+    /// Empty for regression.
+    codes: Vec<u32>,
+    /// Empty for classification.
+    values: Matrix,
+}
+
+impl Persist for KnnModel {
+    fn to_node(&self) -> Result<Node> {
+        let wire = Wire {
+            k: self.k,
+            weighting: self.weighting,
+            output: self.output.clone(),
+            weights: self.weights.clone(),
+            codes: self.target.labels().map_or(Vec::new(), |labels| labels.codes().to_vec()),
+            values: self.target.matrix().cloned().unwrap_or_default(),
+        };
+        Ok(Node::new(NAME, 1, &wire)?.with_children(vec![self.index.to_node()?]))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let Wire { k, weighting, output, weights, codes, values } = node.decode(NAME, 1)?;
+        let [index] = <[Node; 1]>::try_from(node.into_children())
+            .map_err(|_| Error::damaged("there is not one index"))?;
+        let index = Index::from_node(index)?;
+        require(values.is_finite() && k > 0, "a target or `k` is out of range")?;
+        let target: Target = match output.classes() {
+            Some(classes) => Labels::from_codes(classes.clone(), codes).map_err(Error::damaged)?.into(),
+            None => values.into(),
+        };
+        let described = output.width() > 0 && Output::new(&target, output.name()) == output;
+        require(described && target.n_rows() == Some(index.n_rows()), "the targets do not match the rows")?;
+        let valid = |weights: &Vec<f64>| {
+            weights.len() == index.n_rows() && weights.iter().all(|w| *w > 0.0 && w.is_finite())
+        };
+        require(weights.as_ref().is_none_or(valid), "the weights do not match the rows")?;
+        let reach = Voting { weights: weights.as_deref(), weighting }
+            .reach(k, index.n_rows(), false)
+            .map_err(Error::damaged)?;
+        Ok(Self { index, k, reach, weighting, weights, target, output })
+    }
+}

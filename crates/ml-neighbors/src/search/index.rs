@@ -1,0 +1,253 @@
+//! The stored rows, and the choice of a method for them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ml_core::linalg::{Pairing, RowStore, max_abs};
+use ml_core::parallel::{self, blocks};
+use ml_core::persist::{Node, Persist, require};
+use ml_core::{Context, Error, Features, Result, Schema, validate};
+use rayon::prelude::*;
+
+use super::brute::{Screen, Sketcher, SparseScreen, sample};
+use super::collector::{Collector, Wanted};
+use super::proxy::Proxy;
+use super::tree::Tree;
+use super::{Method, Neighbor};
+use crate::Distance;
+use crate::distance::DistanceWire;
+
+pub(super) const NAME: &str = "neighbour search";
+const KIND: &str = "neighbor-index";
+/// Beyond this many columns a tree is not tried.
+const MOST_TREE_COLUMNS: usize = 32;
+
+#[derive(Debug)]
+enum Engine {
+    Scan,
+    Tree(Tree),
+    Screen(Screen),
+    SparseScreen(SparseScreen),
+}
+
+/// Rows prepared for exact search, made by [`Search::index`](crate::Search::index). Cheap to clone.
+///
+/// Neighbours come nearest first, and equally near ones in row order. Queries run in parallel, in blocks, and only
+/// the results are kept.
+#[derive(Clone, Debug)]
+pub struct Index {
+    schema: Schema,
+    rows: Arc<RowStore>,
+    distance: Distance,
+    asked: Method,
+    engine: Arc<Engine>,
+}
+
+/// The largest magnitude in `rows`, which is not finite if any value is not.
+pub(super) fn magnitude(rows: &RowStore) -> f64 {
+    max_abs(&rows.values().par_chunks(1 << 16).map(max_abs).collect::<Vec<_>>())
+}
+
+impl Engine {
+    fn choose(rows: &RowStore, magnitude: f64, distance: &Distance, method: Method) -> Result<Self> {
+        let Some(proxy) = Proxy::new(distance, rows.n_columns(), magnitude) else {
+            return match method {
+                Method::KdTree => Err(Error::setting(
+                    "method",
+                    "a k-d tree",
+                    format!("brute force for the {distance} distance"),
+                )),
+                _ => Ok(Self::Scan),
+            };
+        };
+        if rows.is_sparse() {
+            let by_shared_entries = proxy.pairing != Pairing::LargestDifference;
+            return Ok(if by_shared_entries {
+                Self::SparseScreen(SparseScreen::new(rows, proxy))
+            } else {
+                Self::Scan
+            });
+        }
+        if method == Method::KdTree || (method == Method::Auto && rows.n_columns() <= MOST_TREE_COLUMNS) {
+            // A row in a leaf costs about as much as eight in the tiled product.
+            let tree = Self::Tree(Tree::new(rows, proxy));
+            if method == Method::KdTree || tree.trial_work(rows, distance) <= rows.n_rows() / 8 + 100 {
+                return Ok(tree);
+            }
+        }
+        // A row that a projection fails to rule out is fetched from memory, at the cost of about fifty.
+        let projecting =
+            Sketcher::projecting(rows, proxy).map(|sketcher| Self::Screen(Screen::new(rows, sketcher)));
+        let projecting = projecting.filter(|engine| engine.trial_work(rows, distance) <= rows.n_rows() / 50);
+        Ok(projecting.unwrap_or_else(|| Self::Screen(Screen::new(rows, Sketcher::new(rows, proxy)))))
+    }
+
+    /// The mean work of finding five neighbours for a few of the rows themselves.
+    fn trial_work(&self, rows: &RowStore, distance: &Distance) -> usize {
+        let collector = |i: usize| Collector::new(rows, distance, rows.row(i), Some(i), Wanted::nearest(5));
+        let mut collectors: Vec<Collector> = sample(rows.n_rows(), 24).into_iter().map(collector).collect();
+        self.search(rows, &mut collectors);
+        collectors.iter().map(|collector| collector.work).sum::<usize>() / collectors.len()
+    }
+
+    fn search(&self, rows: &RowStore, collectors: &mut [Collector<'_>]) {
+        match self {
+            Self::Tree(tree) => tree.search(collectors),
+            Self::Screen(screen) => screen.search(collectors),
+            Self::SparseScreen(screen) => screen.search(collectors),
+            Self::Scan => {
+                for run in blocks(0..rows.n_rows(), 64) {
+                    collectors.iter_mut().for_each(|collector| collector.scan(run.clone()));
+                }
+            }
+        }
+    }
+}
+
+impl Index {
+    pub(super) fn new(
+        schema: Schema,
+        rows: RowStore,
+        magnitude: f64,
+        distance: Distance,
+        asked: Method,
+    ) -> Result<Self> {
+        let engine = Arc::new(Engine::choose(&rows, magnitude, &distance, asked)?);
+        Ok(Self { schema, rows: Arc::new(rows), distance, asked, engine })
+    }
+
+    /// The columns that queries must have.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The number of stored rows.
+    pub fn n_rows(&self) -> usize {
+        self.rows.n_rows()
+    }
+
+    /// The distance.
+    pub fn distance(&self) -> &Distance {
+        &self.distance
+    }
+
+    /// The method in use, which is never [`Method::Auto`].
+    pub fn method(&self) -> Method {
+        if matches!(*self.engine, Engine::Tree(_)) { Method::KdTree } else { Method::Brute }
+    }
+
+    /// The `k` nearest stored rows of each row of `queries`.
+    pub fn nearest(&self, queries: &Features<'_>, k: usize) -> Result<Vec<Vec<Neighbor>>> {
+        self.check_count(k, queries.n_rows(), self.n_rows())?;
+        self.answer(NAME, queries, Wanted::nearest(k), |neighbors, out| out.push(neighbors))
+    }
+
+    /// The stored rows at a distance of at most `radius` from each row of `queries`.
+    pub fn within(&self, queries: &Features<'_>, radius: f64) -> Result<Vec<Vec<Neighbor>>> {
+        validate::non_negative("radius", radius)?;
+        self.answer(NAME, queries, Wanted { count: usize::MAX, radius }, |neighbors, out| out.push(neighbors))
+    }
+
+    /// The `k` nearest other rows of each stored row. A copy of a row is another row.
+    pub fn nearest_others(&self, k: usize) -> Result<Vec<Vec<Neighbor>>> {
+        self.check_count(k, self.n_rows(), self.n_rows() - 1)?;
+        let each = |rows: Range<usize>| self.others(rows, k);
+        Ok(self.over_own_rows(&Context::new(), each)?.concat())
+    }
+
+    fn check_count(&self, k: usize, n_queries: usize, available: usize) -> Result<()> {
+        if !(1..=available).contains(&k) {
+            return Err(Error::setting(
+                "k",
+                k,
+                format!("at least 1 and at most {available}, the number of rows to choose from"),
+            ));
+        }
+        validate::matrix_size("the neighbours", n_queries, 2 * k, "search for fewer rows at a time").map(drop)
+    }
+
+    /// How many queries share each pass over the stored rows. Only the time depends on it.
+    fn block_length(n_queries: usize) -> usize {
+        n_queries.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(24).min(240)
+    }
+
+    /// All that `each` appends to its second argument, given the neighbours of each query in turn.
+    pub(crate) fn answer<T: Send>(
+        &self,
+        who: &str,
+        queries: &Features<'_>,
+        wanted: Wanted,
+        each: impl Fn(Vec<Neighbor>, &mut Vec<T>) + Sync,
+    ) -> Result<Vec<T>> {
+        let x = self.schema.align(queries)?;
+        let runs: Vec<_> = blocks(0..x.n_rows(), Self::block_length(x.n_rows())).collect();
+        let parts = parallel::try_map(runs.len(), |r| {
+            let block = self.rows.read(&x, runs[r].clone());
+            if !max_abs(block.values()).is_finite() {
+                return Err(x.non_finite_cause(who));
+            }
+            let collectors =
+                block.rows().map(|query| Collector::new(&self.rows, &self.distance, query, None, wanted));
+            let mut part = Vec::new();
+            self.run(collectors.collect())?.into_iter().for_each(|neighbors| each(neighbors, &mut part));
+            Ok(part)
+        })?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+
+    /// The nearest `count` other rows of each of the stored `rows`.
+    pub(crate) fn others(&self, rows: Range<usize>, count: usize) -> Result<Vec<Vec<Neighbor>>> {
+        let collector = |i: usize| {
+            Collector::new(&self.rows, &self.distance, self.rows.row(i), Some(i), Wanted::nearest(count))
+        };
+        self.run(rows.map(collector).collect())
+    }
+
+    /// Runs `each` in parallel on runs of the stored rows whose lengths do not depend on the number of threads.
+    pub(crate) fn over_own_rows<T: Send>(
+        &self,
+        context: &Context<'_>,
+        each: impl Fn(Range<usize>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let runs: Vec<_> = blocks(0..self.n_rows(), 240).collect();
+        let finished = std::sync::atomic::AtomicUsize::new(0);
+        parallel::try_map(runs.len(), |r| {
+            let done = finished.fetch_add(runs[r].len(), std::sync::atomic::Ordering::Relaxed);
+            context.progress("row", done, self.n_rows(), None)?;
+            each(runs[r].clone())
+        })
+    }
+
+    fn run(&self, mut collectors: Vec<Collector<'_>>) -> Result<Vec<Vec<Neighbor>>> {
+        self.engine.search(&self.rows, &mut collectors);
+        let finish = |collector: Collector<'_>| {
+            let (invalid, neighbors) = (collector.invalid, collector.into_neighbors());
+            match invalid.or(neighbors.last().copied().filter(|farthest| farthest.distance.is_infinite())) {
+                None => Ok(neighbors),
+                Some(Neighbor { row, distance }) => Err(Error::numerical(format!(
+                    "the {} distance to stored row {} is {distance}, not a finite number of 0 or more; rescale the columns or correct the distance",
+                    self.distance,
+                    row + 1
+                ))),
+            }
+        };
+        collectors.into_iter().map(finish).collect()
+    }
+}
+
+impl Persist for Index {
+    fn to_node(&self) -> Result<Node> {
+        Node::new(KIND, 1, &(self.distance.to_wire()?, self.asked, &self.schema, &*self.rows))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (distance, asked, schema, rows): (DistanceWire, Method, Schema, RowStore) =
+            node.decode(KIND, 1)?;
+        require(
+            rows.n_rows() > 0 && rows.n_columns() == schema.n_columns(),
+            "the rows do not fit the columns",
+        )?;
+        let magnitude = magnitude(&rows);
+        Self::new(schema, rows, magnitude, Distance::from_wire(distance)?, asked).map_err(Error::damaged)
+    }
+}

@@ -1,0 +1,67 @@
+//! A stand-in for the distance that the pairwise product can compute, and that never overstates it.
+
+use ml_core::linalg::{Pairing, Row, norm, power_of_two_near};
+
+use crate::Distance;
+
+/// Rows are mapped to *points*, whose pairing is at most the [`limit`](Self::limit) of the rows' distance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Proxy {
+    pub(super) pairing: Pairing,
+    /// Whether points are rows of length 1, whose squared distance is twice the cosine distance.
+    normalised: bool,
+    /// Otherwise points are rows times this power of two, which keeps squares in range.
+    factor: f64,
+    /// A bound on the relative rounding error of a sum over the columns.
+    rounding: f64,
+}
+
+impl Proxy {
+    /// For rows of `n_columns` values up to `magnitude`; `None` if the distance has no stand-in.
+    pub(super) fn new(distance: &Distance, n_columns: usize, magnitude: f64) -> Option<Self> {
+        // A p-norm is at least the norm of any higher p.
+        let pairing = match *distance {
+            Distance::Manhattan => Pairing::AbsoluteDifference,
+            Distance::Euclidean | Distance::Cosine | Distance::Minkowski(..2.0) => Pairing::SquaredDifference,
+            Distance::Chebyshev | Distance::Minkowski(_) => Pairing::LargestDifference,
+            Distance::Hamming | Distance::Custom(_) => return None,
+        };
+        let (normalised, factor) = (matches!(distance, Distance::Cosine), 1.0 / power_of_two_near(magnitude));
+        Some(Self { pairing, normalised, factor, rounding: 1e-13 + 8.0 * f64::EPSILON * n_columns as f64 })
+    }
+
+    /// The point of each stored value of `row`, with its column.
+    #[inline]
+    pub(super) fn point<'a>(&self, row: Row<'a>) -> impl Iterator<Item = (usize, f64)> + use<'a> {
+        let (mut exact, mut rest) = (self.factor, 1.0);
+        if self.normalised {
+            exact = 1.0 / power_of_two_near(ml_core::linalg::max_abs(row.values()));
+            let length = norm(&row.values().iter().map(|v| v * exact).collect::<Vec<_>>());
+            rest = if length > 0.0 { 1.0 / length } else { 0.0 };
+        }
+        row.entries().map(move |(j, v)| (j, v * exact * rest))
+    }
+
+    /// Writes the point of the dense `row` to `out`.
+    #[inline]
+    pub(super) fn write_point(&self, row: Row<'_>, out: &mut [f64]) {
+        if self.normalised {
+            self.point(row).for_each(|(j, v)| out[j] = v);
+        } else {
+            out.iter_mut().zip(row.values()).for_each(|(out, v)| *out = v * self.factor);
+        }
+    }
+
+    /// Two rows whose points pair to more than this, in `f64`, are farther apart than `distance`.
+    #[inline]
+    pub(super) fn limit(&self, distance: f64) -> f64 {
+        // A subnormal distance was rounded by up to the least positive number.
+        let scaled = (distance + f64::from_bits(1)) * self.factor;
+        let exact = match self.pairing {
+            _ if self.normalised => 2.0 * (distance + self.rounding),
+            Pairing::SquaredDifference => scaled * scaled,
+            _ => scaled,
+        };
+        exact * (1.0 + self.rounding) + 1e-290
+    }
+}

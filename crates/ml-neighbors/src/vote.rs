@@ -1,0 +1,97 @@
+//! From neighbours to a prediction.
+
+use ml_core::{Error, Matrix, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::Neighbor;
+
+/// How much each of the k neighbours counts.
+// Model files store the position of a variant: add new ones at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Weighting {
+    /// All the same.
+    #[default]
+    Uniform,
+    /// In proportion to 1 / distance. If some are at distance 0, they alone count.
+    Distance,
+}
+
+/// The relative error that adding up row weights can leave.
+const ROUNDING: f64 = 1e-9;
+
+/// The row weights and weighting with which neighbours vote.
+#[derive(Clone, Copy)]
+pub(crate) struct Voting<'a> {
+    pub(crate) weights: Option<&'a [f64]>,
+    pub(crate) weighting: Weighting,
+}
+
+impl Voting<'_> {
+    /// How many of `n_rows` are sure to weigh `k` together, even if the heaviest is left out when `without_one`.
+    pub(crate) fn reach(&self, k: usize, n_rows: usize, without_one: bool) -> Result<usize> {
+        let mut weights =
+            self.weights.map_or_else(|| vec![1.0; n_rows.min(k.saturating_add(1))], <[f64]>::to_vec);
+        weights.sort_unstable_by(f64::total_cmp);
+        let mut total = 0.0;
+        let enough = weights[..weights.len() - usize::from(without_one)].iter().position(|weight| {
+            total += weight;
+            total >= k as f64 * (1.0 - ROUNDING)
+        });
+        enough.map(|at| at + 1).ok_or_else(|| {
+            let (other, rows) =
+                (if without_one { "other " } else { "" }, ml_core::text::significant(total, 9));
+            let weights = if self.weights.is_some() { " by weight" } else { "" };
+            Error::data(format!(
+                "`k` is {k}, but the {other}training rows number only {rows}{weights}; lower `k`"
+            ))
+        })
+    }
+
+    /// The rows among `neighbors` that fill `k` places, each with its positive say. The last may get in only in part.
+    pub(crate) fn ballots(
+        &self,
+        neighbors: &[Neighbor],
+        k: usize,
+    ) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let nearest = neighbors.first().map_or(0.0, |neighbor| neighbor.distance);
+        let ballot = move |places: &mut f64, &Neighbor { row, distance }: &Neighbor| {
+            let taken = self.weights.map_or(1.0, |weights| weights[row]).min(*places);
+            let is_open = *places > ROUNDING * k as f64;
+            *places -= taken;
+            // Relative to the nearest, 1 / distance cannot overflow.
+            let closeness = if self.weighting == Weighting::Uniform || distance == nearest {
+                1.0
+            } else {
+                nearest / distance
+            };
+            is_open.then_some((row, taken * closeness))
+        };
+        neighbors.iter().scan(k as f64, ballot).filter(|&(_, say)| say > 0.0)
+    }
+}
+
+/// Adds each class's votes to the zeroed `votes`, and returns the winner. Of tied classes, the nearest row's wins.
+pub(crate) fn elect(
+    ballots: impl Iterator<Item = (usize, f64)> + Clone,
+    codes: &[u32],
+    votes: &mut [f64],
+) -> u32 {
+    ballots.clone().for_each(|(row, say)| votes[codes[row] as usize] += say);
+    let classes = ballots.map(|(row, _)| codes[row]);
+    classes
+        .reduce(|best, code| if votes[code as usize] > votes[best as usize] { code } else { best })
+        .unwrap_or(0)
+}
+
+/// The weighted mean of the rows' targets in column `output`. Equal targets give exactly that value.
+pub(crate) fn average(ballots: impl Iterator<Item = (usize, f64)>, targets: &Matrix, output: usize) -> f64 {
+    let (mut mean, mut total) = (0.0, 0.0);
+    for (row, say) in ballots {
+        total += say;
+        // The difference of halves cannot overflow.
+        let half_step = (targets[(row, output)] / 2.0 - mean / 2.0) * (say / total);
+        mean = mean + half_step + half_step;
+    }
+    mean
+}
