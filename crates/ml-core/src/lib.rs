@@ -43,8 +43,8 @@ pub use data::{
 pub use error::{Error, ErrorKind, Result};
 pub use faer;
 pub use learn::{
-    Capabilities, Chain, ChainModel, Context, Fit, FitReport, Observer, Predict, Progress, Rng, StopReason,
-    Transform,
+    Capabilities, Chain, ChainModel, ClassWeight, Context, Fit, FitReport, Observer, OneVsRest,
+    OneVsRestModel, Predict, Progress, Rng, StopReason, Transform,
 };
 pub use persist::Persist;
 pub use rand;

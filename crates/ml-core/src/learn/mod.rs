@@ -2,12 +2,16 @@
 
 mod capabilities;
 mod chain;
+mod class_weight;
 mod context;
+mod one_vs_rest;
 mod report;
 mod traits;
 
 pub use capabilities::Capabilities;
 pub use chain::{Chain, ChainModel};
+pub use class_weight::ClassWeight;
 pub use context::{Context, Observer, Progress, Rng};
+pub use one_vs_rest::{OneVsRest, OneVsRestModel};
 pub use report::{FitReport, StopReason};
 pub use traits::{Fit, Predict, Transform};

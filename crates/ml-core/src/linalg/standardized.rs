@@ -35,10 +35,24 @@ impl Standardized {
         let shift: Vec<f64> = moments.iter().map(|m| if shifted(m) { m.mean() } else { 0.0 }).collect();
         let spread = moments.iter().zip(&shift).map(|(m, shift)| m.sd().hypot(m.mean() - shift).hypot(floor));
         let scale = spread.map(|s| if s >= f64::MIN_POSITIVE { s } else { 1.0 }).collect();
-        let mut design = Self { n_rows, n_entries: 0, intercept, shift, scale, blocks: Vec::new() };
+        let stored = moments.iter().map(|m| if shifted(m) { n_rows } else { m.n_nonzero() }).sum();
+        Self::pack(x, shift, scale, intercept, stored)
+    }
 
-        let stored = moments.iter().map(|m| if shifted(m) { n_rows } else { m.n_nonzero() });
-        let stored = stored.sum::<usize>() + n_rows * usize::from(intercept);
+    /// Packs `x`, which must be finite, with a given `shift` and positive `scale` for each column.
+    pub fn with_frame(x: &Features<'_>, shift: &[f64], scale: &[f64], intercept: bool) -> Result<Self> {
+        let shifted = shift.iter().filter(|&&shift| shift != 0.0).count();
+        let stored = x
+            .sparse_rows()
+            .map_or(x.n_rows() * x.n_columns(), |rows| rows.n_entries() + shifted * x.n_rows());
+        Self::pack(x, shift.to_vec(), scale.to_vec(), intercept, stored)
+    }
+
+    /// `stored` bounds the number of feature entries that are not 0 after the shift.
+    fn pack(x: &Features, shift: Vec<f64>, scale: Vec<f64>, intercept: bool, stored: usize) -> Result<Self> {
+        let n_rows = x.n_rows();
+        let mut design = Self { n_rows, n_entries: 0, intercept, shift, scale, blocks: Vec::new() };
+        let stored = stored + n_rows * usize::from(intercept);
         let sparse = (stored as f64) < SPARSE_BELOW * n_rows as f64 * design.n_columns() as f64;
         design.n_entries = if sparse {
             stored

@@ -4,14 +4,15 @@ use super::Objective;
 use crate::linalg::max_abs;
 use crate::{Context, Error, FitReport, Result, StopReason, validate};
 
-/// After this many steps that improve neither the value nor the gradient, rounding has won.
+/// The longest run of steps that improve neither the value nor the gradient.
 const IDLE_STEPS: usize = 30;
 
 /// Where an optimiser ended.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Minimum {
-    pub(super) at: Iterate,
-    pub(super) report: FitReport,
+    at: Iterate,
+    report: FitReport,
+    gradient_sizes: Vec<f64>,
 }
 
 impl Minimum {
@@ -28,6 +29,11 @@ impl Minimum {
     /// The gradient there.
     pub fn gradient(&self) -> &[f64] {
         &self.at.gradient
+    }
+
+    /// The largest component of the gradient at the start and after each step.
+    pub fn gradient_sizes(&self) -> &[f64] {
+        &self.gradient_sizes
     }
 
     /// The value at the start and after each step, and why the search stopped.
@@ -58,6 +64,8 @@ impl Iterate {
 pub(super) struct Stopping {
     pub(super) tol: f64,
     pub(super) max_iter: usize,
+    /// Whether steps are chosen to go downhill, so that a long run without progress means rounding has won.
+    pub(super) monotone: bool,
 }
 
 macro_rules! stopping_setters {
@@ -80,6 +88,10 @@ macro_rules! stopping_setters {
 pub(super) use stopping_setters;
 
 impl Stopping {
+    pub(super) fn new(max_iter: usize) -> Self {
+        Self { tol: 1e-8, max_iter, monotone: true }
+    }
+
     /// Repeats `step`, which returns `None` when it can find no better point.
     pub(super) fn descend(
         self,
@@ -96,24 +108,31 @@ impl Stopping {
                 "the objective or its gradient is not finite at the start; start elsewhere",
             ));
         }
-        let mut history = vec![at.value];
+        let (mut history, mut gradient_sizes) = (vec![at.value], Vec::new());
         let (mut best_value, mut best_slope, mut idle) = (f64::INFINITY, f64::INFINITY, 0);
         let stop = loop {
             let slope = max_abs(&at.gradient);
+            gradient_sizes.push(slope);
             idle = if at.value < best_value || slope < best_slope { 0 } else { idle + 1 };
             (best_value, best_slope) = (best_value.min(at.value), best_slope.min(slope));
             if slope <= self.tol {
                 break StopReason::Converged;
             } else if history.len() > self.max_iter {
                 break StopReason::IterationLimit;
-            } else if idle >= IDLE_STEPS {
+            } else if self.monotone && idle >= IDLE_STEPS {
                 break StopReason::Stalled;
             }
             let Some(next) = step(&at)? else { break StopReason::Stalled };
+            if !next.is_finite() {
+                let step = history.len();
+                return Err(Error::numerical(format!(
+                    "the descent diverged at step {step}; lower the learning rate"
+                )));
+            }
             at = next;
             history.push(at.value);
             context.progress("iteration", history.len() - 1, self.max_iter, Some(at.value))?;
         };
-        Ok(Minimum { at, report: FitReport::new(stop, history.len() - 1, history) })
+        Ok(Minimum { at, report: FitReport::new(stop, history.len() - 1, history), gradient_sizes })
     }
 }

@@ -1,12 +1,10 @@
 //! Limited-memory BFGS.
 
-use std::collections::VecDeque;
-
-use super::descent::{Iterate, Stopping, stopping_setters};
+use super::descent::{Stopping, stopping_setters};
+use super::memory::Memory;
 use super::newton::InverseHessian;
-use super::{Curvature, Minimum, Objective, line_search};
-use crate::linalg::{axpy, dot, norm};
-use crate::{Context, Result, validate};
+use super::{Curvature, Minimum, Objective, orthant};
+use crate::{Context, Error, Result, validate};
 
 /// L-BFGS: a quasi-Newton method that learns curvature from its last few steps, in memory linear in the unknowns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +15,7 @@ pub struct Lbfgs {
 
 impl Default for Lbfgs {
     fn default() -> Self {
-        Self { stopping: Stopping { tol: 1e-8, max_iter: 1000 }, memory: 10 }
+        Self { stopping: Stopping::new(1000), memory: 10 }
     }
 }
 
@@ -68,79 +66,30 @@ impl Lbfgs {
         self.stopping.descend(objective, start, context, &mut |at| {
             steps += 1;
             if steps.is_multiple_of(period) {
-                memory.base = Some(InverseHessian::at(objective, &at.point)?);
-                memory.pairs.clear();
+                memory.restart_from(InverseHessian::at(objective, &at.point)?);
             }
             Ok(memory.step(objective, at))
         })
     }
-}
 
-/// A step s, the change y of the gradient over it, and s·y > 0.
-struct Pair {
-    s: Vec<f64>,
-    y: Vec<f64>,
-    curvature: f64,
-}
-
-struct Memory {
-    capacity: usize,
-    pairs: VecDeque<Pair>,
-    /// What the pairs correct; without it, a multiple of the identity.
-    base: Option<InverseHessian>,
-}
-
-impl Memory {
-    fn new(capacity: usize) -> Result<Self> {
-        validate::at_least("memory", capacity, 1)?;
-        Ok(Self { capacity, pairs: VecDeque::new(), base: None })
-    }
-
-    fn step(&mut self, objective: &dyn Objective, at: &Iterate) -> Option<Iterate> {
-        let next = self.search(objective, at).or_else(|| {
-            // What was learned may be what misleads: try once more along the gradient.
-            let informed = self.base.take().is_some() | !std::mem::take(&mut self.pairs).is_empty();
-            informed.then(|| self.search(objective, at)).flatten()
-        })?;
-        let difference =
-            |new: &[f64], old: &[f64]| -> Vec<f64> { new.iter().zip(old).map(|(a, b)| a - b).collect() };
-        let (s, y) = (difference(&next.point, &at.point), difference(&next.gradient, &at.gradient));
-        let curvature = dot(&s, &y);
-        if curvature > f64::EPSILON * norm(&s) * norm(&y) {
-            if self.pairs.len() == self.capacity {
-                self.pairs.pop_front();
-            }
-            self.pairs.push_back(Pair { s, y, curvature });
+    /// Minimises `objective` + Σ `penalties[j]` · |xⱼ|, setting unknowns exactly to 0 where that is best.
+    ///
+    /// The gradient that `tol` bounds and the result reports is the smallest subgradient.
+    pub fn minimize_with_l1(
+        &self,
+        objective: &dyn Objective,
+        penalties: &[f64],
+        start: &[f64],
+        context: &Context<'_>,
+    ) -> Result<Minimum> {
+        if penalties.len() != start.len() {
+            return Err(Error::data(format!(
+                "{} penalties for {} unknowns; give one each",
+                penalties.len(),
+                start.len()
+            )));
         }
-        Some(next)
-    }
-
-    fn search(&self, objective: &dyn Objective, at: &Iterate) -> Option<Iterate> {
-        let blind = self.pairs.is_empty() && self.base.is_none();
-        let first = if blind { 1.0 / norm(&at.gradient) } else { 1.0 };
-        line_search::search(objective, at, &self.direction(&at.gradient), first)
-    }
-
-    /// −H⁻¹g by the two-loop recursion.
-    fn direction(&self, gradient: &[f64]) -> Vec<f64> {
-        let mut direction: Vec<f64> = gradient.iter().map(|g| -g).collect();
-        let mut shares = Vec::with_capacity(self.pairs.len());
-        for pair in self.pairs.iter().rev() {
-            let share = dot(&pair.s, &direction) / pair.curvature;
-            axpy(-share, &pair.y, &mut direction);
-            shares.push(share);
-        }
-        match (&self.base, self.pairs.back()) {
-            (Some(base), _) => base.apply(&mut direction),
-            (None, Some(last)) => {
-                let scale = last.curvature / dot(&last.y, &last.y);
-                direction.iter_mut().for_each(|d| *d *= scale);
-            }
-            (None, None) => {}
-        }
-        for (pair, share) in self.pairs.iter().zip(shares.iter().rev()) {
-            axpy(share - dot(&pair.y, &direction) / pair.curvature, &pair.s, &mut direction);
-        }
-        direction
+        penalties.iter().try_for_each(|&penalty| validate::non_negative("penalties", penalty))?;
+        orthant::minimize(self.stopping, Memory::new(self.memory)?, objective, penalties, start, context)
     }
 }

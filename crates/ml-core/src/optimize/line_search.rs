@@ -4,11 +4,11 @@ use super::Objective;
 use super::descent::Iterate;
 use crate::linalg::{axpy, dot};
 
-const DECREASE: f64 = 1e-4;
+pub(super) const DECREASE: f64 = 1e-4;
 const CURVATURE: f64 = 0.9;
 /// Values this close, relatively, differ by rounding alone.
-const NOISE: f64 = 1e-13;
-const TRIALS: usize = 80;
+pub(super) const NOISE: f64 = 1e-13;
+pub(super) const TRIALS: usize = 80;
 
 /// A point along `direction`, trying the length `first` first; `None` if none is better than `from`.
 pub(super) fn search(

@@ -16,14 +16,22 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
+mod check;
 mod descent;
+mod gradient_descent;
 mod lbfgs;
 mod line_search;
+mod memory;
 mod newton;
+mod orthant;
+mod stochastic;
 
+pub use check::gradient_error;
 pub use descent::Minimum;
+pub use gradient_descent::GradientDescent;
 pub use lbfgs::Lbfgs;
 pub use newton::Newton;
+pub use stochastic::{Schedule, Sgd, Terms};
 
 use crate::Matrix;
 

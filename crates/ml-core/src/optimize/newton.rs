@@ -15,7 +15,7 @@ pub struct Newton {
 
 impl Default for Newton {
     fn default() -> Self {
-        Self { stopping: Stopping { tol: 1e-8, max_iter: 100 } }
+        Self { stopping: Stopping::new(100) }
     }
 }
 
@@ -30,6 +30,40 @@ impl Newton {
     /// Minimises `objective` from `start`.
     pub fn minimize(&self, objective: &impl Curvature, start: &[f64]) -> Result<Minimum> {
         self.minimize_with(objective, start, &Context::new())
+    }
+
+    /// Minimises a function of one variable, given as `|x| [value, first derivative, second derivative]`.
+    pub fn minimize_scalar(&self, function: impl Fn(f64) -> [f64; 3], start: f64) -> Result<Minimum> {
+        let objective = |x: &[f64], gradient: &mut [f64]| {
+            let [value, slope, _] = function(x[0]);
+            gradient[0] = slope;
+            value
+        };
+        self.minimize(&(objective, |x: &[f64]| Matrix::from_rows(&[[function(x[0])[2]]])), &[start])
+    }
+
+    /// Seeks a zero of a function of one variable, given as `|x| [value, derivative]`.
+    ///
+    /// A step is halved until it lowers |f|. That is the value which the result reports, and which `tol` bounds.
+    ///
+    /// ```
+    /// let root = ml_core::optimize::Newton::new().tol(1e-15).find_root(|x| [x * x - 2.0, 2.0 * x], 1.0)?;
+    /// assert!((root.point()[0] - 2f64.sqrt()).abs() < 1e-15);
+    /// # Ok::<(), ml_core::Error>(())
+    /// ```
+    pub fn find_root(&self, function: impl Fn(f64) -> [f64; 2], start: f64) -> Result<Minimum> {
+        let size = |x: &[f64], value: &mut [f64]| {
+            value[0] = function(x[0])[0];
+            value[0].abs()
+        };
+        self.stopping.descend(&size, &[start], &Context::new(), &mut |at: &Iterate| {
+            let [value, slope] = function(at.point[0]);
+            let steps =
+                (0..60).map(|halvings| value / slope / 2f64.powi(halvings)).filter(|step| step.is_finite());
+            Ok(steps
+                .map(|step| Iterate::at(&size, vec![at.point[0] - step]))
+                .find(|trial| trial.value < at.value))
+        })
     }
 
     /// As [`minimize`](Self::minimize), reporting each step to the observer of `context`.

@@ -1,0 +1,94 @@
+use ml_core::prelude::*;
+use ml_core::{LabelSets, generate};
+
+fn task_of(target: &[f64]) -> Task {
+    Table::new().with_numeric("y", target).unwrap().dataset("y").unwrap().task()
+}
+
+#[test]
+fn the_task_follows_from_the_target() {
+    let cycle = |count: usize, n: usize| (0..n).map(|i| (i % count) as f64).collect::<Vec<_>>();
+    assert_eq!([task_of(&[0.0, 1.0]), task_of(&cycle(26, 130))], [Task::Classify; 2]);
+    assert_eq!([task_of(&[0.0, 0.5]), task_of(&cycle(4, 4)), task_of(&cycle(31, 1000))], [Task::Regress; 3]);
+}
+
+#[test]
+fn rows_without_a_target_are_left_out_and_weights_follow() {
+    let table = Table::new().with_categorical("y", [Some("10"), None, Some("9")]).unwrap();
+    let table = table.with_numeric("w", [1.0, 2.0, 3.0]).unwrap().with_numeric("x", [4.0, 5.0, 6.0]).unwrap();
+    let data = Roles::new().target("y").weight("w").apply(&table).unwrap();
+    assert_eq!((data.weights(), &*data.features().column(0)), (Some(&[1.0, 3.0][..]), &[4.0, 6.0][..]));
+    assert_eq!(**data.labels().unwrap().classes(), [Label::Integer(9), Label::Integer(10)]);
+    assert_eq!(table.dataset("X").unwrap_err().to_string(), "there is no column `X`; did you mean `x`?");
+}
+
+#[test]
+fn new_data_are_matched_by_name_and_category_text() {
+    let fitted = Table::new()
+        .with_categorical("code", ["1", "2", "x"])
+        .unwrap()
+        .with_numeric("size", [0.0; 3])
+        .unwrap();
+    let new = Table::new()
+        .with_categorical("size", ["7", "8", "9"])
+        .unwrap()
+        .with_numeric("code", [2.0, 5.0, f64::NAN])
+        .unwrap();
+    let aligned = fitted.schema().align(new.features()).unwrap();
+    assert_eq!((&aligned.column(0)[..2], &*aligned.column(1)), (&[1.0, 3.0][..], &[7.0, 8.0, 9.0][..]));
+    assert!(aligned.column(0)[2].is_nan());
+}
+
+#[test]
+fn label_sets_keep_their_labels_through_a_selection() {
+    let target = Target::from(LabelSets::new(&[vec!["b", "a"], vec![], vec!["b"]]).unwrap())
+        .select_rows(&[2, 0])
+        .unwrap();
+    let sets = target.label_sets().unwrap();
+    assert_eq!((sets.flags(0), sets.flags(1)), (&[false, true][..], &[true, true][..]));
+}
+
+#[cfg(feature = "datasets")]
+#[test]
+fn the_bundled_sets_have_their_published_shapes() {
+    use ml_core::datasets::*;
+    let shape = |data: Dataset| {
+        (data.n_rows(), data.n_columns(), data.labels().map_or(Vec::new(), |l| l.class_totals(None)))
+    };
+    assert_eq!(shape(iris()), (150, 4, vec![50.0; 3]));
+    assert_eq!(shape(penguins()), (344, 7, vec![152.0, 68.0, 124.0]));
+    assert_eq!(shape(wine()), (178, 13, vec![59.0, 71.0, 48.0]));
+    assert_eq!(shape(breast_cancer()), (569, 30, vec![357.0, 212.0]));
+    assert_eq!(shape(diabetes()), (442, 10, vec![]));
+}
+
+#[test]
+fn generators_follow_their_formulas_and_their_seeds() {
+    let rows = |data: Dataset| data.features().to_matrix();
+    assert_eq!(
+        rows(generate::blobs(9, 2, 3, 1.0, 5).unwrap()),
+        rows(generate::blobs(9, 2, 3, 1.0, 5).unwrap())
+    );
+    assert_ne!(
+        rows(generate::blobs(9, 2, 3, 1.0, 5).unwrap()),
+        rows(generate::blobs(9, 2, 3, 1.0, 6).unwrap())
+    );
+    let xor = generate::xor(8, 0.0, 0).unwrap();
+    assert!(
+        rows(xor.clone())
+            .rows()
+            .zip(xor.labels().unwrap().codes())
+            .all(|(x, &y)| (x[0] * x[1] < 0.0) == (y == 1))
+    );
+    assert!(
+        rows(generate::moons(8, 0.0, 0).unwrap())
+            .rows()
+            .step_by(2)
+            .all(|x| (x[0].hypot(x[1]) - 1.0).abs() < 1e-15)
+    );
+    let line = generate::linear(5, &[2.0], 1.0, 0.0, 0).unwrap();
+    assert!(line.features().column(0).iter().zip(line.values().unwrap()).all(|(x, y)| 2.0 * x + 1.0 == *y));
+    // E sin(π x₁x₂) = 0.5247, so the mean of Friedman's target is 14.41.
+    let friedman = generate::friedman(20_000, 5, 0.0, 0).unwrap();
+    assert!((friedman.values().unwrap().iter().sum::<f64>() / 20_000.0 - 14.41).abs() < 0.1);
+}
