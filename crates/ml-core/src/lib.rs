@@ -35,6 +35,8 @@ pub mod special;
 pub mod split;
 pub mod text;
 pub mod validate;
+#[cfg(feature = "read")]
+pub mod write;
 
 pub use data::{
     Classes, Column, Dataset, Features, Label, LabelSets, Labels, Matrix, Output, OwnedFeatures, Prediction,

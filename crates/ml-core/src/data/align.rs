@@ -1,9 +1,11 @@
 //! Matching new data to the columns that a model was fitted on.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::schema::loose_name;
 use super::{Features, Schema};
 use crate::text::{counted, nearest, quoted};
 use crate::{Error, Result, parallel};
@@ -11,8 +13,9 @@ use crate::{Error, Result, parallel};
 impl Schema {
     /// `x` arranged as this schema describes. Every model calls this before it reads new data.
     ///
-    /// Columns are matched by name, and extra ones ignored; if either side is anonymous they are matched by
-    /// position. Categories are matched by text, and an unknown one gets the index past the last.
+    /// Columns are matched by name, as in [`index_of`](Self::index_of), and extra ones ignored; if either side is
+    /// anonymous they are matched by position.
+    /// Categories are matched by text, and an unknown one gets the index past the last.
     pub fn align<'a>(&self, x: &Features<'a>) -> Result<Features<'a>> {
         if x.schema() == self {
             return Ok(x.clone());
@@ -45,9 +48,17 @@ impl Schema {
     /// Where each column of `model` stands among these.
     pub(crate) fn positions_of(&self, model: &Schema) -> Result<Vec<usize>> {
         let positions: HashMap<_, usize> = self.names().zip(0..).collect();
+        let needed = LazyCell::new(|| model.names().collect::<HashSet<_>>());
+        // The columns that no exact name claims; `None` where several are alike.
+        let spare = LazyCell::new(|| {
+            let mut spare = HashMap::new();
+            for (j, name) in self.names().enumerate().filter(|(_, name)| !needed.contains(name)) {
+                spare.entry(loose_name(&name)).and_modify(|only| *only = None).or_insert(Some(j));
+            }
+            spare
+        });
         let position = |name: Cow<str>| {
-            positions.get(&*name).copied().ok_or_else(|| {
-                let needed: HashSet<_> = model.names().collect();
+            positions.get(&*name).copied().or_else(|| *spare.get(&loose_name(&name))?).ok_or_else(|| {
                 let remedy = match nearest(&name, self.names().filter(|other| !needed.contains(other))) {
                     Some(other) => format!("rename {} if it is the same", quoted(&other)),
                     None => "add it".to_owned(),

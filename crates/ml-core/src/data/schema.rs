@@ -135,9 +135,15 @@ impl Schema {
         (0..named).filter(|&j| self.categories(j).is_some())
     }
 
-    /// The index of the column called `name`; the error suggests the nearest name.
+    /// The index of the column called `name`, or else of the only one that differs just in letter case or in what
+    /// stands between words (`Body Mass` for `body_mass`). The error suggests the nearest name.
     pub fn index_of(&self, name: &str) -> Result<usize> {
-        self.names().position(|known| known == name).ok_or_else(|| {
+        let loosely = || {
+            let wanted = loose_name(name);
+            let mut alike = self.names().enumerate().filter(|(_, known)| loose_name(known) == wanted);
+            alike.next().filter(|_| alike.next().is_none()).map(|(j, _)| j)
+        };
+        self.names().position(|known| known == name).or_else(loosely).ok_or_else(|| {
             Error::data(format!("there is no column {}; {}", quoted(name), suggestion(name, self.names())))
         })
     }
@@ -157,6 +163,12 @@ impl Schema {
             Layout::Named(all) => Layout::Named(columns.iter().map(|&j| all[j].clone()).collect()),
         }))
     }
+}
+
+/// `name` in lower case, with one space between words.
+pub(super) fn loose_name(name: &str) -> String {
+    let words = name.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn first_repeat<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {

@@ -20,12 +20,13 @@ use crate::Result;
 #[derive(Clone, Debug)]
 pub struct Table {
     columns: OwnedFeatures,
+    notes: Vec<String>,
 }
 
 impl Table {
     /// A table with no columns.
     pub fn new() -> Self {
-        Self { columns: super::Matrix::default().into() }
+        OwnedFeatures::from(super::Matrix::default()).into()
     }
 
     /// Appends a column of numbers, where NaN is a gap.
@@ -51,7 +52,10 @@ impl Table {
         let n_rows = if old.is_empty() { values.len() } else { self.n_rows() };
         let schema = Schema::new(old.clone().map(|j| self.schema().column(j)).chain([column]).collect())?;
         let columns = old.map(|j| self.columns.shared_column(j)).chain([values.into()]);
-        Ok(Self { columns: Features::from_columns(n_rows, columns)?.renamed(&schema) })
+        Ok(Self {
+            columns: Features::from_columns(n_rows, columns)?.renamed(&schema),
+            notes: self.notes.clone(),
+        })
     }
 
     /// The number of rows.
@@ -67,6 +71,16 @@ impl Table {
     /// The names and kinds of the columns.
     pub fn schema(&self) -> &Schema {
         self.columns.schema()
+    }
+
+    /// What the reader decided or left out on the way, in sentences to show to whoever owns the file.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    #[cfg(feature = "read")]
+    pub(crate) fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
     }
 
     /// Every column, for prediction: a model picks its own by name.
@@ -88,6 +102,6 @@ impl Default for Table {
 
 impl From<OwnedFeatures> for Table {
     fn from(columns: OwnedFeatures) -> Self {
-        Self { columns }
+        Self { columns, notes: Vec::new() }
     }
 }

@@ -1,76 +1,143 @@
 //! Parsing a run of whole records on one thread.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
+use memchr::memchr_iter;
 
-use super::Kind;
-use super::dialect::{Cell, Dialect, Fault, utf8};
-use crate::Schema;
-use crate::text::{counted, quoted};
+use super::Limits;
+use super::dialect::{Cell, Dialect, Fault, fault};
+use super::source::{malformed, utf8};
+use crate::text::counted;
 
-const GAPS: [&[u8]; 9] = [b"", b"NA", b"N/A", b"n/a", b"?", b"null", b"NULL", b"NaN", b"nan"];
+/// Words are stored among the numbers as NaNs with these upper bits, and their code in the lower 32.
+const WORD: u64 = 0x7ff8_0001 << 32;
 
-/// The cells of one column that are neither numbers nor gaps.
-#[derive(Default)]
-pub(super) struct Words<'t> {
-    pub(super) codes: HashMap<Cell<'t>, u32>,
-    pub(super) count: usize,
-    pub(super) first_offset: usize,
+#[inline]
+pub(super) fn word(code: u32) -> f64 {
+    f64::from_bits(WORD | u64::from(code))
 }
 
+#[inline]
+pub(super) fn code_of(value: f64) -> Option<usize> {
+    (value.to_bits() >> 32 == WORD >> 32).then_some(value.to_bits() as u32 as usize)
+}
+
+/// Whether `cell` is empty or one of the `chosen` marks, by default the usual ones.
+#[inline]
+pub(super) fn is_gap(cell: &[u8], chosen: Option<&[String]>) -> bool {
+    cell.is_empty()
+        || match chosen {
+            Some(marks) => marks.iter().any(|mark| mark.as_bytes() == cell),
+            None => matches!(
+                cell,
+                b"NA"
+                    | b"N/A"
+                    | b"n/a"
+                    | b"#N/A"
+                    | b"<NA>"
+                    | b"?"
+                    | b"null"
+                    | b"NULL"
+                    | b"NaN"
+                    | b"nan"
+                    | b"\\N"
+            ),
+        }
+}
+
+/// What is made of a column's cells while parsing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Plain numbers are parsed, and other cells kept as words.
+    Numbers,
+    Words,
+    Skipped,
+}
+
+#[derive(Default)]
 pub(super) struct Chunk<'t> {
-    /// Row after row: a number, NaN for a gap, or the code of a word.
+    /// Row after row: a number, NaN for a gap, or a [`word`].
     pub(super) values: Vec<f64>,
-    pub(super) words: Vec<Option<Box<Words<'t>>>>,
-    /// In a file of one column a blank line is a gap, unless only blank lines follow.
-    pub(super) trailing_blanks: usize,
+    /// Each column's words with their codes, which count up from 0.
+    pub(super) words: Vec<Option<HashMap<Cell<'t>, u32>>>,
+    pub(super) n_lines: usize,
+    /// The line of each row within the chunk; empty if every line is one row.
+    pub(super) row_lines: Vec<usize>,
+    /// The offset of the first comment, and of the first row of bare separators.
+    pub(super) passed: [Option<usize>; 2],
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Parser<'a> {
     pub(super) dialect: Dialect,
-    pub(super) names: &'a Schema,
-    pub(super) kinds: &'a [Kind],
+    pub(super) modes: &'a [Mode],
+    pub(super) required: usize,
+    pub(super) decimal_comma: bool,
+    pub(super) gaps: Option<&'a [String]>,
+    pub(super) limits: Limits,
 }
 
 impl Parser<'_> {
-    /// Parses the records of `text` from `at` on.
-    pub(super) fn parse<'t>(self, text: &'t [u8], mut at: usize) -> Result<Chunk<'t>, Fault> {
-        let (dialect, width) = (self.dialect, self.kinds.len());
-        let words = std::iter::repeat_with(|| None).take(width).collect();
-        let mut chunk =
-            Chunk { values: Vec::with_capacity((text.len() - at) / 4), words, trailing_blanks: 0 };
+    /// Parses the records of `text` from `start` on.
+    pub(super) fn parse<'t>(self, text: &'t [u8], start: usize) -> Result<Chunk<'t>, Fault> {
+        let (dialect, width) = (self.dialect, self.modes.len());
+        let n_lines = memchr_iter(dialect.newline, &text[start..]).count();
+        let values = Vec::with_capacity((n_lines + 1).saturating_mul(width).min(text.len() - start + 1));
+        let mut chunk = Chunk { values, words: vec![None; width], n_lines, ..Chunk::default() };
+        let (mut at, mut starts) = (start, Vec::new());
         while at < text.len() {
-            if let Some(next) = dialect.blank_line(text, at) {
-                if width == 1 {
-                    chunk.values.push(f64::NAN);
-                    chunk.trailing_blanks += 1;
+            let next_line = || dialect.next_line(text, at);
+            // In a file of one column, an empty line is a gap.
+            if width > 1 && dialect.is_empty_line(text, at) {
+                if !text[at..next_line()].trim_ascii().is_empty() {
+                    chunk.passed[1].get_or_insert(at);
                 }
-                at = next;
-                continue;
+                at = next_line();
+            } else if dialect.is_remark(text, at, width) {
+                chunk.passed[0].get_or_insert(at);
+                at = next_line();
+            } else {
+                starts.push(at);
+                at = self.row(text, at, &mut chunk)?;
             }
-            let record = at;
-            for (j, &kind) in self.kinds.iter().enumerate() {
-                let (value, end) = match self.plain_number(text, at, kind) {
-                    Some(number) => number,
-                    None => self.any_cell(text, at, j, &mut chunk.words[j])?,
-                };
-                if (text.get(end) == Some(&dialect.separator)) == (j + 1 == width) {
-                    return Err(self.ragged(text, record));
-                }
-                chunk.values.push(value);
-                at = end + 1;
-            }
-            chunk.trailing_blanks = 0;
+        }
+        if starts.len() != n_lines || text.last() != Some(&dialect.newline) {
+            let (mut line, mut from) = (0, start);
+            chunk.row_lines.extend(starts.into_iter().map(|at| {
+                line += memchr_iter(dialect.newline, &text[std::mem::replace(&mut from, at)..at]).count();
+                line
+            }));
         }
         Ok(chunk)
     }
 
+    /// Appends the row at `start`, and returns the position after it.
+    #[inline]
+    fn row<'t>(self, text: &'t [u8], start: usize, chunk: &mut Chunk<'t>) -> Result<usize, Fault> {
+        let (mut at, shortcut) = (start, !self.decimal_comma && self.gaps.is_none());
+        for (j, &mode) in self.modes.iter().enumerate() {
+            let plain = if shortcut && mode == Mode::Numbers { self.plain_number(text, at) } else { None };
+            let (value, end) = match plain {
+                Some(number) => number,
+                None => self.any_cell(text, at, mode, &mut chunk.words[j])?,
+            };
+            chunk.values.push(value);
+            at = end + 1;
+            if text.get(end).is_none_or(|&byte| byte == self.dialect.newline) {
+                // Spaces at the end of a line do not make a cell.
+                let phantom = self.dialect.separator == b' ' && value.is_nan();
+                if j + 1 < self.required || phantom {
+                    self.check_width(text, start)?;
+                }
+                chunk.values.extend(std::iter::repeat_n(f64::NAN, self.modes.len() - j - 1));
+                return Ok(at);
+            }
+        }
+        self.check_width(text, start)
+    }
+
     /// The common case, a number with nothing around it, parsed without first finding its end.
     #[inline(always)]
-    fn plain_number(self, text: &[u8], at: usize, kind: Kind) -> Option<(f64, usize)> {
-        if !matches!(kind, Kind::Inferred | Kind::Number) {
-            return None;
-        }
+    fn plain_number(self, text: &[u8], at: usize) -> Option<(f64, usize)> {
         let (value, length) = fast_float2::parse_partial::<f64, _>(&text[at..]).ok()?;
         (!value.is_nan() && self.dialect.ends_cell(*text.get(at + length)?)).then_some((value, at + length))
     }
@@ -79,50 +146,57 @@ impl Parser<'_> {
         self,
         text: &'t [u8],
         at: usize,
-        j: usize,
-        words: &mut Option<Box<Words<'t>>>,
+        mode: Mode,
+        words: &mut Option<HashMap<Cell<'t>, u32>>,
     ) -> Result<(f64, usize), Fault> {
-        let ((cell, end), kind) = (self.dialect.cell(text, at)?, self.kinds[j]);
-        if kind == Kind::Skipped || GAPS.contains(&&*cell) {
+        let (cell, end) = self.dialect.cell(text, at)?;
+        self.limits.check_cell(cell.len()).map_err(|error| fault(at, error))?;
+        if mode == Mode::Skipped || is_gap(&cell, self.gaps) {
             return Ok((f64::NAN, end));
         }
-        if let Some(number) =
-            fast_float2::parse::<f64, _>(&*cell).ok().filter(|v| kind != Kind::Text && !v.is_nan())
+        if mode == Mode::Numbers
+            && let Some(number) = self.number(&cell).filter(|v| !v.is_nan())
         {
             return Ok((number, end));
         }
-        if kind == Kind::Number {
-            let (name, cell) = (quoted(&self.names.name(j)), quoted(&String::from_utf8_lossy(&cell)));
-            let message = format!(
-                "column {name} must be numeric, but holds {cell}; correct the cell or leave it empty"
-            );
-            return Err(Fault { offset: at, message });
+        let words = words.get_or_insert_default();
+        if let Some(&code) = words.get(&cell) {
+            return Ok((word(code), end));
         }
-        let words = words.get_or_insert_with(|| Box::new(Words { first_offset: at, ..Words::default() }));
-        words.count += 1;
-        if let Some(&code) = words.codes.get(&cell) {
-            return Ok((f64::from(code), end));
-        }
-        utf8(&cell, at)?;
-        let code = words.codes.len() as u32;
-        words.codes.insert(cell, code);
-        Ok((f64::from(code), end))
+        utf8(&cell).map_err(|error| fault(at, error))?;
+        let code = words.len() as u32;
+        words.insert(cell, code);
+        Ok((word(code), end))
     }
 
-    #[cold]
-    fn ragged(self, text: &[u8], offset: usize) -> Fault {
-        let (found, width) = match self.dialect.record(text, offset) {
-            Ok((cells, _)) => (cells.len(), self.kinds.len()),
-            Err(fault) => return fault,
-        };
-        let remedy =
-            if found > width { "quote any cell that holds the separator" } else { "add the missing cells" };
-        Fault {
-            offset,
-            message: format!(
-                "the row has {}, but the first line has {width}; {remedy}",
-                counted(found, "cell")
-            ),
+    fn number(self, cell: &[u8]) -> Option<f64> {
+        if !self.decimal_comma {
+            return fast_float2::parse(cell).ok();
         }
+        let mut buffer = [0; 32];
+        let swapped = buffer.get_mut(..cell.len())?;
+        for (to, &from) in swapped.iter_mut().zip(cell) {
+            *to = match from {
+                b',' => b'.',
+                b'.' => return None,
+                other => other,
+            };
+        }
+        fast_float2::parse(swapped).ok()
+    }
+
+    /// The position after the row at `start`, if it has the required cells and only empty ones beyond the last column.
+    fn check_width(self, text: &[u8], start: usize) -> Result<usize, Fault> {
+        let (cells, end) = self.dialect.record(text, start, self.limits.most_columns())?;
+        self.limits.check_columns(cells.len()).map_err(|error| fault(start, error))?;
+        let (width, remedy) = if cells.len() < self.required {
+            (self.required, "add the missing cells, or name the `--separator`")
+        } else if cells.iter().skip(self.modes.len()).any(|cell| !cell.is_empty()) {
+            (self.modes.len(), "quote any cell that holds the separator, or pass `--skip-rows` for a title")
+        } else {
+            return Ok(end);
+        };
+        let found = counted(cells.len(), "cell");
+        Err(fault(start, malformed(format!("the row has {found}, but the first line has {width}; {remedy}"))))
     }
 }

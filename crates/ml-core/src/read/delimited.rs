@@ -1,173 +1,219 @@
 //! Streaming a delimited file: a slab of text at a time, its chunks parsed in parallel.
 
-use std::io::{Read, Seek};
-
 use rayon::prelude::*;
 
-use super::chunk::Parser;
-use super::column::ColumnBuilder;
-use super::dialect::{Cell, Dialect, Fault, utf8};
-use super::{Kind, Reader};
-use crate::{Error, ErrorKind, Features, Result, Schema, Table};
+use super::chunk::{Mode, Parser};
+use super::column::{ColumnBuilder, Finished, Rules};
+use super::layout::Layout;
+use super::notes::{Notes, RowLines};
+use super::number::COMMA;
+use super::source::Slab;
+use super::{DateOrder, Kind, Reader};
+use crate::text::quoted;
+use crate::{Column, Features, Result, Schema, Table};
 
-const SLAB_BYTES: usize = 4 << 20;
-const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 
-pub(super) fn read(reader: &Reader, source: &mut (impl Read + Seek)) -> Result<Table> {
-    let mut slab = Slab::open(source)?;
-    let names = slab.take_header(reader)?;
-    let mut kinds = reader.kinds(&names)?;
-    let mut columns = slab.read_columns(&names, &kinds)?;
-
-    let mut again = false;
-    for (j, column) in columns.iter().enumerate() {
-        if column.is_mixed(&names.name(j))? {
-            (kinds[j], again) = (Kind::Text, true);
-        }
-    }
-    if again {
-        drop(columns);
-        source.rewind().map_err(unreadable)?;
-        let mut slab = Slab::open(source)?;
-        slab.take_header(reader)?;
-        columns = slab.read_columns(&names, &kinds)?;
-    }
-
-    let n_rows = columns.iter().map(|column| column.values.len()).max().unwrap_or(0);
-    let kept = columns.into_par_iter().enumerate().filter(|&(j, _)| kinds[j] != Kind::Skipped);
-    let (schema, values): (Vec<_>, Vec<_>) =
-        kept.map(|(j, column)| column.finish(&names.name(j), kinds[j] == Kind::Text)).unzip();
-    Ok(Features::from_columns(n_rows, values)?.with_schema(Schema::new(schema)?)?.into())
+pub(super) struct Delimited<'a> {
+    slab: Slab<'a>,
+    reader: Reader,
+    layout: Layout,
+    plans: Vec<Plan>,
+    modes: Vec<Mode>,
+    notes: Notes,
 }
 
-fn unreadable(cause: std::io::Error) -> Error {
-    Error::new(ErrorKind::Io, format!("reading failed: {cause}"))
+/// What is settled about a column before its cells are read.
+struct Plan {
+    kind: Kind,
+    /// The column as a model knows it.
+    known: Option<Column>,
+    date_order: Option<DateOrder>,
 }
 
-/// The text that has been read and not yet parsed. It starts at a record.
-struct Slab<'a> {
-    source: &'a mut dyn Read,
-    text: Vec<u8>,
-    exhausted: bool,
-    first_line: usize,
-    dialect: Dialect,
+/// The rows so far.
+struct Gathered {
+    columns: Vec<ColumnBuilder>,
+    n_rows: usize,
+    lines: RowLines,
 }
 
-impl<'a> Slab<'a> {
-    fn open(source: &'a mut dyn Read) -> Result<Self> {
-        let mut slab =
-            Self { source, text: Vec::new(), exhausted: false, first_line: 1, dialect: Dialect::detect(b"") };
-        slab.fill()?;
-        if slab.text.starts_with("\u{feff}".as_bytes()) {
-            slab.consume(3);
+impl<'a> Delimited<'a> {
+    pub(super) fn open(mut slab: Slab<'a>, reader: &Reader) -> Result<Self> {
+        let mut notes = Notes::default();
+        let layout = Layout::take(&mut slab, reader, &mut notes)?;
+        let plan = |(kind, known)| Plan { kind, known, date_order: reader.date_order };
+        let mut plans: Vec<Plan> = reader.kinds(&layout.names)?.into_iter().map(plan).collect();
+        let by_position = reader.model.as_ref().is_some_and(Schema::is_anonymous);
+        if layout.indexed && (plans[0].kind == Kind::Inferred || by_position) {
+            plans[0].kind = Kind::Skipped;
+            let note =
+                "left out the unnamed first column, which only labels the rows; give it a name to keep it";
+            notes.add("index", 0, note.to_owned());
         }
-        if slab.text.iter().take(1024).any(|&byte| byte == 0) {
-            return Err(Error::new(
-                ErrorKind::Parse,
-                "this is not UTF-8 text; save the table as CSV in UTF-8",
-            ));
+        let mode = |plan: &Plan| match plan.kind {
+            Kind::Inferred | Kind::Number => Mode::Numbers,
+            Kind::Text => Mode::Words,
+            Kind::Skipped => Mode::Skipped,
+        };
+        Ok(Self {
+            slab,
+            reader: reader.clone(),
+            layout,
+            modes: plans.iter().map(mode).collect(),
+            plans,
+            notes,
+        })
+    }
+
+    /// Every row. A column in which the spelling of numbers turns out to matter makes it start `again`.
+    pub(super) fn read_all(mut self, again: &dyn Fn() -> Result<Slab<'a>>) -> Result<Table> {
+        loop {
+            let mut rows = self.no_rows();
+            while let Some(length) = self.gather(&mut rows)? {
+                self.slab.consume(length);
+            }
+            if let Some(table) = self.finish(rows)? {
+                return Ok(table);
+            }
+            self = Self { modes: self.modes, ..Self::open(again()?, &self.reader)? };
         }
-        slab.dialect = Dialect::detect(&slab.text);
-        Ok(slab)
     }
 
-    /// Reads on. A record longer than the slab doubles it.
-    fn fill(&mut self) -> Result<()> {
-        let wanted = SLAB_BYTES.max(self.text.len());
-        self.text.reserve(wanted);
-        self.exhausted =
-            self.source.take(wanted as u64).read_to_end(&mut self.text).map_err(unreadable)? < wanted;
-        Ok(())
+    /// The rows of the next slab, and whether there may be more. The first batch settles the kinds that are open.
+    pub(super) fn next_batch(&mut self) -> Result<(Table, bool)> {
+        loop {
+            let mut rows = self.no_rows();
+            let length = self.gather(&mut rows)?;
+            if let Some(table) = self.finish(rows)? {
+                self.slab.consume(length.unwrap_or(0));
+                return Ok((table, length.is_some()));
+            }
+        }
     }
 
-    fn consume(&mut self, length: usize) {
-        self.first_line = self.line_at(length);
-        self.text.drain(..length);
-    }
-
-    fn line_at(&self, offset: usize) -> usize {
-        self.first_line + self.dialect.count_lines(&self.text[..offset])
-    }
-
-    fn located(&self, fault: Fault) -> Error {
-        Error::new(ErrorKind::Parse, format!("line {}: {}", self.line_at(fault.offset), fault.message))
+    fn no_rows(&self) -> Gathered {
+        let columns = self.plans.iter().map(|_| ColumnBuilder::default()).collect();
+        Gathered { columns, n_rows: 0, lines: RowLines::default() }
     }
 
     /// Where the chunks of whole records end; none at the end of the file.
     fn chunk_ends(&mut self) -> Result<Vec<usize>> {
+        let (slab, dialect) = (&mut self.slab, self.layout.dialect);
         loop {
-            let mut ends = self.dialect.record_ends(&self.text, CHUNK_BYTES);
-            if self.exhausted && self.text.len() > *ends.last().unwrap_or(&0) {
-                ends.push(self.text.len());
+            // In one column, blank lines are gaps unless they end the file, so they wait for what follows.
+            let length = match self.plans.len() {
+                1 => match slab.text.trim_ascii_end().len() {
+                    0 => 0,
+                    filled => dialect.next_line(&slab.text, filled),
+                },
+                _ => slab.text.len(),
+            };
+            let mut ends = dialect.record_ends(&slab.text[..length], CHUNK_BYTES.max(64 * self.plans.len()));
+            if slab.exhausted && length > *ends.last().unwrap_or(&0) {
+                ends.push(length);
             }
-            if self.exhausted || !ends.is_empty() {
+            if slab.exhausted || !ends.is_empty() {
                 return Ok(ends);
             }
-            self.fill()?;
+            slab.fill()?;
         }
     }
 
-    /// The column names. An empty one becomes `c1`, `c2`, … by its position.
-    fn take_header(&mut self, reader: &Reader) -> Result<Schema> {
-        loop {
-            let Some(&whole) = self.chunk_ends()?.last() else {
-                return Err(Error::new(
-                    ErrorKind::Parse,
-                    "there is no text; give a table with a line per row",
-                ));
-            };
-            let mut at = 0;
-            while let Some(next) = self.dialect.blank_line(&self.text, at).filter(|_| at < whole) {
-                at = next.min(whole);
-            }
-            self.consume(at);
-            if at < whole {
-                break;
-            }
-        }
-        let (cells, end) = self.dialect.record(&self.text, 0).map_err(|fault| self.located(fault))?;
-        let numbered = Schema::anonymous(cells.len());
-        if reader.no_header {
-            return Schema::numeric(numbered.names());
-        }
-        let name = |(j, cell): (usize, &Cell)| match utf8(cell, 0) {
-            Ok("") => Ok(numbered.name(j).into_owned()),
-            Ok(name) => Ok(name.to_owned()),
-            Err(fault) => Err(self.located(fault)),
+    /// Appends the whole records at hand to `rows`, and returns the length of their text.
+    fn gather(&mut self, rows: &mut Gathered) -> Result<Option<usize>> {
+        let ends = self.chunk_ends()?;
+        let (slab, modes) = (&self.slab, &self.modes[..]);
+        let parser = Parser {
+            dialect: self.layout.dialect,
+            modes,
+            required: self.layout.required,
+            decimal_comma: self.layout.decimal == Some(COMMA),
+            gaps: self.reader.gaps.as_deref(),
+            limits: slab.limits,
         };
-        let names = cells.iter().enumerate().map(name).collect::<Result<Vec<String>>>()?;
-        let names = Schema::numeric(names).map_err(|e| e.at(format!("line {}", self.first_line)))?;
-        self.consume(end);
-        Ok(names)
+        let text = &slab.text[..];
+        let parse = |k: usize| parser.parse(&text[..ends[k]], if k == 0 { 0 } else { ends[k - 1] });
+        let chunks: Vec<_> = (0..ends.len()).into_par_iter().map(parse).collect();
+        let chunks = chunks.into_iter().collect::<Result<Vec<_>, _>>();
+        let chunks = chunks.map_err(|(offset, error)| error.at(format!("line {}", slab.line_at(offset))))?;
+        // Neighbouring columns share cache lines of a chunk, so they are gathered together.
+        rows.columns.par_chunks_mut(4).enumerate().for_each(|(group, columns)| {
+            for chunk in &chunks {
+                let wanted = (4 * group..).zip(&mut *columns).filter(|(j, _)| modes[*j] != Mode::Skipped);
+                wanted.for_each(|(j, column)| column.append(chunk, j));
+            }
+        });
+        let mut line = slab.first_line;
+        for chunk in &chunks {
+            rows.lines.set(rows.n_rows, line);
+            chunk.row_lines.iter().zip(rows.n_rows..).for_each(|(own, row)| rows.lines.set(row, line + own));
+            rows.n_rows += chunk.values.len() / modes.len();
+            line += chunk.n_lines;
+        }
+        for (k, what) in ["comment lines", "rows of bare separators"].into_iter().enumerate() {
+            if let Some(offset) = chunks.iter().find_map(|chunk| chunk.passed[k]) {
+                self.notes.add(
+                    what,
+                    0,
+                    format!("skipped {what}, the first on line {}", slab.line_at(offset)),
+                );
+            }
+        }
+        Ok(ends.last().copied())
     }
 
-    fn read_columns(mut self, names: &Schema, kinds: &[Kind]) -> Result<Vec<ColumnBuilder>> {
-        let parser = Parser { dialect: self.dialect, names, kinds };
-        let mut columns: Vec<ColumnBuilder> = kinds.iter().map(|_| ColumnBuilder::default()).collect();
-        let mut trailing_blanks = 0;
-        while let ends @ [.., last] = &self.chunk_ends()?[..] {
-            let (text, first_line) = (&self.text, self.first_line);
-            let parse = |k: usize| parser.parse(&text[..ends[k]], if k == 0 { 0 } else { ends[k - 1] });
-            let chunks: Vec<_> = (0..ends.len()).into_par_iter().map(parse).collect();
-            let chunks =
-                chunks.into_iter().collect::<Result<Vec<_>, Fault>>().map_err(|fault| self.located(fault))?;
-            let line_at = |offset: usize| first_line + parser.dialect.count_lines(&text[..offset]);
-            // Neighbouring columns share cache lines of a chunk, so they are gathered together.
-            columns.par_chunks_mut(8).enumerate().for_each(|(group, columns)| {
-                for chunk in &chunks {
-                    let wanted = (8 * group..).zip(&mut *columns).filter(|(j, _)| kinds[*j] != Kind::Skipped);
-                    wanted.for_each(|(j, column)| column.append(chunk, j, &line_at));
-                }
-            });
-            for chunk in chunks {
-                let all_blank = chunk.trailing_blanks == chunk.values.len();
-                trailing_blanks = chunk.trailing_blanks + if all_blank { trailing_blanks } else { 0 };
-            }
-            self.consume(*last);
+    /// The table, or `None` after changing the mode of columns that have to be read again.
+    fn finish(&mut self, rows: Gathered) -> Result<Option<Table>> {
+        let Gathered { columns, n_rows, lines } = rows;
+        let (layout, plans) = (&self.layout, &self.plans);
+        let decimal_is_fixed = self.reader.decimal.is_some() || layout.decimal == Some(COMMA);
+        let finish = |(j, column): (usize, ColumnBuilder)| {
+            let Plan { kind, ref known, date_order } = plans[j];
+            let (name, known) = (&layout.names.name(j), known.as_ref().and_then(Column::categories));
+            let rules = Rules {
+                name,
+                kind,
+                known,
+                decimal: layout.decimal,
+                decimal_is_fixed,
+                date_order,
+                lines: &lines,
+            };
+            Ok((j, column.finish(&rules)?))
+        };
+        let kept = columns.into_par_iter().enumerate().filter(|&(j, _)| plans[j].kind != Kind::Skipped);
+        let finished: Vec<Result<(usize, Option<Finished>)>> = kept.map(finish).collect();
+        let finished = finished.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut again = finished.iter().filter(|(_, column)| column.is_none()).peekable();
+        if again.peek().is_some() {
+            again.for_each(|&(j, _)| self.modes[j] = Mode::Words);
+            return Ok(None);
         }
-        columns
-            .iter_mut()
-            .for_each(|column| column.values.truncate(column.values.len().saturating_sub(trailing_blanks)));
-        Ok(columns)
+
+        let (mut schema, mut values) = (Vec::new(), Vec::new());
+        for (j, done) in finished.into_iter().filter_map(|(j, done)| Some((j, done?))) {
+            let plan = &mut self.plans[j];
+            if self.layout.unnamed[j] && plan.known.is_none() && done.values.iter().all(|v| v.is_nan()) {
+                continue;
+            }
+            plan.kind = if done.column.categories().is_some() { Kind::Text } else { Kind::Number };
+            if plan.kind == Kind::Text {
+                self.modes[j] = Mode::Words;
+            }
+            plan.date_order = plan.date_order.or(done.date_order);
+            done.notes.into_iter().for_each(|(topic, note)| self.notes.add(topic, j, note));
+            if self.layout.unnamed[j] && self.layout.required > j && self.reader.model.is_none() {
+                self.notes.add(
+                    "unnamed",
+                    0,
+                    format!("column {} has no name, and is called {}", j + 1, quoted(done.column.name())),
+                );
+            }
+            schema.push(done.column);
+            values.push(done.values);
+        }
+        let features = Features::from_columns(n_rows, values)?.with_schema(Schema::new(schema)?)?;
+        Ok(Some(Table::from(features).with_notes(std::mem::take(&mut self.notes.fresh))))
     }
 }

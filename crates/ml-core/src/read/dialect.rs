@@ -4,108 +4,125 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-const QUOTE: u8 = b'"';
+use super::source::malformed;
+use crate::Error;
 
 /// The text of a cell, copied only if it held a doubled quote.
 pub(super) type Cell<'t> = Cow<'t, [u8]>;
 
-/// A fault at a byte `offset`, which the caller turns into a line number.
-pub(super) struct Fault {
-    pub(super) offset: usize,
-    pub(super) message: String,
+/// An error at a byte offset, which the caller turns into a line number.
+pub(super) type Fault = (usize, Box<Error>);
+
+pub(super) fn fault(offset: usize, error: Error) -> Fault {
+    (offset, Box::new(error))
 }
 
 /// A quote opens a quoted cell only as its first character after padding; elsewhere it is text.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
+    /// A space stands for any run of spaces and tabs.
     pub(super) separator: u8,
     pub(super) newline: u8,
+    pub(super) quote: u8,
 }
 
 impl Dialect {
-    /// The separator that is most frequent outside quotes on the first line; a tie goes to the comma.
-    pub(super) fn detect(text: &[u8]) -> Self {
-        let newline =
-            if memchr(b'\n', text).is_none() && memchr(b'\r', text).is_some() { b'\r' } else { b'\n' };
-        let (mut counts, mut quoted) = ([0usize; 256], false);
-        for &byte in text.iter().skip_while(|byte| matches!(byte, b'\n' | b'\r')) {
-            match byte {
-                QUOTE => quoted = !quoted,
-                _ if quoted => {}
-                _ if byte == newline => break,
-                _ => counts[usize::from(byte)] += 1,
-            }
-        }
-        let separator = [b'|', b';', b'\t', b','].into_iter().max_by_key(|&byte| counts[usize::from(byte)]);
-        Self { separator: separator.unwrap_or(b','), newline }
-    }
-
     #[inline]
     fn is_padding(self, byte: u8) -> bool {
-        matches!(byte, b' ' | b'\t' | b'\r') && !self.ends_cell(byte)
+        matches!(byte, b' ' | b'\t' | b'\r' | b'\n') && !self.ends_cell(byte)
     }
 
     #[inline]
     pub(super) fn ends_cell(self, byte: u8) -> bool {
-        byte == self.separator || byte == self.newline
+        byte == self.separator || byte == self.newline || (byte == b'\t' && self.separator == b' ')
     }
 
-    /// The first position from `at` on that is not padding.
     #[inline]
-    pub(super) fn skip_padding(self, text: &[u8], mut at: usize) -> usize {
-        while text.get(at).is_some_and(|&byte| self.is_padding(byte)) {
-            at += 1;
+    fn skip(text: &[u8], at: usize, skipped: impl Fn(u8) -> bool) -> usize {
+        text[at..].iter().position(|&byte| !skipped(byte)).map_or(text.len(), |k| at + k)
+    }
+
+    /// The position after the line at `at`.
+    pub(super) fn next_line(self, text: &[u8], at: usize) -> usize {
+        memchr(self.newline, &text[at..]).map_or(text.len(), |k| at + k + 1)
+    }
+
+    /// Whether the line at `at` has nothing but separators, padding and empty quotes.
+    #[inline]
+    pub(super) fn is_empty_line(self, text: &[u8], at: usize) -> bool {
+        let filler =
+            |b: u8| b != self.newline && (self.ends_cell(b) || self.is_padding(b) || b == self.quote);
+        let end = Self::skip(text, at, filler);
+        text.get(end).is_none_or(|&byte| byte == self.newline)
+            && self
+                .record(&text[..end], at, usize::MAX)
+                .is_ok_and(|(cells, _)| cells.iter().all(|c| c.is_empty()))
+    }
+
+    /// Whether the line at `at` is a comment, a code fence or a ruled line, in a table of `width` columns.
+    ///
+    /// A row may begin with `#ff0000` or `#N/A`, so a `#` without a space after it counts only if the cells do not fit.
+    #[inline]
+    pub(super) fn is_remark(self, text: &[u8], at: usize, width: usize) -> bool {
+        let misfit = || !self.record(text, at, width).is_ok_and(|(cells, _)| cells.len() == width);
+        match text[at..] {
+            [b'#', b' ', ..] | [b'`', b'`', b'`', ..] => true,
+            [b'#' | b'%', ..] | [b'/', b'/', ..] => misfit(),
+            [b'-' | b'|' | b'+' | b'=', b'-' | b' ' | b':' | b'=', ..] => {
+                let line = text[at..self.next_line(text, at)].trim_ascii_end();
+                line.iter().all(|byte| b"-=|+: ".contains(byte))
+                    && line.windows(3).any(|run| run == b"---" || run == b"===")
+                    && (width > 1 || line.len() > 3)
+            }
+            _ => false,
         }
-        at
-    }
-
-    /// The position after the line at `at`, if that line is blank.
-    #[inline]
-    pub(super) fn blank_line(self, text: &[u8], at: usize) -> Option<usize> {
-        let end = self.skip_padding(text, at);
-        text.get(end).is_none_or(|&byte| byte == self.newline).then_some(end + 1)
-    }
-
-    pub(super) fn count_lines(self, text: &[u8]) -> usize {
-        memchr_iter(self.newline, text).count()
     }
 
     /// The cell at `at` without quotes or padding, and the position of the separator, newline or end after it.
     #[inline]
     pub(super) fn cell(self, text: &[u8], at: usize) -> Result<(Cell<'_>, usize), Fault> {
-        let start = self.skip_padding(text, at);
-        if text.get(start) != Some(&QUOTE) {
-            let end =
-                text[start..].iter().position(|&byte| self.ends_cell(byte)).map_or(text.len(), |k| start + k);
+        let spaced = self.separator == b' ';
+        let start = Self::skip(text, at, |b| self.is_padding(b) || (spaced && matches!(b, b' ' | b'\t')));
+        if text.get(start) != Some(&self.quote) {
+            let end = Self::skip(text, start, |byte| !self.ends_cell(byte));
             return Ok((text[start..end].trim_ascii_end().into(), end));
         }
-        let fault = |message: &str| Fault { offset: start, message: message.to_owned() };
-        let close = closing_quote(text, start)
-            .ok_or_else(|| fault("a quote is never closed; close it or remove it"))?;
-        let end = self.skip_padding(text, close + 1);
+        let refuse = |message: &str| fault(start, malformed(format!("{message}, or pass `--quote none`")));
+        let close =
+            self.closing_quote(text, start).ok_or_else(|| refuse("a quote is never closed; close it"))?;
+        let end = Self::skip(text, close + 1, |byte| self.is_padding(byte));
         if text.get(end).is_some_and(|&byte| !self.ends_cell(byte)) {
-            return Err(fault("text follows a closing quote; write a quote inside a quoted cell twice"));
+            return Err(refuse("text follows a closing quote; write a quote inside a quoted cell twice"));
         }
         let inner = text[start + 1..close].trim_ascii();
-        if !inner.contains(&QUOTE) {
+        if !inner.contains(&self.quote) {
             return Ok((inner.into(), end));
         }
         let mut second = true;
         let unescaped = inner.iter().copied().filter(|&byte| {
-            second ^= byte == QUOTE;
-            byte != QUOTE || second
+            second ^= byte == self.quote;
+            byte != self.quote || second
         });
         Ok((unescaped.collect(), end))
     }
 
-    /// The cells of the record at `at`, and the position after it.
-    pub(super) fn record(self, text: &[u8], mut at: usize) -> Result<(Vec<Cell<'_>>, usize), Fault> {
+    /// The cells of the record at `at`, and the position after it. It stops one cell beyond `most`.
+    pub(super) fn record(
+        self,
+        text: &[u8],
+        mut at: usize,
+        most: usize,
+    ) -> Result<(Vec<Cell<'_>>, usize), Fault> {
         let mut cells = Vec::new();
         loop {
             let (cell, end) = self.cell(text, at)?;
-            cells.push(cell);
+            let last = text.get(end).is_none_or(|&byte| byte == self.newline);
+            let trailing_spaces = last && self.separator == b' ' && text[at..end].trim_ascii().is_empty();
+            if !trailing_spaces || cells.is_empty() {
+                cells.push(cell);
+            }
             at = end + 1;
-            if text.get(end) != Some(&self.separator) {
+            if last || cells.len() > most {
                 return Ok((cells, at.min(text.len())));
             }
         }
@@ -117,7 +134,7 @@ impl Dialect {
         loop {
             // Between `from` and the next quoted cell, every newline ends a record.
             let open =
-                memchr_iter(QUOTE, &text[from..]).map(|k| from + k).find(|&k| self.starts_cell(text, k));
+                memchr_iter(self.quote, &text[from..]).map(|k| from + k).find(|&k| self.starts_cell(text, k));
             let plain = &text[..open.unwrap_or(text.len())];
             loop {
                 let earliest = from.max(ends.last().unwrap_or(&0) + spacing);
@@ -127,7 +144,7 @@ impl Dialect {
                 ends.push(earliest + k + 1);
             }
             last = memrchr(self.newline, &plain[from..]).map_or(last, |k| from + k + 1);
-            let Some(close) = open.and_then(|open| closing_quote(text, open)) else { break };
+            let Some(close) = open.and_then(|open| self.closing_quote(text, open)) else { break };
             from = close + 1;
         }
         if last > *ends.last().unwrap_or(&0) {
@@ -139,22 +156,16 @@ impl Dialect {
     fn starts_cell(self, text: &[u8], at: usize) -> bool {
         text[..at].iter().rfind(|&&byte| !self.is_padding(byte)).is_none_or(|&byte| self.ends_cell(byte))
     }
-}
 
-/// The first quote after `open` that is not doubled.
-fn closing_quote(text: &[u8], open: usize) -> Option<usize> {
-    let mut from = open + 1;
-    loop {
-        let quote = from + memchr(QUOTE, &text[from..])?;
-        if text.get(quote + 1) != Some(&QUOTE) {
-            return Some(quote);
+    /// The first quote after `open` that is not doubled.
+    fn closing_quote(self, text: &[u8], open: usize) -> Option<usize> {
+        let mut from = open + 1;
+        loop {
+            let quote = from + memchr(self.quote, &text[from..])?;
+            if text.get(quote + 1) != Some(&self.quote) {
+                return Some(quote);
+            }
+            from = quote + 2;
         }
-        from = quote + 2;
     }
-}
-
-/// The cell as text.
-pub(super) fn utf8(cell: &[u8], offset: usize) -> Result<&str, Fault> {
-    let fault = |_| Fault { offset, message: "the text is not UTF-8; save the file as UTF-8".to_owned() };
-    std::str::from_utf8(cell).map_err(fault)
 }
