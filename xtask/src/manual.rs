@@ -12,6 +12,9 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     linear_models: "docs/linear-models.md",
+    logistic_regression: "docs/logistic-regression.md",
+    perceptrons: "docs/perceptrons.md",
+    optimisers: "docs/optimisers.md",
     trees: "docs/trees.md",
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",

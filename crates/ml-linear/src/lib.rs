@@ -1,4 +1,5 @@
-//! Linear models: least squares, ridge and logistic regression.
+//! Linear models: least squares with its statistics, penalised and Bayesian regression, basis functions, logistic
+//! regression and perceptrons.
 //!
 //! ```
 //! use ml_linear::{Ols, prelude::*};
@@ -9,15 +10,29 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
+mod basis;
+mod bayesian;
+mod elastic_net;
+mod inference;
 mod least_squares;
 mod linear_map;
 mod logistic;
 mod ols;
 mod penalized;
+mod perceptron;
 mod ridge;
 
-pub use logistic::{LogisticRegression, LogisticRegressionModel, Penalty, Solver};
-pub use ml_core::{self, prelude};
-pub use ols::{Ols, OlsModel};
+pub use basis::{
+    BumpModel, Centres, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
+    RadialBasisModel, SigmoidBasis,
+};
+pub use bayesian::{BayesianLinear, BayesianLinearModel};
+pub use elastic_net::{ElasticNet, ElasticNetCv, ElasticNetModel, Lasso, LassoModel};
+pub use inference::{CoefficientTable, Estimate};
+pub use least_squares::LeastSquaresSums;
+pub use logistic::{LogisticRegression, LogisticRegressionModel, Loss, Penalty, Solver};
+pub use ml_core::{self, ClassWeight, OneVsRest, optimize, prelude};
+pub use ols::{Interval, Ols, OlsModel, Summary, pseudo_inverse};
 pub use penalized::PenalizedModel;
-pub use ridge::{Ridge, RidgeModel};
+pub use perceptron::{Hyperplane, Keep, Perceptron, PerceptronModel};
+pub use ridge::{Ridge, RidgeCv, RidgeModel};

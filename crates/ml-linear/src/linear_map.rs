@@ -1,8 +1,8 @@
 //! The affine function that every linear model holds.
 
-use ml_core::linalg::{Block, RowBlock, dot};
+use ml_core::linalg::{Block, Moments, RowBlock, dot};
 use ml_core::persist::require;
-use ml_core::{Error, Features, Matrix, Result, Schema, validate};
+use ml_core::{Dataset, Error, Features, Matrix, Result, Schema, validate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,7 @@ impl LinearMap {
         Self { schema: schema.clone(), centre, weights, at_centre, intercepts }
     }
 
-    fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         self.weights.is_finite()
             && [&self.centre, &self.at_centre, &self.intercepts].into_iter().flatten().all(|v| v.is_finite())
     }
@@ -88,6 +88,29 @@ impl LinearMap {
         // A gap or infinity spoils its row even under a zero weight, so the features need no pass of their own.
         if values.is_finite() { Ok(values) } else { Err(x.non_finite_cause(who)) }
     }
+
+    /// Σₖ fₖ(x)² for each row, a run of rows at a time.
+    pub(crate) fn squared_lengths(&self, x: &Features, who: &str) -> Result<Vec<f64>> {
+        let mut squares = Vec::with_capacity(x.n_rows());
+        self.for_each_row(x, who, |values| squares.push(dot(values, values)))?;
+        if squares.iter().all(|square| square.is_finite()) { Ok(squares) } else { Err(overflow(who)) }
+    }
+
+    /// Visits the values of each row in turn, without holding those of all rows.
+    pub(crate) fn for_each_row(&self, x: &Features, who: &str, mut visit: impl FnMut(&[f64])) -> Result<()> {
+        let x = self.schema.align(x)?;
+        for rows in ml_core::parallel::blocks(0..x.n_rows(), 16 * Block::ROWS) {
+            self.apply(&x.select_rows(&rows.collect::<Vec<_>>())?, who)?.rows().for_each(&mut visit);
+        }
+        Ok(())
+    }
+}
+
+/// The moments of the feature columns, which must be finite.
+pub(crate) fn finite_moments(data: &Dataset, who: &str) -> Result<Vec<Moments>> {
+    let moments = Moments::of_columns(data.features(), data.weights());
+    let finite = moments.iter().all(|m| m.is_finite() && m.sd().is_finite());
+    if finite { Ok(moments) } else { Err(data.features().non_finite_cause(who)) }
 }
 
 pub(crate) fn overflow(who: &str) -> Error {
@@ -132,3 +155,16 @@ macro_rules! intercept_setter {
     };
 }
 pub(crate) use intercept_setter;
+
+/// Chained setters, each named after its field.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $field(mut self, $field: $type) -> Self {
+            self.$field = $field.into();
+            self
+        }
+    )*};
+}
+pub(crate) use setters;

@@ -1,23 +1,46 @@
-//! Linear models.
+//! Linear regression.
 
 use ml_core::text::{aligned, significant};
-use ml_core::{Matrix, Predict, Schema};
-use ml_linear::{
-    LogisticRegression, LogisticRegressionModel, Ols, OlsModel, PenalizedModel, Penalty, Ridge, Solver,
-};
+use ml_core::{Matrix, Predict, Result, Schema};
+use ml_linear::{BayesianLinear, BayesianLinearModel, ElasticNet, Ols, OlsModel, PenalizedModel, Ridge};
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting};
-use crate::erased::load_predictor;
+use crate::erased::{Learner, load_predictor};
+use crate::values::Values;
 
-const INTERCEPT: Setting =
+pub(super) const INTERCEPT: Setting =
     Setting { key: "intercept", default: "true", invalid: "2", meaning: "whether to fit an intercept" };
+const ALPHA: Setting = Setting {
+    key: "alpha",
+    default: "1",
+    invalid: "-1",
+    meaning: "the strength of the penalty, or cv to choose it by cross-validation",
+};
+const TOL: Setting = Setting {
+    key: "tol",
+    default: "1e-10",
+    invalid: "-1",
+    meaning: "the duality gap, over the target's variance, that counts as converged",
+};
+const MAX_ITER: Setting = Setting {
+    key: "max_iter",
+    default: "10000",
+    invalid: "0",
+    meaning: "the most passes of coordinate descent",
+};
+pub(super) const L1_RATIO: Setting = Setting {
+    key: "l1_ratio",
+    default: "0.5",
+    invalid: "2",
+    meaning: "the share of the elastic net's penalty that is L1",
+};
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
         name: "ols",
-        summary: "Least squares",
+        summary: "Least squares, with standard errors and tests",
         role: Role::Contender,
         settings: &[INTERCEPT],
         build: |values| values.on(Ols::new()).set("intercept", Ols::intercept)?.predictor(),
@@ -27,60 +50,75 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "ridge",
         summary: "Least squares with an L2 penalty",
         role: Role::Contender,
-        settings: &[
-            Setting { key: "alpha", default: "1", invalid: "-1", meaning: "the strength of the penalty" },
-            INTERCEPT,
-        ],
+        settings: &[ALPHA, INTERCEPT],
         build: |values| {
-            values
-                .on(Ridge::new())
-                .set("alpha", Ridge::alpha)?
-                .set("intercept", Ridge::intercept)?
-                .predictor()
+            let ridge = values.on(Ridge::new()).set("intercept", Ridge::intercept)?;
+            match values.text("alpha") {
+                Some("cv") => Ok(Learner::predictor(ridge.settings.leave_one_out())),
+                _ => ridge.set("alpha", Ridge::alpha)?.predictor(),
+            }
         },
         loaders: &[("penalized-linear", load_predictor::<PenalizedModel>)],
     },
     Entry {
-        name: "logistic",
-        summary: "Logistic regression, binary or multinomial",
+        name: "lasso",
+        summary: "Least squares with an L1 penalty, which drops columns",
+        role: Role::Contender,
+        settings: &[ALPHA, TOL, MAX_ITER, INTERCEPT],
+        build: |values| elastic_net(values, ElasticNet::new().l1_ratio(1.0)),
+        loaders: &[],
+    },
+    Entry {
+        name: "elastic-net",
+        summary: "Least squares with both penalties",
+        role: Role::Contender,
+        settings: &[ALPHA, L1_RATIO, TOL, MAX_ITER, INTERCEPT],
+        build: |values| elastic_net(values, ElasticNet::new()),
+        loaders: &[],
+    },
+    Entry {
+        name: "bayesian-linear",
+        summary: "Linear regression with a normal prior, tuned by the evidence",
         role: Role::Contender,
         settings: &[
             Setting {
-                key: "c",
-                default: "1",
+                key: "prior_precision",
+                default: "none",
                 invalid: "0",
-                meaning: "the weight of the data against the penalty; smaller shrinks more",
+                meaning: "the inverse prior variance of a coefficient; none chooses it",
             },
-            Setting { key: "penalty", default: "l2", invalid: "l3", meaning: "l2 or none" },
-            Setting { key: "solver", default: "auto", invalid: "magic", meaning: "auto, newton or lbfgs" },
             Setting {
-                key: "tol",
-                default: "1e-8",
-                invalid: "-1",
-                meaning: "the largest gradient component that counts as converged",
+                key: "noise_precision",
+                default: "none",
+                invalid: "0",
+                meaning: "the inverse variance of the noise; none chooses it",
             },
-            Setting { key: "max_iter", default: "1000", invalid: "0", meaning: "the most iterations" },
             INTERCEPT,
         ],
         build: |values| {
-            let solvers = [("auto", Solver::Auto), ("newton", Solver::Newton), ("lbfgs", Solver::Lbfgs)];
             values
-                .on(LogisticRegression::new())
-                .set("c", LogisticRegression::c)?
-                .choose(
-                    "penalty",
-                    &[("l2", Penalty::L2), ("none", Penalty::None)],
-                    LogisticRegression::penalty,
-                )?
-                .choose("solver", &solvers, LogisticRegression::solver)?
-                .set("tol", LogisticRegression::tol)?
-                .set("max_iter", LogisticRegression::max_iter)?
-                .set("intercept", LogisticRegression::intercept)?
+                .on(BayesianLinear::new())
+                .set::<Option<f64>>("prior_precision", BayesianLinear::prior_precision)?
+                .set::<Option<f64>>("noise_precision", BayesianLinear::noise_precision)?
+                .set("intercept", BayesianLinear::intercept)?
                 .predictor()
         },
-        loaders: &[("logistic", load_predictor::<LogisticRegressionModel>)],
+        loaders: &[("bayesian-linear", load_predictor::<BayesianLinearModel>)],
     },
 ];
+
+fn elastic_net(values: &Values, defaults: ElasticNet) -> Result<Learner> {
+    let net = values
+        .on(defaults)
+        .set("l1_ratio", ElasticNet::l1_ratio)?
+        .set("tol", ElasticNet::tol)?
+        .set("max_iter", ElasticNet::max_iter)?
+        .set("intercept", ElasticNet::intercept)?;
+    match values.text("alpha") {
+        Some("cv") => Ok(Learner::predictor(net.settings.cross_validated())),
+        _ => net.set("alpha", ElasticNet::alpha)?.predictor(),
+    }
+}
 
 /// A table with a column per output, and the same as JSON: a number and a list for one output, lists of them for more.
 pub(super) fn coefficients(
@@ -116,28 +154,59 @@ impl Describe for OlsModel {
         let (table, mut facts) =
             coefficients(self.schema(), &outputs, self.coefficient_matrix(), self.intercepts());
         facts["rank"] = self.rank().into();
-        Description::new(
-            format!("{table}\nrank {} of {} columns\n", self.rank(), self.schema().n_columns()),
-            facts,
-        )
+        facts["standard_errors"] = Value::Null;
+        let summary = match self.summary() {
+            Ok(summary) if outputs.len() == 1 => summary,
+            Ok(_) => return Description::new(table, facts),
+            Err(reason) => {
+                return Description::new(format!("{table}\nNo standard errors: {reason}.\n"), facts);
+            }
+        };
+        facts["standard_errors"] = summary.coefficients().standard_errors().into();
+        facts["p_values"] =
+            summary.coefficients().estimates().iter().map(|estimate| estimate.p_value).collect();
+        let figures = [
+            ("residual_sd", Some(summary.residual_sd())),
+            ("r2", summary.r2()),
+            ("adjusted_r2", summary.adjusted_r2()),
+            ("f", summary.f_statistic()),
+            ("log_likelihood", Some(summary.log_likelihood())),
+            ("aic", Some(summary.aic())),
+            ("bic", Some(summary.bic())),
+        ];
+        figures.into_iter().for_each(|(key, value)| facts[key] = value.into());
+        Description::new(summary.to_string(), facts)
     }
+}
+
+/// A regression's coefficients, followed by some named `figures`.
+fn with_figures(
+    schema: &Schema,
+    weights: &Matrix,
+    intercepts: &[f64],
+    figures: &[(&str, f64)],
+) -> Description {
+    let (table, mut facts) = coefficients(schema, &output_names(intercepts.len()), weights, intercepts);
+    figures.iter().for_each(|&(key, value)| facts[key] = value.into());
+    let lines: Vec<_> =
+        figures.iter().map(|&(key, value)| vec![key.to_owned(), significant(value, 6)]).collect();
+    Description::new(format!("{table}\n{}", aligned(&lines, 1)), facts)
 }
 
 impl Describe for PenalizedModel {
     fn describe(&self) -> Description {
-        let outputs = output_names(self.intercepts().len());
-        let (table, mut facts) =
-            coefficients(self.schema(), &outputs, self.coefficient_matrix(), self.intercepts());
-        facts["alpha"] = self.alpha().into();
-        Description::new(format!("{table}\nalpha {}\n", significant(self.alpha(), 6)), facts)
+        with_figures(self.schema(), self.coefficient_matrix(), self.intercepts(), &[("alpha", self.alpha())])
     }
 }
 
-impl Describe for LogisticRegressionModel {
+impl Describe for BayesianLinearModel {
     fn describe(&self) -> Description {
-        let classes: Vec<String> = self.scored_classes().iter().map(ToString::to_string).collect();
-        let (table, facts) =
-            coefficients(self.schema(), &classes, self.coefficient_matrix(), self.intercepts());
-        Description::new(table, facts)
+        let figures = [
+            ("prior_precision", self.prior_precision()),
+            ("noise_precision", self.noise_precision()),
+            ("effective_parameters", self.effective_parameters()),
+            ("log_evidence", self.log_evidence()),
+        ];
+        with_figures(self.schema(), self.coefficient_matrix(), self.intercepts(), &figures)
     }
 }

@@ -1,8 +1,10 @@
 //! The catalogue itself: a file per family, each with its entries and its models' descriptions.
 
 mod baseline;
+mod basis;
 mod kernel;
 mod linear;
+mod linear_classifiers;
 mod neighbors;
 mod steps;
 mod trees;
@@ -13,9 +15,11 @@ pub(crate) const ALL: &[&[Entry]] = &[
     // Learners, in the order that `ml models` lists them.
     baseline::ENTRIES,
     linear::ENTRIES,
+    linear_classifiers::ENTRIES,
     trees::ENTRIES,
     kernel::ENTRIES,
     neighbors::ENTRIES,
     // Steps.
     steps::ENTRIES,
+    basis::ENTRIES,
 ];

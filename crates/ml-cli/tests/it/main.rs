@@ -1,5 +1,6 @@
 //! Tests of the `ml` command, run as a user runs it.
 
+mod errors;
 mod real_data;
 
 use std::process::Command;

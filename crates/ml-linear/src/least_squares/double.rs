@@ -3,22 +3,22 @@
 use std::ops::{Add, Mul, Neg};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Double {
-    pub(super) high: f64,
-    pub(super) low: f64,
+pub(crate) struct Double {
+    pub(crate) high: f64,
+    pub(crate) low: f64,
 }
 
 impl Double {
     /// a + b exactly.
     #[inline(always)]
-    pub(super) fn sum(a: f64, b: f64) -> Self {
+    pub(crate) fn sum(a: f64, b: f64) -> Self {
         let high = a + b;
         let from_b = high - a;
         Self { high, low: (a - (high - from_b)) + (b - from_b) }
     }
 
     #[inline(always)]
-    pub(super) fn rounded(self) -> f64 {
+    pub(crate) fn rounded(self) -> f64 {
         self.high + self.low
     }
 }

@@ -4,17 +4,21 @@
 //! squares the condition number; when that would cost too many digits, a QR factorisation takes over. Unless the
 //! answer is already known to be accurate, it is then refined with residuals in twice the working precision.
 
-mod double;
+mod batches;
+pub(crate) mod double;
 mod frame;
 mod gram;
 mod minimum_norm;
 mod orthogonal;
 mod reduction;
 mod refine;
+mod spectrum;
 
 use ml_core::{Context, Dataset, Features, Matrix, Result, validate};
 
+pub use batches::LeastSquaresSums;
 pub(crate) use reduction::{Reduction, Solution};
+pub(crate) use spectrum::Spectrum;
 
 /// The Gram route loses about log₁₀ of its amplification in digits: up to this, twelve remain without refinement.
 const TRUSTED_AMPLIFICATION: f64 = 1e4;

@@ -47,5 +47,5 @@ pub(super) fn reduce(problem: Problem) -> Result<Reduction> {
     let mean: Vec<f64> = (0..m).map(|j| if frame.intercept { along(j) / weight } else { 0.0 }).collect();
     let centred = Matrix::from_fn(root.n_rows(), m, |i, j| root[(i, j)] - mean[j] * root[(i, m)]);
     let reduction = Reduction::from_rows(frame, weight, mean, problem.x.n_columns(), &centred);
-    Ok(if problem.alpha > 0.0 { reduction.penalised(problem.alpha) } else { reduction })
+    if problem.alpha > 0.0 { reduction.penalised(problem.alpha) } else { Ok(reduction) }
 }

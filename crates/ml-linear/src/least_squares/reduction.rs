@@ -2,12 +2,12 @@
 
 use ml_core::faer::{MatMut, MatRef};
 use ml_core::linalg::{PivotedQr, Triangle, dot, norm, solve_triangular};
-use ml_core::{Matrix, Schema};
+use ml_core::{Matrix, Result, Schema};
 
 use super::double::Double;
 use super::frame::Frame;
 use super::minimum_norm;
-use crate::linear_map::LinearMap;
+use crate::linear_map::{LinearMap, overflow};
 
 /// A column counts as dependent when the others reproduce it to within this share of its length.
 pub(super) const RANK_TOLERANCE: f64 = 1e-12;
@@ -79,7 +79,7 @@ impl Reduction {
     }
 
     /// Rows for [`from_rows`](Self::from_rows): the system in the columns' own order, then what is unexplained.
-    pub(super) fn rows(&self) -> Matrix {
+    pub(crate) fn rows(&self) -> Matrix {
         let (rank, d, k) = (self.rank(), self.order.len(), self.unexplained.len());
         let mut rows = Matrix::zeros(rank + 1, d + k);
         for i in 0..rank {
@@ -94,18 +94,21 @@ impl Reduction {
     }
 
     /// The system with α‖β‖² added, as d more rows.
-    pub(crate) fn penalised(&self, alpha: f64) -> Self {
+    pub(crate) fn penalised(&self, alpha: f64) -> Result<Self> {
         let d = self.order.len();
         let ridge = Matrix::from_fn(d, self.frame.width(), |i, j| {
             if i == j { self.frame.penalty(alpha, j).sqrt() } else { 0.0 }
         });
-        Self::from_rows(
+        if !ridge.is_finite() {
+            return Err(overflow("ridge"));
+        }
+        Ok(Self::from_rows(
             self.frame.clone(),
             self.weight,
             self.mean.clone(),
             d,
             &stacked(&[&self.rows(), &ridge]),
-        )
+        ))
     }
 
     pub(crate) fn rank(&self) -> usize {
@@ -155,6 +158,29 @@ impl Reduction {
 
     pub(super) fn independent_means(&self) -> Vec<f64> {
         self.order[..self.rank()].iter().map(|&j| self.mean[j]).collect()
+    }
+
+    /// The map x ↦ M·(x − mean), where `in_frame` gives the entry of M for a row and a position in `order`.
+    pub(crate) fn centred_map(
+        &self,
+        schema: &Schema,
+        n_rows: usize,
+        in_frame: impl Fn(usize, usize) -> f64,
+    ) -> LinearMap {
+        let (d, Frame { shift, unit, .. }) = (self.order.len(), &self.frame);
+        let (mut weights, mut at_centre) = (Matrix::zeros(n_rows, d), vec![0.0; n_rows]);
+        for (i, at_centre) in at_centre.iter_mut().enumerate() {
+            for (position, &j) in self.order.iter().enumerate() {
+                weights[(i, j)] = in_frame(i, position) / unit[j];
+                *at_centre -= in_frame(i, position) * self.mean[j];
+            }
+        }
+        LinearMap::new(schema, shift[..d].to_vec(), weights, at_centre)
+    }
+
+    /// The total weight of the rows, in the caller's units.
+    pub(crate) fn total_weight(&self) -> f64 {
+        self.weight * self.frame.weight_unit
     }
 
     pub(crate) fn basic_solution(&self) -> Solution {

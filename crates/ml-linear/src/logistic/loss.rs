@@ -1,8 +1,10 @@
-//! The log loss of one block of scores, with its derivatives.
+//! The loss of one block of scores, with its derivatives.
 //!
 //! One column of scores stands for two classes, and otherwise there is a column per class.
 
-use ml_core::linalg::{Block, exp, ln, sum, vectorize};
+use ml_core::linalg::{Block, exp, ln, sigmoid_in_place, softmax_in_place, sum, vectorize};
+
+use super::Loss;
 
 /// The classes and weights of a block's rows.
 #[derive(Clone, Copy)]
@@ -12,7 +14,10 @@ pub(super) struct Rows<'a> {
 }
 
 /// Returns the weighted loss, and replaces each score by the loss's derivative in it.
-pub(super) fn to_derivatives(scores: &mut Block, rows: Rows) -> f64 {
+pub(super) fn to_derivatives(loss: Loss, scores: &mut Block, rows: Rows) -> f64 {
+    if loss == Loss::SquaredError {
+        return squared_error(scores, rows);
+    }
     let mut losses = [0.0; Block::ROWS];
     let losses = &mut losses[..rows.codes.len()];
     if scores.n_columns() == 1 {
@@ -26,6 +31,29 @@ pub(super) fn to_derivatives(scores: &mut Block, rows: Rows) -> f64 {
         .enumerate()
         .for_each(|(i, &code)| scores.column_mut(code as usize)[i] -= rows.weights[i]);
     sum(losses)
+}
+
+fn squared_error(scores: &mut Block, rows: Rows) -> f64 {
+    let mut total = 0.0;
+    if scores.n_columns() == 1 {
+        sigmoid_in_place(scores.column_mut(0));
+        for (p, (&code, weight)) in scores.column_mut(0).iter_mut().zip(rows.codes.iter().zip(rows.weights)) {
+            let error = *p - f64::from(code);
+            total += weight * error * error / 2.0;
+            *p *= weight * error * (1.0 - *p);
+        }
+        return total;
+    }
+    let mut p = vec![0.0; scores.n_columns()];
+    for (i, (&code, weight)) in rows.codes.iter().zip(rows.weights).enumerate() {
+        p.iter_mut().enumerate().for_each(|(k, p)| *p = scores.column(k)[i]);
+        softmax_in_place(&mut p);
+        let error = |k: usize| p[k] - f64::from(k == code as usize);
+        let shared: f64 = (0..p.len()).map(|k| p[k] * error(k)).sum();
+        total += weight * (0..p.len()).map(|k| error(k).powi(2)).sum::<f64>() / 2.0;
+        (0..p.len()).for_each(|k| scores.column_mut(k)[i] = weight * p[k] * (error(k) - shared));
+    }
+    total
 }
 
 fn binary(scores: &mut [f64], rows: Rows, losses: &mut [f64]) {
@@ -52,7 +80,7 @@ fn binary(scores: &mut [f64], rows: Rows, losses: &mut [f64]) {
 }
 
 /// Replaces each score by weight · probability, and each row's `own` score by weight · (ln Σ exp − own).
-pub(super) fn softmax(scores: &mut Block, weights: &[f64], own: &mut [f64]) {
+fn softmax(scores: &mut Block, weights: &[f64], own: &mut [f64]) {
     vectorize(
         #[inline(always)]
         || {

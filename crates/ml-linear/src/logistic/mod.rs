@@ -1,12 +1,15 @@
 //! Logistic regression, binary and multinomial.
 
+mod diagnosis;
 mod fit;
+mod incremental;
 mod loss;
 mod model;
 mod objective;
+mod problem;
 mod settings;
 
 pub use model::LogisticRegressionModel;
-pub use settings::{LogisticRegression, Penalty, Solver};
+pub use settings::{LogisticRegression, Loss, Penalty, Solver};
 
 const NAME: &str = "logistic";

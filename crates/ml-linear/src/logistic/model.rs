@@ -10,6 +10,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
+use super::diagnosis::Uncertainty;
+use super::incremental::Stream;
+use crate::CoefficientTable;
+use crate::inference::INTERCEPT;
 use crate::linear_map::{LinearMap, coefficient_getters};
 
 /// One class needs no score, and two share one.
@@ -27,6 +31,8 @@ pub struct LogisticRegressionModel {
     /// The rising codes of the classes that the training rows had.
     pub(super) present: Vec<u32>,
     pub(super) report: FitReport,
+    pub(super) uncertainty: Uncertainty,
+    pub(super) stream: Option<Stream>,
 }
 
 impl LogisticRegressionModel {
@@ -36,6 +42,31 @@ impl LogisticRegressionModel {
     pub fn scored_classes(&self) -> Vec<&Label> {
         let classes = self.output.classes().map_or(&[][..], |classes| &classes[..]);
         self.scored_codes().iter().map(|&code| &classes[code as usize]).collect()
+    }
+
+    /// Wald tests from the inverse Hessian: for each class after the first, a table of its coefficients against the
+    /// first class's. Two classes give one table, of the model's own coefficients.
+    ///
+    /// Refused, with the reason, unless the fit is a converged maximum of the likelihood with independent columns.
+    pub fn inference(&self) -> Result<Vec<(Label, CoefficientTable)>> {
+        let (errors, LinearMap { schema, weights, intercepts, .. }) =
+            (self.uncertainty.standard_errors()?, &self.map);
+        let (d, shared) = (schema.n_columns(), self.present.len() == 2);
+        let table = |(index, errors): (usize, &[f64])| {
+            let k = if shared { 0 } else { index + 1 };
+            let contrast = |own: f64, first: f64| if shared { own } else { own - first };
+            let intercept = errors
+                .get(d)
+                .map(|&error| (INTERCEPT.to_owned(), contrast(intercepts[k], intercepts[0]), error));
+            let slopes = (0..d).map(|j| {
+                (schema.name(j).into_owned(), contrast(weights[(k, j)], weights[(0, j)]), errors[j])
+            });
+            Ok((
+                self.scored_classes()[k].clone(),
+                CoefficientTable::new(intercept.into_iter().chain(slopes), None)?,
+            ))
+        };
+        errors.rows().enumerate().map(table).collect()
     }
 
     fn scored_codes(&self) -> &[u32] {
@@ -103,19 +134,33 @@ struct Wire {
     output: Output,
     present: Vec<u32>,
     report: FitReport,
+    uncertainty: Uncertainty,
+    stream: Option<Stream>,
 }
 
 impl Persist for LogisticRegressionModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { map, output, present, report } = self.clone();
-        Node::new(NAME, 1, &Wire { map, output, present, report })
+        let Self { map, output, present, report, uncertainty, stream } = self.clone();
+        Node::new(NAME, 1, &Wire { map, output, present, report, uncertainty, stream })
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { map, output, present, report } = node.decode(NAME, 1)?;
+        let Wire { map, output, present, report, uncertainty, stream } = node.decode(NAME, 1)?;
         let in_range = present.is_sorted_by(|a, b| a < b)
             && present.last().is_some_and(|&code| (code as usize) < output.width());
         require(output.task() == Task::Classify && in_range, "the classes do not suit the target")?;
-        Ok(Self { map: map.validated(score_count(present.len()))?, output, present, report })
+        let d = map.schema.n_columns();
+        require(
+            uncertainty.suits(present.len(), d) && stream.as_ref().is_none_or(|s| s.suits(d)),
+            "the statistics do not suit the model",
+        )?;
+        Ok(Self {
+            map: map.validated(score_count(present.len()))?,
+            output,
+            present,
+            report,
+            uncertainty,
+            stream,
+        })
     }
 }

@@ -4,15 +4,18 @@ use ml_core::Matrix;
 use ml_core::linalg::{Block, Design};
 use ml_core::optimize::{Curvature, Objective};
 
+use super::Loss;
 use super::loss::{self, Rows};
 
 /// The unknowns are the coefficients of each score in turn.
+#[derive(Clone, Copy)]
 pub(super) struct MeanLoss<'a> {
     pub(super) design: &'a dyn Design,
     /// Among the classes that are present.
     pub(super) codes: &'a [u32],
-    /// They sum to 1.
+    /// Over all the rows they sum to 1.
     pub(super) weights: &'a [f64],
+    pub(super) loss: Loss,
     pub(super) n_scores: usize,
     /// The curvature of the L2 penalty in each column's coefficient.
     pub(super) ridge: &'a [f64],
@@ -46,7 +49,7 @@ impl Objective for MeanLoss<'_> {
             for index in indices {
                 let block = self.design.block(index);
                 block.multiply(x, &mut scores);
-                value[0] += loss::to_derivatives(&mut scores, self.rows(index));
+                value[0] += loss::to_derivatives(self.loss, &mut scores, self.rows(index));
                 block.add_transposed(&scores, gradient);
             }
         });
@@ -61,6 +64,7 @@ impl Objective for MeanLoss<'_> {
     }
 }
 
+/// Of the log loss only.
 impl Curvature for MeanLoss<'_> {
     fn hessian(&self, x: &[f64]) -> Matrix {
         let (d, k) = (self.design.n_columns(), self.n_scores);

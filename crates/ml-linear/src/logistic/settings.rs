@@ -1,9 +1,10 @@
 //! The settings.
 
-use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task, validate};
+use ml_core::optimize::Schedule;
+use ml_core::{Capabilities, ClassWeight, Context, Dataset, Error, Fit, Result, Task, validate};
 
 use super::{LogisticRegressionModel, NAME};
-use crate::linear_map::intercept_setter;
+use crate::linear_map::{intercept_setter, setters};
 
 /// The penalty on the coefficients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,8 +12,24 @@ use crate::linear_map::intercept_setter;
 pub enum Penalty {
     /// ½‖β‖².
     L2,
+    /// ‖β‖₁, which sets some coefficients exactly to 0.
+    L1,
+    /// ρ‖β‖₁ + ½(1 − ρ)‖β‖², where ρ is `l1_ratio`.
+    ElasticNet,
     /// Plain maximum likelihood.
     None,
+}
+
+/// What a row costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Loss {
+    /// −ln p(y | x), which is convex.
+    Log,
+    /// Half the squared distance from the probabilities to the true class; for two classes, ½(p − y)².
+    ///
+    /// It is **not convex**: the fit finds a local minimum, and a confidently wrong row pulls on it very little.
+    SquaredError,
 }
 
 /// The method that minimises the objective.
@@ -20,15 +37,19 @@ pub enum Penalty {
 #[non_exhaustive]
 pub enum Solver {
     /// L-BFGS, restarted from the exact Hessian as often as that pays: every step or two on narrow data, and never
-    /// with more than 2,000 unknowns.
+    /// with more than 2,000 unknowns, an L1 penalty or the squared error.
     Auto,
     /// Newton-Raphson, which here is iteratively reweighted least squares.
     Newton,
-    /// L-BFGS alone.
+    /// L-BFGS alone. Besides `Auto`, it is the only solver for an L1 penalty.
     Lbfgs,
+    /// Batch gradient descent, by line search unless `learning_rate` is given.
+    GradientDescent,
+    /// Mini-batch stochastic gradient descent; an iteration is an epoch.
+    Sgd,
 }
 
-/// Logistic regression: minimises C · Σ wᵢ (−ln p(yᵢ | xᵢ)) + penalty(β).
+/// Logistic regression: minimises C · Σ wᵢ loss(yᵢ, xᵢ) + penalty(β).
 ///
 /// Two classes share one score, p(second) = σ(b + β·x). More have one each, joined by the softmax. The solver works on
 /// standardised columns, so it converges whatever their units, although a penalty itself depends on them.
@@ -47,9 +68,15 @@ pub enum Solver {
 pub struct LogisticRegression {
     pub(super) c: f64,
     pub(super) penalty: Penalty,
+    l1_ratio: f64,
+    pub(super) loss: Loss,
+    pub(super) class_weight: ClassWeight,
     pub(super) solver: Solver,
     pub(super) tol: f64,
-    pub(super) max_iter: usize,
+    pub(super) max_iter: Option<usize>,
+    pub(super) learning_rate: Option<f64>,
+    pub(super) schedule: Schedule,
+    pub(super) batch: usize,
     pub(super) intercept: bool,
 }
 
@@ -58,9 +85,15 @@ impl Default for LogisticRegression {
         Self {
             c: 1.0,
             penalty: Penalty::L2,
+            l1_ratio: 0.5,
+            loss: Loss::Log,
+            class_weight: ClassWeight::Uniform,
             solver: Solver::Auto,
             tol: 1e-8,
-            max_iter: 1000,
+            max_iter: None,
+            learning_rate: None,
+            schedule: Schedule::InverseTime(0.005),
+            batch: 32,
             intercept: true,
         }
     }
@@ -72,47 +105,80 @@ impl LogisticRegression {
         Self::default()
     }
 
-    /// The weight C of the data against the penalty (default 1); smaller shrinks more.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// The penalty (default L2).
-    #[must_use]
-    pub fn penalty(self, penalty: Penalty) -> Self {
-        Self { penalty, ..self }
-    }
-
-    /// The solver (default automatic).
-    #[must_use]
-    pub fn solver(self, solver: Solver) -> Self {
-        Self { solver, ..self }
-    }
-
-    /// Converged when no component of the gradient of the mean loss, on standardised columns, exceeds this (default 1e-8).
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most iterations (default 1000).
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
+    setters! {
+        /// The weight C of the data against the penalty (default 1); smaller shrinks more.
+        c: f64,
+        /// The penalty (default L2).
+        penalty: Penalty,
+        /// The share of the elastic net that is L1, from 0 to 1 (default 0.5).
+        l1_ratio: f64,
+        /// The loss (default the log loss).
+        loss: Loss,
+        /// Factors on the weights of each class's rows (default 1).
+        class_weight: ClassWeight,
+        /// The solver (default automatic).
+        solver: Solver,
+        /// Converged when no component of the gradient of the mean objective, on standardised columns, exceeds this
+        /// (default 1e-8).
+        tol: f64,
+        /// The most iterations; `None` (the default) is 5,000, or 100 epochs of SGD.
+        max_iter: impl Into<Option<usize>>,
+        /// The rate of gradient descent and SGD on standardised columns; `None` (the default) is a line search for the
+        /// former and 1 for the latter.
+        learning_rate: impl Into<Option<f64>>,
+        /// How SGD's rate falls (default `InverseTime(0.005)`).
+        schedule: Schedule,
+        /// The rows per update of SGD (default 32).
+        batch: usize,
     }
 
     intercept_setter!();
+
+    /// The factors on ‖β‖₁ and on ½‖β‖².
+    pub(super) fn penalty_shares(&self) -> (f64, f64) {
+        match self.penalty {
+            Penalty::L2 => (0.0, 1.0),
+            Penalty::L1 => (1.0, 0.0),
+            Penalty::ElasticNet => (self.l1_ratio, 1.0 - self.l1_ratio),
+            Penalty::None => (0.0, 0.0),
+        }
+    }
+
+    /// Checks the settings, and returns `data` with the class weights in its row weights.
+    pub(super) fn admit<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
+        validate::positive("c", self.c)?;
+        validate::unit_interval("l1_ratio", self.l1_ratio)?;
+        validate::non_negative("tol", self.tol)?;
+        validate::at_least("max_iter", self.max_iter.unwrap_or(1), 1)?;
+        validate::positive("learning_rate", self.learning_rate.unwrap_or(1.0))?;
+        validate::at_least("batch", self.batch, 1)?;
+        let refuse = |must_be: &str| Err(Error::setting("solver", format!("{:?}", self.solver), must_be));
+        if self.penalty_shares().0 > 0.0 && !matches!(self.solver, Solver::Auto | Solver::Lbfgs) {
+            return refuse("`auto` or `lbfgs` for an L1 penalty");
+        } else if self.loss == Loss::SquaredError && self.solver == Solver::Newton {
+            return refuse("another for the squared error, which is not convex");
+        }
+        let data = data.admit(NAME, &self.capabilities())?;
+        if let [only] = &data.labels()?.classes()[..] {
+            let class = ml_core::text::quoted(&only.to_string());
+            return Err(Error::data(format!(
+                "every row has class {class}; {NAME} needs at least two classes"
+            )));
+        }
+        let Some(factors) = self.class_weight.factors(&data)? else { return Ok(data) };
+        let weight = |(i, &code): (usize, &u32)| {
+            factors[code as usize] * data.weights().map_or(1.0, |weights| weights[i])
+        };
+        let weights: Vec<f64> = data.labels()?.codes().iter().enumerate().map(weight).collect();
+        data.with_weights(weights)
+    }
 }
 
 impl Fit for LogisticRegression {
     type Model = LogisticRegressionModel;
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<LogisticRegressionModel> {
-        validate::positive("c", self.c)?;
-        validate::non_negative("tol", self.tol)?;
-        validate::at_least("max_iter", self.max_iter, 1)?;
-        super::fit::fit(self, &data.admit(NAME, &self.capabilities())?, context)
+        super::fit::fit(self, &self.admit(data)?, context)
     }
 
     fn capabilities(&self) -> Capabilities {

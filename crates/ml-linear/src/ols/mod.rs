@@ -1,13 +1,17 @@
 //! Ordinary least squares.
 
-use ml_core::persist::{Node, require};
-use ml_core::{
-    Capabilities, Context, Dataset, Features, Fit, Output, Persist, Predict, Prediction, Result, Schema, Task,
-};
-use serde::{Deserialize, Serialize};
+mod model;
+mod pseudo_inverse;
+mod summary;
 
+use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task};
+
+use crate::LeastSquaresSums;
 use crate::least_squares::Problem;
-use crate::linear_map::{LinearMap, coefficient_getters, intercept_setter};
+use crate::linear_map::intercept_setter;
+pub use model::{Interval, OlsModel};
+pub use pseudo_inverse::pseudo_inverse;
+pub use summary::Summary;
 
 const NAME: &str = "ols";
 
@@ -43,6 +47,17 @@ impl Ols {
     }
 
     intercept_setter!();
+
+    /// Boils one batch of rows down to sums that can be merged, for data that do not fit in memory.
+    pub fn sums(&self, batch: &Dataset<'_>) -> Result<LeastSquaresSums> {
+        LeastSquaresSums::new(&batch.admit(NAME, &self.capabilities())?, self.intercept, NAME)
+    }
+
+    /// The model of all the rows in `sums`. It is not refined, since the rows are gone.
+    pub fn fit_sums(&self, sums: &LeastSquaresSums) -> Result<OlsModel> {
+        let reduction = sums.reduction(self.intercept)?;
+        OlsModel::new(reduction, &reduction.basic_solution(), &sums.schema, sums.output.clone())
+    }
 }
 
 impl Fit for Ols {
@@ -51,62 +66,10 @@ impl Fit for Ols {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<OlsModel> {
         let data = data.admit(NAME, &self.capabilities())?;
         let (reduction, solution) = Problem::new(NAME, &data, self.intercept, 0.0)?.solve(context)?;
-        let map = reduction.linear_map(&solution, data.features().schema()).finite(NAME)?;
-        Ok(OlsModel { map, output: data.output(), rank: reduction.rank() })
+        OlsModel::new(&reduction, &solution, data.features().schema(), data.output())
     }
 
     fn capabilities(&self) -> Capabilities {
         Capabilities::new(&[Task::Regress, Task::MultiOutput]).sparse(true).weights(true)
-    }
-}
-
-/// A fitted [`Ols`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct OlsModel {
-    map: LinearMap,
-    output: Output,
-    rank: usize,
-}
-
-impl OlsModel {
-    coefficient_getters!();
-
-    /// The number of linearly independent columns, after centring if there is an intercept, which is not counted.
-    pub fn rank(&self) -> usize {
-        self.rank
-    }
-}
-
-impl Predict for OlsModel {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
-
-    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
-        Ok(self.map.apply(x, NAME)?.into())
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Wire {
-    map: LinearMap,
-    output: Output,
-    rank: usize,
-}
-
-impl Persist for OlsModel {
-    fn to_node(&self) -> Result<Node> {
-        let Self { map, output, rank } = self.clone();
-        Node::new(NAME, 1, &Wire { map, output, rank })
-    }
-
-    fn from_node(node: Node) -> Result<Self> {
-        let Wire { map, output, rank } = node.decode(NAME, 1)?;
-        require(rank <= map.schema.n_columns(), "the rank exceeds the columns")?;
-        Ok(Self { map: map.validated(output.width())?, output, rank })
     }
 }

@@ -1,17 +1,26 @@
 //! Ridge regression.
 
+mod dual;
+mod leave_one_out;
+
 use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task, validate};
 
-use crate::PenalizedModel;
-use crate::least_squares::Problem;
-use crate::linear_map::intercept_setter;
+use crate::least_squares::{Problem, Spectrum};
+use crate::linear_map::{LinearMap, intercept_setter};
+use crate::{LeastSquaresSums, PenalizedModel, elastic_net};
+pub use leave_one_out::RidgeCv;
 
+/// Sparse data with more columns than this are solved iteratively, and never made dense.
+const MAX_DIRECT_SPARSE_COLUMNS: usize = 1000;
 const NAME: &str = "ridge";
 
 /// A fitted [`Ridge`].
 pub type RidgeModel = PenalizedModel;
 
 /// Ridge regression: minimises Σ wᵢ (yᵢ − b − β·xᵢ)² + α‖β‖², for one target or several.
+///
+/// With more than twice as many columns as rows it solves the dual system, which has an unknown per row. Sparse data
+/// with over 1,000 columns go by coordinate descent.
 ///
 /// ```
 /// use ml_linear::{Ridge, prelude::*};
@@ -45,6 +54,35 @@ impl Ridge {
     }
 
     intercept_setter!();
+
+    /// The same learner, but choosing alpha by leave-one-out cross-validation.
+    pub fn leave_one_out(self) -> RidgeCv {
+        RidgeCv::new(self)
+    }
+
+    /// The model for each of `alphas`, from one decomposition of the data.
+    pub fn path(&self, data: &Dataset<'_>, alphas: &[f64]) -> Result<Vec<RidgeModel>> {
+        alphas.iter().try_for_each(|&alpha| validate::non_negative("alphas", alpha))?;
+        let data = data.admit(NAME, &self.capabilities())?;
+        let spectrum = Spectrum::new(Problem::new(NAME, &data, self.intercept, 0.0)?)?;
+        alphas.iter().map(|&alpha| model(spectrum.ridge(alpha), data.output(), alpha)).collect()
+    }
+
+    /// Boils one batch of rows down to sums that can be merged, for data that do not fit in memory.
+    pub fn sums(&self, batch: &Dataset<'_>) -> Result<LeastSquaresSums> {
+        LeastSquaresSums::new(&batch.admit(NAME, &self.capabilities())?, self.intercept, NAME)
+    }
+
+    /// The model of all the rows in `sums`.
+    pub fn fit_sums(&self, sums: &LeastSquaresSums) -> Result<RidgeModel> {
+        validate::non_negative("alpha", self.alpha)?;
+        let reduction = sums.reduction(self.intercept)?.penalised(self.alpha)?;
+        model(
+            reduction.linear_map(&reduction.basic_solution(), &sums.schema),
+            sums.output.clone(),
+            self.alpha,
+        )
+    }
 }
 
 impl Fit for Ridge {
@@ -53,12 +91,24 @@ impl Fit for Ridge {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<RidgeModel> {
         validate::non_negative("alpha", self.alpha)?;
         let data = data.admit(NAME, &self.capabilities())?;
-        let (reduction, solution) = Problem::new(NAME, &data, self.intercept, self.alpha)?.solve(context)?;
-        let map = reduction.linear_map(&solution, data.features().schema()).finite(NAME)?;
-        Ok(PenalizedModel { map, output: data.output(), alpha: self.alpha, report: None })
+        let (x, problem) = (data.features(), Problem::new(NAME, &data, self.intercept, self.alpha)?);
+        if self.alpha > 0.0 && x.is_sparse() && x.n_columns() > MAX_DIRECT_SPARSE_COLUMNS {
+            return elastic_net::sparse_ridge(&data, self.alpha, self.intercept, context);
+        }
+        let map = if self.alpha > 0.0 && x.n_columns() > 2 * x.n_rows() {
+            dual::solve(problem, &data)?
+        } else {
+            let (reduction, solution) = problem.solve(context)?;
+            reduction.linear_map(&solution, x.schema())
+        };
+        model(map, data.output(), self.alpha)
     }
 
     fn capabilities(&self) -> Capabilities {
         Capabilities::new(&[Task::Regress, Task::MultiOutput]).sparse(true).weights(true).wants_scaling(true)
     }
+}
+
+fn model(map: LinearMap, output: ml_core::Output, alpha: f64) -> Result<RidgeModel> {
+    Ok(PenalizedModel { map: map.finite(NAME)?, output, alpha, report: None })
 }

@@ -1,0 +1,206 @@
+//! Logistic regression and perceptrons.
+
+use ml_core::{ClassWeight, Matrix, Predict, Result};
+use ml_linear::{
+    Hyperplane, Keep, LogisticRegression, LogisticRegressionModel, Loss, Penalty, Perceptron,
+    PerceptronModel, Solver,
+};
+use serde_json::Value;
+
+use super::linear::{INTERCEPT, L1_RATIO, coefficients};
+use crate::description::{Describe, Description};
+use crate::entry::{Entry, Role, Setting};
+use crate::erased::{Learner, load_predictor};
+use crate::values::Values;
+
+const EPOCHS: Setting =
+    Setting { key: "epochs", default: "100", invalid: "0", meaning: "the most passes over the rows" };
+const SHUFFLE: Setting = Setting {
+    key: "shuffle",
+    default: "true",
+    invalid: "2",
+    meaning: "whether each pass has a new random order",
+};
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        name: "logistic",
+        summary: "Logistic regression, binary or multinomial",
+        role: Role::Contender,
+        settings: &[
+            Setting {
+                key: "c",
+                default: "1",
+                invalid: "0",
+                meaning: "the weight of the data against the penalty; smaller shrinks more",
+            },
+            Setting { key: "penalty", default: "l2", invalid: "l3", meaning: "l2, l1, elastic-net or none" },
+            L1_RATIO,
+            Setting {
+                key: "loss",
+                default: "log",
+                invalid: "hinge",
+                meaning: "log, or squared-error (not convex)",
+            },
+            Setting {
+                key: "class_weight",
+                default: "none",
+                invalid: "even",
+                meaning: "none, or balanced to make the classes weigh the same",
+            },
+            Setting {
+                key: "solver",
+                default: "auto",
+                invalid: "magic",
+                meaning: "auto, newton, lbfgs, gradient-descent or sgd",
+            },
+            Setting {
+                key: "tol",
+                default: "1e-8",
+                invalid: "-1",
+                meaning: "the largest gradient component that counts as converged",
+            },
+            Setting {
+                key: "max_iter",
+                default: "none",
+                invalid: "0",
+                meaning: "the most iterations; none is 5000, or 100 epochs of sgd",
+            },
+            Setting {
+                key: "learning_rate",
+                default: "none",
+                invalid: "0",
+                meaning: "none is a line search for gradient-descent and 1 for sgd",
+            },
+            Setting { key: "batch", default: "32", invalid: "0", meaning: "the rows per update of sgd" },
+            INTERCEPT,
+        ],
+        build: logistic,
+        loaders: &[("logistic", load_predictor::<LogisticRegressionModel>)],
+    },
+    Entry {
+        name: "perceptron",
+        summary: "Rosenblatt's perceptron, for classes that a hyperplane separates",
+        role: Role::Contender,
+        settings: &[EPOCHS, SHUFFLE, INTERCEPT],
+        build: |values| perceptron(values, Perceptron::new()),
+        loaders: &[("perceptron", load_predictor::<PerceptronModel>)],
+    },
+    Entry {
+        name: "pocket",
+        summary: "The perceptron, keeping the best weights that it met",
+        role: Role::Contender,
+        settings: &[
+            Setting {
+                key: "ratchet",
+                default: "true",
+                invalid: "2",
+                meaning: "whether new weights must also make fewer errors, besides a longer run",
+            },
+            EPOCHS,
+            SHUFFLE,
+            INTERCEPT,
+        ],
+        build: |values| perceptron(values, Perceptron::pocket()),
+        loaders: &[],
+    },
+];
+
+fn logistic(values: &Values) -> Result<Learner> {
+    let penalties = [
+        ("l2", Penalty::L2),
+        ("l1", Penalty::L1),
+        ("elastic-net", Penalty::ElasticNet),
+        ("none", Penalty::None),
+    ];
+    let class_weights = [("none", ClassWeight::Uniform), ("balanced", ClassWeight::Balanced)];
+    let solvers = [
+        ("auto", Solver::Auto),
+        ("newton", Solver::Newton),
+        ("lbfgs", Solver::Lbfgs),
+        ("gradient-descent", Solver::GradientDescent),
+        ("sgd", Solver::Sgd),
+    ];
+    values
+        .on(LogisticRegression::new())
+        .set("c", LogisticRegression::c)?
+        .choose("penalty", &penalties, LogisticRegression::penalty)?
+        .set("l1_ratio", LogisticRegression::l1_ratio)?
+        .choose(
+            "loss",
+            &[("log", Loss::Log), ("squared-error", Loss::SquaredError)],
+            LogisticRegression::loss,
+        )?
+        .choose("class_weight", &class_weights, LogisticRegression::class_weight)?
+        .choose("solver", &solvers, LogisticRegression::solver)?
+        .set("tol", LogisticRegression::tol)?
+        .set::<Option<usize>>("max_iter", LogisticRegression::max_iter)?
+        .set::<Option<f64>>("learning_rate", LogisticRegression::learning_rate)?
+        .set("batch", LogisticRegression::batch)?
+        .set("intercept", LogisticRegression::intercept)?
+        .predictor()
+}
+
+fn perceptron(values: &Values, defaults: Perceptron) -> Result<Learner> {
+    values
+        .on(defaults)
+        .set("ratchet", |perceptron, ratchet| {
+            perceptron.keep(if ratchet { Keep::Ratchet } else { Keep::LongestRun })
+        })?
+        .set("epochs", Perceptron::epochs)?
+        .set("shuffle", Perceptron::shuffle)?
+        .set("intercept", Perceptron::intercept)?
+        .predictor()
+}
+
+impl Describe for LogisticRegressionModel {
+    fn describe(&self) -> Description {
+        let classes: Vec<String> = self.scored_classes().iter().map(ToString::to_string).collect();
+        let (mut text, mut facts) =
+            coefficients(self.schema(), &classes, self.coefficient_matrix(), self.intercepts());
+        facts["standard_errors"] = Value::Null;
+        match self.inference() {
+            Ok(tables) => {
+                let shown = tables.iter().map(|(class, table)| {
+                    format!(
+                        "log odds of {} against the first class\n{table}",
+                        ml_core::text::quoted(&class.to_string())
+                    )
+                });
+                text = shown.collect::<Vec<_>>().join("\n");
+                facts["standard_errors"] = match &tables[..] {
+                    [(_, table)] => table.standard_errors().into(),
+                    _ => tables.iter().map(|(_, table)| table.standard_errors()).collect(),
+                };
+            }
+            Err(reason) => text += &format!("\nNo standard errors: {reason}.\n"),
+        }
+        Description::new(text, facts)
+    }
+}
+
+impl Describe for PerceptronModel {
+    fn describe(&self) -> Description {
+        let (planes, classes) =
+            (self.hyperplanes(), self.scored_classes().iter().map(ToString::to_string).collect::<Vec<_>>());
+        let weights =
+            Matrix::from_fn(planes.len(), self.schema().n_columns(), |k, j| planes[k].coefficients()[j]);
+        let (mut text, mut facts) = coefficients(
+            self.schema(),
+            &classes,
+            &weights,
+            &planes.iter().map(Hyperplane::intercept).collect::<Vec<_>>(),
+        );
+        for (key, count) in [
+            ("updates", Hyperplane::updates as fn(&Hyperplane) -> usize),
+            ("training_errors", Hyperplane::training_errors),
+        ] {
+            facts[key] = planes.iter().map(count).collect();
+            text += &format!(
+                "\n{key}: {}",
+                planes.iter().map(|plane| count(plane).to_string()).collect::<Vec<_>>().join(", ")
+            );
+        }
+        Description::new(text + "\n", facts)
+    }
+}

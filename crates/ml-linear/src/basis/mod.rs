@@ -1,0 +1,42 @@
+//! Basis functions: steps that let a linear model fit a curve.
+
+mod bumps;
+mod polynomial;
+mod radial;
+
+use ml_core::{Capabilities, Task};
+
+pub use bumps::{BumpModel, GaussianBasis, SigmoidBasis};
+pub use polynomial::{Interactions, Polynomial, PolynomialModel};
+pub use radial::{Centres, RadialBasis, RadialBasisModel};
+
+/// The most columns that an expansion may have. Each costs a name and a vector, whatever the number of rows.
+const MAX_COLUMNS: usize = 1_000_000;
+
+fn capabilities() -> Capabilities {
+    Capabilities::new(&[Task::Unsupervised]).weights(true)
+}
+
+/// Refuses an expansion of `n_rows` rows to `count` columns that could not fit in memory, before it is allocated.
+fn check_size(who: &str, n_rows: usize, count: f64, remedy: &str) -> ml_core::Result<usize> {
+    if count > MAX_COLUMNS as f64 {
+        let count = ml_core::text::significant(count, 3);
+        let message = format!("{who} would make {count} columns, above the limit of {MAX_COLUMNS}; {remedy}");
+        return Err(ml_core::Error::new(ml_core::ErrorKind::Limit, message));
+    }
+    let count = count.round() as usize;
+    ml_core::validate::matrix_size(&format!("the columns of {who}"), n_rows, count, remedy).map(|_| count)
+}
+
+/// `count` points evenly spaced over a column's range, and their spacing. One point is the middle, spaced by the range.
+fn grid(moments: &ml_core::linalg::Moments, count: usize) -> (Vec<f64>, f64) {
+    let (low, high) = (moments.min(), moments.max());
+    let spacing = (high - low) / (count - 1).max(1) as f64;
+    let point = |k: usize| if count == 1 { low.midpoint(high) } else { low + k as f64 * spacing };
+    ((0..count).map(point).collect(), spacing)
+}
+
+/// A width of 0 comes from data with no spread, where any width gives the same columns.
+fn usable_width(width: f64) -> f64 {
+    if width >= f64::MIN_POSITIVE { width } else { 1.0 }
+}

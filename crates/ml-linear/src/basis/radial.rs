@@ -1,0 +1,215 @@
+//! Radial basis functions.
+
+use ml_core::linalg::{exp_in_place, norm};
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, OwnedFeatures, Persist, Result, Schema,
+    Transform, parallel, validate,
+};
+use ml_prob::KMeans;
+use serde::{Deserialize, Serialize};
+
+use super::{check_size, grid, usable_width};
+use crate::linear_map::{finite_moments, overflow, setters};
+
+const NAME: &str = "rbf";
+const REMEDY: &str = "use fewer centres";
+
+/// Where a [`RadialBasis`] puts its centres.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Centres {
+    /// At this many k-means centres of the training rows, or one per row if there are fewer rows.
+    KMeans(usize),
+    /// On a grid with this many points over each column's range, so pointsᵈ in all.
+    Grid(usize),
+    /// At these rows.
+    Given(Matrix),
+}
+
+/// Replaces each row x by exp(−‖x − c‖² / 2s²) for each centre c. Followed by a linear model, it is an RBF network.
+///
+/// ```
+/// use ml_linear::{Centres, LogisticRegression, RadialBasis, prelude::*};
+///
+/// let data = ml_core::generate::xor(80, 0.1, 0)?; // no line separates these classes
+/// let network = RadialBasis::new().centres(Centres::KMeans(4)).then(LogisticRegression::new()).fit(&data)?;
+/// assert_eq!(network.predict(data.features())?, *data.target());
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct RadialBasis {
+    centres: Centres,
+    width: Option<f64>,
+}
+
+impl Default for RadialBasis {
+    fn default() -> Self {
+        Self { centres: Centres::KMeans(20), width: None }
+    }
+}
+
+impl RadialBasis {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        /// Where the centres go (default 20 by k-means).
+        centres: Centres,
+        /// The width s, or `None` (the default) for the mean distance from a centre to the nearest other one.
+        width: impl Into<Option<f64>>,
+    }
+
+    fn place(&self, data: &Dataset, context: &Context) -> Result<Matrix> {
+        let (moments, n, d) = (finite_moments(data, NAME)?, data.n_rows(), data.n_columns());
+        match &self.centres {
+            Centres::KMeans(count) => {
+                validate::at_least("centres", *count, 1)?;
+                let count = check_size(NAME, n, n.min(*count) as f64, REMEDY)?;
+                Ok(KMeans::new().clusters(count).restarts(1).fit_with(data, context)?.centres())
+            }
+            Centres::Grid(points) => {
+                validate::at_least("centres", *points, 1)?;
+                let count = check_size(NAME, n.max(d), (*points as f64).powf(d as f64), REMEDY)?;
+                let axes: Vec<Vec<f64>> = moments.iter().map(|moments| grid(moments, *points).0).collect();
+                Ok(Matrix::from_fn(count, d, |k, j| axes[j][k / points.pow((d - 1 - j) as u32) % points]))
+            }
+            Centres::Given(centres)
+                if centres.n_rows() > 0 && centres.n_columns() == d && centres.is_finite() =>
+            {
+                check_size(NAME, n, centres.n_rows() as f64, REMEDY).map(|_| centres.clone())
+            }
+            Centres::Given(centres) => Err(Error::setting(
+                "centres",
+                format!("{} × {}", centres.n_rows(), centres.n_columns()),
+                format!("finite rows of {d} columns"),
+            )),
+        }
+    }
+}
+
+/// The mean distance from a centre to the nearest distinct one, over at most a few hundred of them.
+fn mean_spacing(centres: &Matrix) -> f64 {
+    let nearest = |centre: &[f64]| {
+        let mut difference = centre.to_vec();
+        let distances = centres.rows().map(|other| {
+            difference.iter_mut().zip(centre).zip(other).for_each(|((out, a), b)| *out = a - b);
+            norm(&difference)
+        });
+        distances.filter(|&distance| distance > 0.0).reduce(f64::min).unwrap_or(0.0)
+    };
+    let spacings: Vec<f64> = centres.rows().step_by(1 + centres.n_rows() / 256).map(nearest).collect();
+    spacings.iter().map(|spacing| spacing / spacings.len() as f64).sum()
+}
+
+impl Fit for RadialBasis {
+    type Model = RadialBasisModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<RadialBasisModel> {
+        self.width.map_or(Ok(()), |width| validate::positive("width", width))?;
+        let data = data.admit(NAME, &self.capabilities())?;
+        let centres = self.place(&data, context)?;
+        let width = self.width.unwrap_or_else(|| usable_width(mean_spacing(&centres)));
+        let wire = Wire { input: data.features().schema().clone(), centres, width };
+        if wire.is_sound() { RadialBasisModel::new(wire) } else { Err(overflow(NAME)) }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        super::capabilities().wants_scaling(!matches!(self.centres, Centres::Given(_))).scales(true)
+    }
+}
+
+/// A fitted [`RadialBasis`]. Its columns are `rbf1`, `rbf2`, ….
+#[derive(Clone, Debug, PartialEq)]
+pub struct RadialBasisModel {
+    input: Schema,
+    output: Schema,
+    centres: Matrix,
+    width: f64,
+}
+
+impl RadialBasisModel {
+    fn new(Wire { input, centres, width }: Wire) -> Result<Self> {
+        Ok(Self {
+            output: Schema::numeric((1..=centres.n_rows()).map(|k| format!("rbf{k}")))?,
+            input,
+            centres,
+            width,
+        })
+    }
+
+    /// The centres, as rows.
+    pub fn centres(&self) -> &Matrix {
+        &self.centres
+    }
+
+    /// The width.
+    pub fn width(&self) -> f64 {
+        self.width
+    }
+}
+
+impl Transform for RadialBasisModel {
+    fn input_schema(&self) -> &Schema {
+        &self.input
+    }
+
+    fn output_schema(&self) -> &Schema {
+        &self.output
+    }
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        let x = self.input.align(x)?;
+        x.require_finite(NAME)?;
+        check_size(NAME, x.n_rows(), self.centres.n_rows() as f64, "transform fewer rows at a time")?;
+        let (inputs, inverse) = (x.map_columns(|_, column| column.to_vec()), 1.0 / self.width);
+        let columns = parallel::try_map(self.centres.n_rows(), |k| {
+            let mut exponents = vec![0.0; x.n_rows()];
+            for (column, centre) in inputs.iter().zip(self.centres.row(k)) {
+                exponents
+                    .iter_mut()
+                    .zip(column)
+                    .for_each(|(sum, v)| *sum -= ((v - centre) * inverse).powi(2) / 2.0);
+            }
+            exp_in_place(&mut exponents);
+            Ok(exponents)
+        })?;
+        Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Wire {
+    input: Schema,
+    centres: Matrix,
+    width: f64,
+}
+
+impl Wire {
+    fn is_sound(&self) -> bool {
+        let d = self.input.n_columns();
+        d > 0
+            && self.centres.n_columns() == d
+            && self.centres.is_finite()
+            && self.width.is_normal()
+            && self.width > 0.0
+    }
+}
+
+impl Persist for RadialBasisModel {
+    fn to_node(&self) -> Result<Node> {
+        Node::new(
+            NAME,
+            1,
+            &Wire { input: self.input.clone(), centres: self.centres.clone(), width: self.width },
+        )
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let wire: Wire = node.decode(NAME, 1)?;
+        require(wire.is_sound(), "the centres do not suit the columns")?;
+        Self::new(wire)
+    }
+}

@@ -1,0 +1,159 @@
+//! The columns that coordinate descent works on: centred, weighted and of length 1 (or 0).
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use ml_core::linalg::{axpy, dot, sum_by, vectorize};
+use ml_core::{Features, SparseColumns};
+use rayon::prelude::*;
+
+/// A residual is any vector that these methods keep; a linear combination of residuals is again one.
+pub(super) trait Columns: Sync {
+    /// zⱼ · r.
+    fn correlation(&self, j: usize, residual: &[f64]) -> f64;
+
+    /// r ← r − step · zⱼ.
+    fn subtract(&self, j: usize, step: f64, residual: &mut [f64]);
+
+    /// ‖r‖².
+    fn square(&self, residual: &[f64]) -> f64 {
+        dot(residual, residual)
+    }
+
+    /// zⱼ · r for each column in `set`.
+    fn correlations_of(&self, set: &[usize], residual: &[f64]) -> Vec<f64> {
+        set.par_iter().with_min_len(256).map(|&j| self.correlation(j, residual)).collect()
+    }
+
+    /// zⱼ · r for all `n_columns` columns.
+    fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
+        self.correlations_of(&(0..n_columns).collect::<Vec<_>>(), residual)
+    }
+}
+
+/// Columns that are given ready.
+impl Columns for Vec<Vec<f64>> {
+    fn correlation(&self, j: usize, residual: &[f64]) -> f64 {
+        dot(&self[j], residual)
+    }
+
+    fn subtract(&self, j: usize, step: f64, residual: &mut [f64]) {
+        axpy(-step, &self[j], residual);
+    }
+}
+
+/// zⱼ = `roots` ∘ (xⱼ − `centre[j]`) · `inverse[j]`.
+#[derive(Clone)]
+pub(super) struct Scaling {
+    pub(super) roots: Vec<f64>,
+    pub(super) centre: Vec<f64>,
+    pub(super) inverse: Vec<f64>,
+}
+
+impl Scaling {
+    fn column(&self, j: usize, values: &[f64]) -> Vec<f64> {
+        values
+            .iter()
+            .zip(&self.roots)
+            .map(|(v, root)| (v - self.centre[j]) * self.inverse[j] * root)
+            .collect()
+    }
+}
+
+/// Only columns that enter the working set are ever scaled; the others are read where they lie.
+pub(super) struct Dense<'a> {
+    scaling: Scaling,
+    raw: Vec<Cow<'a, [f64]>>,
+    scaled: Vec<OnceLock<Vec<f64>>>,
+}
+
+impl<'a> Dense<'a> {
+    pub(super) fn new(x: &'a Features, scaling: Scaling) -> Self {
+        let borrowed: Option<Vec<_>> =
+            (0..x.n_columns()).map(|j| x.borrowed_column(j).map(Cow::Borrowed)).collect();
+        let raw = borrowed.unwrap_or_else(|| x.map_columns(|_, column| Cow::Owned(column.to_vec())));
+        Self { scaling, scaled: vec![OnceLock::new(); raw.len()], raw }
+    }
+
+    fn column(&self, j: usize) -> &[f64] {
+        self.scaled[j].get_or_init(|| self.scaling.column(j, &self.raw[j]))
+    }
+}
+
+impl Columns for Dense<'_> {
+    fn correlation(&self, j: usize, residual: &[f64]) -> f64 {
+        dot(self.column(j), residual)
+    }
+
+    fn subtract(&self, j: usize, step: f64, residual: &mut [f64]) {
+        axpy(-step, self.column(j), residual);
+    }
+
+    fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
+        let Scaling { roots, centre, inverse } = &self.scaling;
+        let weighted: Vec<f64> = residual.iter().zip(roots).map(|(r, root)| r * root).collect();
+        let of_column = |j: usize| {
+            let centre = centre[j];
+            inverse[j]
+                * vectorize(
+                    #[inline(always)]
+                    || sum_by(&self.raw[j], &weighted, |v, r| (v - centre) * r),
+                )
+        };
+        (0..n_columns).into_par_iter().with_min_len(1 + (1 << 15) / residual.len()).map(of_column).collect()
+    }
+}
+
+/// Centring would fill the zeros in, so a residual is kept as stored values plus a last entry times `roots`.
+///
+/// The true residual is orthogonal to `roots` whenever columns are centred, so a column's mean adds nothing to its
+/// correlation. A column that is mostly filled may lie far from 0, and is centred outright.
+pub(super) struct Sparse {
+    scaling: Scaling,
+    entries: SparseColumns,
+    filled: Vec<Option<Vec<f64>>>,
+}
+
+impl Sparse {
+    pub(super) fn new(entries: SparseColumns, scaling: Scaling) -> Self {
+        let n = scaling.roots.len();
+        let fill = |j: usize| {
+            let (rows, values) = entries.column(j);
+            (2 * rows.len() > n).then(|| {
+                let mut column = vec![0.0; n];
+                rows.iter().zip(values).for_each(|(&i, &v)| column[i as usize] = v);
+                scaling.column(j, &column)
+            })
+        };
+        Self { filled: (0..scaling.centre.len()).map(fill).collect(), scaling, entries }
+    }
+}
+
+impl Columns for Sparse {
+    fn correlation(&self, j: usize, residual: &[f64]) -> f64 {
+        let (roots, n) = (&self.scaling.roots, self.scaling.roots.len());
+        if let Some(column) = &self.filled[j] {
+            return dot(column, &residual[..n]);
+        }
+        let (rows, values) = self.entries.column(j);
+        let term = |(&i, v): (&u32, &f64)| {
+            v * roots[i as usize] * (residual[i as usize] + residual[n] * roots[i as usize])
+        };
+        self.scaling.inverse[j] * rows.iter().zip(values).map(term).sum::<f64>()
+    }
+
+    fn subtract(&self, j: usize, step: f64, residual: &mut [f64]) {
+        let (roots, n) = (&self.scaling.roots, self.scaling.roots.len());
+        if let Some(column) = &self.filled[j] {
+            return axpy(-step, column, &mut residual[..n]);
+        }
+        let ((rows, values), step) = (self.entries.column(j), step * self.scaling.inverse[j]);
+        rows.iter().zip(values).for_each(|(&i, v)| residual[i as usize] -= step * v * roots[i as usize]);
+        residual[n] += step * self.scaling.centre[j];
+    }
+
+    fn square(&self, residual: &[f64]) -> f64 {
+        let n = self.scaling.roots.len();
+        sum_by(&residual[..n], &self.scaling.roots, |r, root| (r + residual[n] * root).powi(2))
+    }
+}

@@ -1,0 +1,178 @@
+//! Least squares as statistics.
+
+use std::f64::consts::TAU;
+use std::fmt;
+
+use ml_core::linalg::{PivotedQr, Svd, Triangle, norm, solve_triangular};
+use ml_core::text::{aligned, significant};
+use ml_core::{Error, Matrix, Result};
+use ml_prob::Univariate;
+use ml_prob::distribution::FisherF;
+
+use super::OlsModel;
+use crate::inference::{CoefficientTable, INTERCEPT, or_undefined};
+
+/// The statistics of a full-rank least-squares fit, as statsmodels defines them. It prints as a table.
+///
+/// With n the total weight and p the number of coefficients, the intercept included:
+///
+/// ```
+/// use ml_linear::{Ols, prelude::*};
+///
+/// let data = Dataset::new(Features::from_column(&[0.0, 1.0, 2.0, 3.0]), &[0.0, 2.0, 1.0, 3.0])?;
+/// let summary = Ols::new().fit(&data)?.summary()?;
+/// assert!((summary.noise_variance() - 1.8 / 4.0).abs() < 1e-15); // RSS / n
+/// assert!((summary.residual_sd().powi(2) - 1.8 / 2.0).abs() < 1e-15); // RSS / (n − p)
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    table: CoefficientTable,
+    n: f64,
+    slopes: f64,
+    intercept: bool,
+    residual_norm: f64,
+    total_norm: f64,
+}
+
+impl Summary {
+    pub(super) fn new(model: &OlsModel, output: usize) -> Result<Self> {
+        let (spread, map, d) = (&model.spread, &model.map, model.map.schema.n_columns());
+        if model.rank() < d {
+            return Err(Error::unsupported(format!(
+                "the {d} columns have rank {}, so their coefficients are not identified; drop the dependent columns \
+                 (of one-hot columns, one per category column)",
+                model.rank()
+            )));
+        }
+        let (n, p) = (spread.total_weight, d + usize::from(spread.intercept));
+        let freedom = n - p as f64;
+        if freedom <= 1e-9 * n {
+            return Err(Error::unsupported(format!(
+                "{p} coefficients leave nothing to estimate the noise from; give more than {p} rows"
+            )));
+        }
+        let [residual_norm, total_norm] = spread.norms[output];
+        let sd = residual_norm / freedom.sqrt();
+        let at_origin = norm(&spread.whitener.intercepts).hypot(1.0 / n.sqrt());
+        let intercept =
+            spread.intercept.then(|| (INTERCEPT.to_owned(), map.intercepts[output], sd * at_origin));
+        let slope = |j: usize| {
+            (
+                map.schema.name(j).into_owned(),
+                map.weights[(output, j)],
+                sd * norm(&spread.whitener.weights.column(j)),
+            )
+        };
+        let table = CoefficientTable::new(intercept.into_iter().chain((0..d).map(slope)), Some(freedom))?;
+        Ok(Self { table, n, slopes: d as f64, intercept: spread.intercept, residual_norm, total_norm })
+    }
+
+    /// The coefficients with their standard errors, t and p values.
+    pub fn coefficients(&self) -> &CoefficientTable {
+        &self.table
+    }
+
+    /// n − p.
+    pub fn residual_freedom(&self) -> f64 {
+        self.n - self.n_coefficients()
+    }
+
+    fn n_coefficients(&self) -> f64 {
+        self.slopes + f64::from(self.intercept)
+    }
+
+    /// √(RSS / (n − p)), whose square is the unbiased estimate of the noise variance.
+    pub fn residual_sd(&self) -> f64 {
+        self.residual_norm / self.residual_freedom().sqrt()
+    }
+
+    /// RSS / n, the maximum-likelihood estimate of the noise variance.
+    pub fn noise_variance(&self) -> f64 {
+        (self.residual_norm / self.n.sqrt()).powi(2)
+    }
+
+    /// The log likelihood at its maximum; infinite for an exact fit.
+    pub fn log_likelihood(&self) -> f64 {
+        -self.n / 2.0 * (TAU.ln() + 2.0 * self.residual_norm.ln() - self.n.ln() + 1.0)
+    }
+
+    /// 2p − 2 ln L. The noise variance is not counted in p.
+    pub fn aic(&self) -> f64 {
+        2.0 * self.n_coefficients() - 2.0 * self.log_likelihood()
+    }
+
+    /// p ln n − 2 ln L.
+    pub fn bic(&self) -> f64 {
+        self.n.ln() * self.n_coefficients() - 2.0 * self.log_likelihood()
+    }
+
+    /// RSS / TSS, where TSS is about the mean, or about 0 without an intercept.
+    fn unexplained_share(&self) -> Option<f64> {
+        (self.total_norm > 0.0).then(|| (self.residual_norm / self.total_norm).powi(2).min(1.0))
+    }
+
+    /// 1 − RSS / TSS, where TSS is about the mean, or about 0 without an intercept; undefined for a constant target.
+    pub fn r2(&self) -> Option<f64> {
+        Some(1.0 - self.unexplained_share()?)
+    }
+
+    /// R² with each sum of squares divided by its degrees of freedom.
+    pub fn adjusted_r2(&self) -> Option<f64> {
+        Some(1.0 - self.unexplained_share()? * (self.n - f64::from(self.intercept)) / self.residual_freedom())
+    }
+
+    /// The F statistic for all slopes being 0.
+    pub fn f_statistic(&self) -> Option<f64> {
+        Some((1.0 / self.unexplained_share()? - 1.0) * self.residual_freedom() / self.slopes)
+    }
+
+    /// The p value of the F statistic.
+    pub fn f_p_value(&self) -> Option<f64> {
+        Some(FisherF::new(self.slopes, self.residual_freedom()).ok()?.survival(self.f_statistic()?))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let figures = [
+            ("rows", significant(self.n, 8)),
+            ("residual sd", significant(self.residual_sd(), 6)),
+            ("R²", or_undefined(self.r2(), 4)),
+            ("adjusted R²", or_undefined(self.adjusted_r2(), 4)),
+            ("F", or_undefined(self.f_statistic(), 4)),
+            ("p of F", or_undefined(self.f_p_value(), 3)),
+            ("log likelihood", significant(self.log_likelihood(), 6)),
+            ("AIC", significant(self.aic(), 6)),
+            ("BIC", significant(self.bic(), 6)),
+        ];
+        write!(
+            f,
+            "{}\n{}",
+            self.table,
+            aligned(&figures.map(|(name, value)| vec![name.to_owned(), value]), 1)
+        )
+    }
+}
+
+/// The whitener of [1 X] is the inverse of a root of its Gram matrix. The largest singular values of the whitener and
+/// of its inverse are each accurate, however far apart they are.
+pub(super) fn condition_number(model: &OlsModel) -> Result<f64> {
+    let (spread, d) = (&model.spread, model.map.schema.n_columns());
+    if model.rank() < d {
+        return Ok(f64::INFINITY);
+    }
+    let p = d + usize::from(spread.intercept);
+    let whitener = Matrix::from_fn(p, p, |i, j| match (i < d, j < d) {
+        (true, true) => spread.whitener.weights[(i, j)],
+        (true, false) => spread.whitener.intercepts[i],
+        (false, _) => f64::from(j == d) / spread.total_weight.sqrt(),
+    });
+    let mut inverse = Matrix::identity(p);
+    solve_triangular(PivotedQr::new(whitener.view()).r().view(), Triangle::Upper, inverse.view_mut());
+    Ok(if inverse.is_finite() {
+        Svd::new(&whitener)?.values[0] * Svd::new(&inverse)?.values[0]
+    } else {
+        f64::INFINITY
+    })
+}

@@ -1,0 +1,62 @@
+use ml_core::{StopReason, generate};
+use ml_linear::{Keep, Perceptron, prelude::*};
+
+use crate::random_matrix;
+
+#[test]
+fn updates_follow_the_hand_worked_sequence() {
+    // (w, b): (0, 0) → (2, 1) → (1, 0) → (0, −1) → (2, 0) → (1, −1) → (0, −2) → (2, −1) → (1, −2) → (3, −1) → (2, −2) → (1, −3)
+    // → (3, −2) → (2, −3), which is right on both rows.
+    let data = Dataset::new(Features::from_column(&[2.0, 1.0]), &[true, false]).unwrap();
+    let model = Perceptron::new().shuffle(false).fit(&data).unwrap();
+    let plane = &model.hyperplanes()[0];
+    assert_eq!((plane.coefficients(), plane.intercept(), plane.updates()), (&[2.0][..], -3.0, 13));
+    assert!((plane.update_bound().unwrap() - 5.0 * 13.0).abs() < 1e-12);
+}
+
+#[test]
+fn updates_stay_within_the_bound_of_a_known_margin() {
+    for (seed, margin) in [(0, 0.3), (1, 0.1), (2, 0.02)] {
+        // The unit normal (0.6, 0.8, 0) through the origin has at least this margin.
+        let (all, side) = (random_matrix(400, 3, 1.0, seed), |row: &[f64]| 0.6 * row[0] + 0.8 * row[1]);
+        let kept: Vec<usize> = (0..400).filter(|&i| side(all.row(i)).abs() >= margin).collect();
+        let data = Dataset::new(&all, all.rows().map(|row| side(row) > 0.0).collect::<Vec<_>>())
+            .unwrap()
+            .select_rows(&kept)
+            .unwrap();
+        let model = Perceptron::new().epochs(10_000).fit(&data).unwrap();
+        let plane = &model.hyperplanes()[0];
+        assert!(model.report().unwrap().converged() && plane.training_errors() == 0 && plane.radius() <= 2.0);
+        assert!(plane.updates() > 0 && plane.updates() as f64 <= (plane.radius() / margin).powi(2));
+    }
+}
+
+#[test]
+fn the_pocket_beats_the_last_weights_on_inseparable_data() {
+    let total_errors = |keep: Keep| -> usize {
+        let errors = |seed: u64| {
+            let data = generate::moons(300, 0.3, seed).unwrap();
+            let model = Perceptron::new().keep(keep).fit(&data).unwrap();
+            assert_eq!(model.report().unwrap().stop_reason(), StopReason::IterationLimit);
+            let predicted = model.predict(data.features()).unwrap();
+            predicted
+                .labels()
+                .unwrap()
+                .iter()
+                .zip(data.labels().unwrap().iter())
+                .filter(|(a, b)| a != b)
+                .count()
+        };
+        (0..10).map(errors).sum()
+    };
+    let [last, longest, ratchet] = [Keep::Last, Keep::LongestRun, Keep::Ratchet].map(total_errors);
+    assert!(ratchet < longest && longest < last, "{ratchet} {longest} {last}");
+}
+
+#[test]
+fn more_classes_get_a_hyperplane_each() {
+    let x = Features::from_rows(&[[1.0, 0.0], [0.0, 1.0], [-1.0, -1.0]]);
+    let data = Dataset::new(x, &["east", "north", "south-west"]).unwrap();
+    let model = Perceptron::new().fit(&data).unwrap();
+    assert_eq!((model.hyperplanes().len(), &model.predict(data.features()).unwrap()), (3, data.target()));
+}
