@@ -18,4 +18,5 @@ pages! {
     trees: "docs/trees.md",
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",
+    networks: "docs/networks.md",
 }

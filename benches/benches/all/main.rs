@@ -4,6 +4,7 @@ mod core;
 mod kernel;
 mod linear;
 mod neighbors;
+mod networks;
 mod pipeline;
 mod trees;
 
@@ -34,6 +35,7 @@ fn main() {
     kernel::run(criterion);
     linear::run(criterion);
     neighbors::run(criterion);
+    networks::run(criterion);
     pipeline::run(criterion);
     trees::run(criterion);
     criterion.final_summary();

@@ -148,7 +148,11 @@ pub(crate) fn warn_unless_converged<'a>(
     reports: impl IntoIterator<Item = &'a FitReport>,
 ) {
     let short = |report: &&FitReport| {
-        !report.converged() && report.stop_reason() != ml_core::StopReason::EarlyStopped
+        !report.converged()
+            && !matches!(
+                report.stop_reason(),
+                ml_core::StopReason::EarlyStopped | ml_core::StopReason::Plateau
+            )
     };
     if let Some(report) = reports.into_iter().find(short) {
         say("warning", format!("{learner} {}", report.stop_reason()));

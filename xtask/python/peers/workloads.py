@@ -142,6 +142,19 @@ WORKLOADS: dict[str, Workload] = {
         0.012,
         {"fit": 1.5},
     ),
+    "mlp-letter": Workload(
+        "letter",
+        "classify",
+        "mlp:hidden=100,epochs=50,batch=200,optimizer=adam,learning_rate=0.001,early_stopping=false",
+        {
+            "sklearn-f32": (
+                SK + "neural_network.MLPClassifier",
+                dict(hidden_layer_sizes=(100,), max_iter=50, random_state=0),
+            )
+        },
+        0.012,
+        {"fit": 3},
+    ),
     "gmm-shuttle": Workload(
         "shuttle",
         "density",

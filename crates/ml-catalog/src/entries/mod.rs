@@ -6,6 +6,7 @@ mod kernel;
 mod linear;
 mod linear_classifiers;
 mod neighbors;
+mod networks;
 mod steps;
 mod trees;
 
@@ -19,6 +20,7 @@ pub(crate) const ALL: &[&[Entry]] = &[
     trees::ENTRIES,
     kernel::ENTRIES,
     neighbors::ENTRIES,
+    networks::ENTRIES,
     // Steps.
     steps::ENTRIES,
     basis::ENTRIES,

@@ -25,12 +25,15 @@ pub(crate) const VARIANTS: &[&str] = &[
     "tree:criterion=entropy,splits=multiway",
     "svc:kernel=linear",
     "svr:gamma=0.05",
+    "mlp:hidden=8x4,activation=tanh,optimizer=rprop,epochs=40,precision=f64",
+    "mlp:hidden=16,optimizer=nesterov,dropout=0.1,early_stopping=true,epochs=30",
 ];
 
 const PENALTY_HAS_UNITS: &str = "the penalty is on the coefficients, which have the units of their columns";
 const DISTANCE_HAS_UNITS: &str = "a distance adds up the columns in their own units";
 const POOLED_GAMMA: &str =
     "the default gamma comes from the variance of all columns pooled, in their own units";
+const OTHER_BATCHES: &str = "repeated rows fall into other mini-batches";
 const KEEPS_UNITS: &str = "numeric columns pass through in their own units";
 
 /// A spec, or a name followed by `*` for all its variants; the checks that it fails; and why that is right.
@@ -64,6 +67,9 @@ pub(crate) const EXEMPTIONS: &[(&str, &[Check], &str)] = &[
     ("knn", &[Scale], DISTANCE_HAS_UNITS),
     ("knn:metric=cosine", &[Shift, Scale], "angles are measured at the origin, in the columns' own units"),
     ("edited-neighbors", &[Shift, Scale], KEEPS_UNITS),
+    ("mlp*", &[Shift, Scale], "the first weights and the steps suit columns of unit scale"),
+    ("mlp", &[Weights], OTHER_BATCHES),
+    ("mlp:hidden=16,optimizer=nesterov,dropout=0.1,early_stopping=true,epochs=30", &[Weights], OTHER_BATCHES),
     ("impute*", &[Shift, Scale], KEEPS_UNITS),
     ("one-hot*", &[Shift, Scale], KEEPS_UNITS),
 ];

@@ -19,6 +19,8 @@ pub enum StopReason {
     Separable,
     /// The score on the validation rows stopped improving.
     EarlyStopped,
+    /// The training loss of a stochastic method levelled off, which is how such a fit normally ends.
+    Plateau,
 }
 
 impl fmt::Display for StopReason {
@@ -31,6 +33,7 @@ impl fmt::Display for StopReason {
                 "found that the classes separate, so the weights have no finite optimum; add a penalty"
             }
             Self::EarlyStopped => "stopped when the validation score no longer improved",
+            Self::Plateau => "stopped when the training loss levelled off",
         })
     }
 }

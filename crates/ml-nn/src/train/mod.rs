@@ -1,0 +1,67 @@
+//! Training: from a model, random or not, to a better one.
+
+mod epochs;
+mod source;
+mod step;
+mod update;
+mod window;
+
+use ml_core::split::HoldOut;
+use ml_core::{Context, Dataset, Fit, Result};
+
+use self::source::Source;
+use self::step::{Step, Stepper};
+use crate::engine::{Aligned, Network, Real, all_finite};
+use crate::model::Packed;
+use crate::{Layer, Mlp, MlpModel, NAME};
+
+/// `data` are admitted and matched to `model`.
+pub(crate) fn run(settings: &Mlp, model: &MlpModel, data: &Dataset, context: &Context) -> Result<MlpModel> {
+    let (training, validation) = match context.validation() {
+        _ if !settings.early_stopping => (data.clone(), None),
+        Some(rows) => {
+            let checked = rows.admit(NAME, &settings.capabilities()).and_then(|rows| model.aligned(&rows));
+            let checked = checked.and_then(|rows| rows.features().require_finite(NAME).map(|()| rows));
+            (data.clone(), Some(checked.map_err(|e| e.at("validation rows"))?))
+        }
+        None => {
+            let split = HoldOut::new(settings.validation_fraction).seed(context.seed()).split(data);
+            let (training, held_out) = split.map_err(|e| e.at("early stopping"))?.apply(data)?;
+            (training, Some(held_out))
+        }
+    };
+    let job = epochs::Job { settings, model, training: &training, validation: validation.as_ref(), context };
+    // Inside the pool, a step hands work to other threads without a queue or a sleep.
+    rayon::scope(|_| match &model.packed {
+        Packed::F32(network) => job.run(network),
+        Packed::F64(network) => job.run(network),
+    })
+}
+
+pub(crate) fn loss_and_gradient(
+    settings: &Mlp,
+    model: &MlpModel,
+    data: &Dataset,
+) -> Result<(f64, Vec<Layer>)> {
+    let penalties = [settings.alpha, settings.l1].map(|strength| strength / data.total_weight());
+    let (loss, gradient) = match &model.packed {
+        Packed::F32(network) => whole_batch(network, &mut Source::new(data, &model.parts.coding), penalties),
+        Packed::F64(network) => whole_batch(network, &mut Source::new(data, &model.parts.coding), penalties),
+    }?;
+    if !(loss.is_finite() && all_finite(&gradient)) {
+        return Err(data.features().non_finite_cause(NAME));
+    }
+    Ok((loss, Layer::split(model.widths(), &gradient)))
+}
+
+fn whole_batch<T: Real>(
+    network: &Network<T>,
+    source: &mut Source<T>,
+    penalties: [f64; 2],
+) -> Result<(f64, Vec<f64>)> {
+    let (rows, memories) = (source.n_rows, [(); 2].map(|()| Aligned::zeros(network.shape.length)));
+    let mut stepper = Stepper::new(network.clone(), memories, rows);
+    source.window.rewind(None);
+    let loss = stepper.step(source, Step { rows, dropout: None, penalties, update: None })? / rows as f64;
+    Ok((loss + network.penalty(penalties[0], penalties[1]), network.shape.unpack(&stepper.gradient)))
+}
