@@ -11,6 +11,10 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme: "README.md",
+    probability: "docs/probability.md",
+    estimation: "docs/estimation.md",
+    mixtures: "docs/mixtures.md",
+    naive_bayes: "docs/naive-bayes.md",
     linear_models: "docs/linear-models.md",
     logistic_regression: "docs/logistic-regression.md",
     perceptrons: "docs/perceptrons.md",

@@ -6,6 +6,7 @@ mod linear;
 mod neighbors;
 mod networks;
 mod pipeline;
+mod probability;
 mod trees;
 
 use std::time::Duration;
@@ -37,6 +38,7 @@ fn main() {
     neighbors::run(criterion);
     networks::run(criterion);
     pipeline::run(criterion);
+    probability::run(criterion);
     trees::run(criterion);
     criterion.final_summary();
 }

@@ -2,9 +2,11 @@
 
 mod baseline;
 mod basis;
+mod clustering;
 mod kernel;
 mod linear;
 mod linear_classifiers;
+mod naive_bayes;
 mod neighbors;
 mod networks;
 mod steps;
@@ -15,6 +17,8 @@ use crate::Entry;
 pub(crate) const ALL: &[&[Entry]] = &[
     // Learners, in the order that `ml models` lists them.
     baseline::ENTRIES,
+    naive_bayes::ENTRIES,
+    clustering::ENTRIES,
     linear::ENTRIES,
     linear_classifiers::ENTRIES,
     trees::ENTRIES,

@@ -4,6 +4,8 @@ use ml_core::conformance::Check::{self, *};
 
 /// Settings that take another path through a learner, checked as well as its defaults.
 pub(crate) const VARIANTS: &[&str] = &[
+    "gmm:covariance=diagonal",
+    "gmm:covariance=tied,start=random",
     "impute:strategy=mean",
     "impute:strategy=mode",
     "kernel-ridge:gamma=0.05,intercept=true",
@@ -52,6 +54,9 @@ pub(crate) const EXEMPTIONS: &[(&str, &[Check], &str)] = &[
     ("poly", &[Shift, Scale], "products have the units of their factors"),
     ("rbf:centres=2,placement=grid", &[Wide], "a grid grows exponentially with the columns"),
     ("rbf*", &[Scale], "distances have units"),
+    ("bernoulli-nb", &[Shift], "it sees only whether a value is above 0"),
+    ("multinomial-nb", &[Shift, Scale], "values are counts"),
+    ("kmeans", &[Scale], "distances have the units of the columns"),
     ("logistic", &[Scale], PENALTY_HAS_UNITS),
     ("logistic:solver=newton", &[Scale], PENALTY_HAS_UNITS),
     ("logistic:solver=lbfgs", &[Scale], PENALTY_HAS_UNITS),

@@ -63,7 +63,9 @@ pub(crate) fn normalized(name: &str, probabilities: &[f64]) -> Result<Vec<f64>> 
             "one that sums to 1",
         ));
     }
-    Ok(probabilities.iter().map(|p| p / total).collect())
+    // Leaving a sum that is off by rounding alone makes a second call change nothing.
+    let divisor = if (total - 1.0).abs() <= probabilities.len() as f64 * f64::EPSILON { 1.0 } else { total };
+    Ok(probabilities.iter().map(|p| (p / divisor).min(1.0)).collect())
 }
 
 pub(crate) fn is_count(x: f64) -> bool {

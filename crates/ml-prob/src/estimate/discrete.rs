@@ -36,7 +36,8 @@ impl BernoulliStatistics {
     }
 
     pub(crate) fn smoothed(&self, alpha: f64) -> [f64; 2] {
-        self.counts().map(|count| smoothed(count, self.weight(), alpha, 2.0))
+        let counts = self.counts();
+        counts.map(|count| smoothed(count, counts[0] + counts[1], alpha, 2.0))
     }
 }
 

@@ -184,3 +184,21 @@ fn add_scaled(factor: f64, row: &[f64], sums: &mut [f64]) {
         *sum = factor.mul_add(*value, *sum);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ml_core::{Dataset, Features};
+
+    use super::*;
+    use crate::points::Scaling;
+
+    #[test]
+    fn empty_clusters_move_to_the_farthest_rows() -> Result<()> {
+        let data = Dataset::unlabelled(Features::from_column(&[-9.0, -1.0, 0.0, 1.0, 9.0]));
+        let points = Points::new(&data, Scaling::Exact, "k-means")?;
+        let found =
+            run(&points, Matrix::from_column(vec![0.0, 100.0, 200.0]), 10, 0.0, 1.0, &Context::new())?;
+        assert_eq!(found.labels, [1, 0, 0, 0, 2]);
+        Ok(())
+    }
+}

@@ -149,3 +149,30 @@ fn rank_by<S: Simd, const V: usize>(simd: S, packed: &[[f64; GROUP]], tile: &[La
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_ranks_alike() {
+        // Small whole numbers make every sum exact.
+        let matrix = Matrix::from_fn(7, 3, |k, j| ((k * 5 + j * 3) % 11) as f64);
+        let tile: Vec<Lane> =
+            (0..3).map(|j| Lane(std::array::from_fn(|r| ((r * (j + 2)) % 13) as f64))).collect();
+        let centres = Centres::new(&matrix);
+        let expected = std::array::from_fn(|r| f64::from(centres.exactly(&tile, r).index));
+        let check = |run: &dyn Fn(&mut Ranking)| {
+            let mut ranking = Ranking::default();
+            run(&mut ranking);
+            assert_eq!(ranking.index.0, expected);
+            assert_eq!((ranking.square.0[9] + ranking.second.0[9]).sqrt(), centres.exactly(&tile, 9).lower);
+        };
+        check(&|out| dispatch_rank(&centres.packed, &tile, out));
+        check(&|out| rank(pulp::Scalar::new(), &centres.packed, &tile, out));
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = pulp::x86::V3::try_new() {
+            check(&|out| rank(avx2, &centres.packed, &tile, out));
+        }
+    }
+}

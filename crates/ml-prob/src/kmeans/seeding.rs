@@ -31,6 +31,15 @@ pub(crate) fn choose(
     setting: &str,
     rng: &mut Rng,
 ) -> Result<Matrix> {
+    let too_few = |found: usize, rows: &str| {
+        Error::data(format!(
+            "the data have only {}, but `{setting}` is {count}; lower it",
+            counted(found, rows)
+        ))
+    };
+    if count > points.n_rows {
+        return Err(too_few(points.n_rows, "row"));
+    }
     let greedy = start == Start::KMeansPlusPlus;
     let trials = if greedy { 2 + (count as f64).ln() as usize } else { 1 };
     let n_tiles = points.shares.len();
@@ -44,10 +53,7 @@ pub(crate) fn choose(
     for k in 0..count {
         let draws = (0..if k == 0 { 1 } else { trials }).map(|_| draw(points, &pulls, &masses, rng));
         let Some(candidates) = draws.collect::<Option<Vec<usize>>>() else {
-            let found = counted(k, "distinct row");
-            return Err(Error::data(format!(
-                "the data have only {found}, but `{setting}` is {count}; lower it"
-            )));
+            return Err(too_few(k, "distinct row"));
         };
         let pieces =
             trial_pulls.par_chunks_mut(GRAIN * trials).zip(trial_masses.par_chunks_mut(GRAIN * trials));

@@ -146,7 +146,8 @@ impl<'a> Rows<'a> {
         match model {
             ColumnModel::Bernoulli => self.bernoulli(j, entries),
             ColumnModel::Multinomial => self.multinomial(j, entries),
-            ColumnModel::Gaussian | ColumnModel::Categorical => {
+            ColumnModel::Gaussian => self.sparse_gaussian(entries),
+            ColumnModel::Categorical => {
                 let mut column = vec![0.0; self.codes.len()];
                 entries.for_each(|(i, value)| column[i] = value);
                 self.dense(j, model, &column)
@@ -164,6 +165,22 @@ impl<'a> Rows<'a> {
             if usable { Ok(NormalStatistics::from_moments(origin, &moments)) } else { Err(overflow(self.x)) }
         };
         self.starts.windows(2).map(of_class).collect::<Result<_>>().map(ColumnTally::Gaussian)
+    }
+
+    fn sparse_gaussian(&self, entries: impl Iterator<Item = (usize, f64)>) -> Result<ColumnTally> {
+        let mut classes = vec![NormalStatistics::new(); self.class_weights.len()];
+        let mut stored = vec![0.0; classes.len()];
+        for (i, value) in entries {
+            let (class, weight) = self.row(i);
+            stored[class] += weight;
+            if !value.is_nan() {
+                classes[class].add(&value, weight).map_err(|_| overflow(self.x))?;
+            }
+        }
+        for ((class, total), stored) in classes.iter_mut().zip(&self.class_weights).zip(stored) {
+            class.add(&0.0, (total - stored).max(0.0))?;
+        }
+        Ok(ColumnTally::Gaussian(classes))
     }
 
     fn categorical(&self, j: usize, column: &[f64]) -> Result<ColumnTally> {

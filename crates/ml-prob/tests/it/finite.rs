@@ -147,8 +147,7 @@ fn samples_fit_the_network_and_teach_it_back() -> Result<()> {
             0.005,
         );
     }
-    let loaded = BayesianNetwork::from_bytes(&network.to_bytes()?)?;
-    assert_close(loaded.joint()?.probabilities(), joint.probabilities(), 1e-15);
+    assert_eq!(BayesianNetwork::from_bytes(&network.to_bytes()?)?, network);
     Ok(())
 }
 

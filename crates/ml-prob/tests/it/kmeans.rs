@@ -105,7 +105,7 @@ fn no_cluster_ends_empty() -> Result<()> {
 fn too_few_distinct_rows_are_an_error_and_the_observer_can_cancel() {
     let data = Dataset::unlabelled(Features::from_column(&[0.1, 0.1, 0.7, 0.7]));
     assert_refused(KMeans::new().clusters(3).fit(&data), "only 2 distinct rows, but `clusters` is 3");
-    assert_refused(KMeans::new().clusters(usize::MAX).fit(&data), "only 2 distinct rows");
+    assert_refused(KMeans::new().clusters(usize::MAX).fit(&data), "only 4 rows");
     let cancel = |_: &Progress<'_>| ControlFlow::Break(());
     let cancelled = KMeans::new().clusters(2).fit_with(&data, &Context::new().with_observer(&cancel));
     assert_eq!(cancelled.unwrap_err().kind(), ErrorKind::Cancelled);

@@ -199,7 +199,7 @@ fn bic_finds_the_number_of_blobs_and_passes_over_a_lone_row() -> Result<()> {
     );
     assert_refused(
         GaussianMixture::new().select(7..9, Criterion::Aic, &data, &Context::new()),
-        "only 5 distinct rows",
+        "only 5 rows",
     );
     Ok(())
 }

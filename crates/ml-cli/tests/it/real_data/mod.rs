@@ -6,6 +6,7 @@ mod kernel;
 mod linear;
 mod neighbors;
 mod networks;
+mod probability;
 mod trees;
 
 /// The test value of `metric` after fitting `spec` on the files of the data set `name`, as they are.

@@ -116,7 +116,6 @@ impl Fit for GaussianMixture {
     }
 
     fn capabilities(&self) -> Capabilities {
-        let spherical = self.covariance == Covariance::Spherical;
-        Capabilities::new(&[Task::Unsupervised]).weights(true).probabilities(true).wants_scaling(spherical)
+        Capabilities::new(&[Task::Unsupervised]).weights(true).probabilities(true)
     }
 }

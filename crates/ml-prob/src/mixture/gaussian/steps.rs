@@ -191,3 +191,26 @@ impl Steps for GaussianSteps<'_> {
         (mean - self.points.frame.log_volume()) * self.points.total_weight
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ml_core::{Dataset, Features};
+
+    use super::*;
+    use crate::points::Scaling;
+
+    #[test]
+    fn a_component_that_no_row_reaches_stays_with_weight_zero() -> Result<()> {
+        let data =
+            Dataset::unlabelled(Features::from_rows(&[[0.0, 1.0], [2.0, 0.0], [3.0, 5.0], [1.0, 1.0]]));
+        let points = Points::new(&data, Scaling::PerColumn, "a mixture")?;
+        let steps = GaussianSteps { points: &points, form: Covariance::Full, floor: 1e-9 };
+        let at = |mean: f64| Component::new(0.5, vec![mean; 2], Matrix::identity(2), false).unwrap();
+        let mut components = vec![at(0.0), at(1e3)];
+        for _ in 0..3 {
+            components = steps.maximize(&components, steps.expect(&components)?.1)?;
+        }
+        assert_eq!([components[0].weight, components[1].weight, components[1].mean[0]], [1.0, 0.0, 1e3]);
+        Ok(())
+    }
+}

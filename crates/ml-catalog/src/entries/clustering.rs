@@ -1,0 +1,154 @@
+//! Gaussian mixtures and k-means.
+
+use ml_core::text::{aligned, significant};
+use ml_core::{Matrix, Predict};
+use ml_prob::mixture::Criterion;
+use ml_prob::{Covariance, GaussianMixture, GaussianMixtureModel, KMeans, KMeansModel, Start};
+use serde_json::{Value, json};
+
+use super::naive_bayes::line;
+use crate::description::{Describe, Description};
+use crate::entry::{Entry, Role, Setting};
+use crate::erased::load_predictor;
+
+const START: Setting = Setting {
+    key: "start",
+    default: "kmeans++",
+    invalid: "best",
+    meaning: "how the first centres are chosen: kmeans++ or random",
+};
+const STARTS: &[(&str, Start)] = &[("kmeans++", Start::KMeansPlusPlus), ("random", Start::Random)];
+const FORMS: &[(&str, Covariance)] = &[
+    ("full", Covariance::Full),
+    ("diagonal", Covariance::Diagonal),
+    ("tied", Covariance::Tied),
+    ("spherical", Covariance::Spherical),
+];
+const RESTARTS: &str = "the number of starts, of which the best is kept";
+const MAX_ITER: &str = "the most iterations of each start";
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        name: "gmm",
+        summary: "A Gaussian mixture, fitted by EM",
+        role: Role::OnRequest,
+        settings: &[
+            Setting { key: "components", default: "2", invalid: "0", meaning: "the number of Gaussians" },
+            Setting {
+                key: "covariance",
+                default: "full",
+                invalid: "round",
+                meaning: "full, diagonal, tied or spherical",
+            },
+            Setting { key: "max_iter", default: "500", invalid: "0", meaning: MAX_ITER },
+            Setting {
+                key: "tol",
+                default: "1e-6",
+                invalid: "-1",
+                meaning: "the gain in log likelihood per row that counts as converged; 0 runs every iteration",
+            },
+            Setting { key: "restarts", default: "1", invalid: "0", meaning: RESTARTS },
+            START,
+            Setting {
+                key: "variance_floor",
+                default: "1e-9",
+                invalid: "0",
+                meaning: "the least variance of a component, as a share of the data's",
+            },
+        ],
+        build: |values| {
+            values
+                .on(GaussianMixture::new())
+                .set("components", GaussianMixture::components)?
+                .choose("covariance", FORMS, GaussianMixture::covariance)?
+                .set("max_iter", GaussianMixture::max_iter)?
+                .set("tol", GaussianMixture::tol)?
+                .set("restarts", GaussianMixture::restarts)?
+                .choose("start", STARTS, GaussianMixture::start)?
+                .set("variance_floor", GaussianMixture::variance_floor)?
+                .predictor()
+        },
+        loaders: &[(GaussianMixtureModel::KIND, load_predictor::<GaussianMixtureModel>)],
+    },
+    Entry {
+        name: "kmeans",
+        summary: "k-means clustering",
+        role: Role::OnRequest,
+        settings: &[
+            Setting { key: "clusters", default: "8", invalid: "0", meaning: "the number of centres" },
+            Setting { key: "restarts", default: "4", invalid: "0", meaning: RESTARTS },
+            Setting { key: "max_iter", default: "300", invalid: "0", meaning: MAX_ITER },
+            Setting {
+                key: "tol",
+                default: "1e-4",
+                invalid: "-1",
+                meaning: "the squared move of the centres that counts as converged, as a share of the variance",
+            },
+            START,
+        ],
+        build: |values| {
+            values
+                .on(KMeans::new())
+                .set("clusters", KMeans::clusters)?
+                .set("restarts", KMeans::restarts)?
+                .set("max_iter", KMeans::max_iter)?
+                .set("tol", KMeans::tol)?
+                .choose("start", STARTS, KMeans::start)?
+                .predictor()
+        },
+        loaders: &[(KMeansModel::KIND, load_predictor::<KMeansModel>)],
+    },
+];
+
+fn heading(noun: &str, count: usize) -> Vec<String> {
+    [String::new()].into_iter().chain((0..count).map(|k| format!("{noun} {k}"))).collect()
+}
+
+fn rows(matrix: &Matrix) -> Value {
+    matrix.rows().collect()
+}
+
+impl Describe for GaussianMixtureModel {
+    fn describe(&self) -> Description {
+        let (weights, means, sds) = (self.weights(), self.means(), self.standard_deviations());
+        let mut lines = vec![heading("component", weights.len()), line("(weight)", &weights)];
+        for (j, name) in self.schema().names().enumerate() {
+            lines.extend([
+                line(format!("{name}: mean"), &means.column(j)),
+                line(format!("{name}: sd"), &sds.column(j)),
+            ]);
+        }
+        let mut text =
+            format!("{}\nlog likelihood {}\n", aligned(&lines, 1), significant(self.log_likelihood(), 7));
+        if !self.collapsed().is_empty() {
+            text += &format!("components at the variance floor: {:?}\n", self.collapsed());
+        }
+        let mut facts = self.fit_figures();
+        facts["columns"] = self.schema().names().collect();
+        facts["weights"] = weights.into();
+        facts["means"] = rows(&means);
+        facts["covariances"] = self.covariances().iter().map(rows).collect();
+        facts["collapsed"] = self.collapsed().into();
+        Description::new(text, facts)
+    }
+
+    fn fit_figures(&self) -> Value {
+        json!({ "log_likelihood": self.log_likelihood(), "aic": self.criterion(Criterion::Aic), "bic": self.criterion(Criterion::Bic) })
+    }
+}
+
+impl Describe for KMeansModel {
+    fn describe(&self) -> Description {
+        let (centres, columns) = (self.centres(), self.schema().names().collect::<Value>());
+        let mut lines = vec![heading("cluster", centres.n_rows())];
+        lines.extend(self.schema().names().enumerate().map(|(j, name)| line(name, &centres.column(j))));
+        Description::new(
+            format!("{}\ninertia {}\n", aligned(&lines, 1), significant(self.inertia(), 7)),
+            json!({ "columns": columns, "centres": rows(&centres), "inertia": self.inertia() }),
+        )
+    }
+
+    fn fit_figures(&self) -> Value {
+        json!({ "inertia": self.inertia() })
+    }
+}
