@@ -72,6 +72,9 @@ impl Default for DecisionTree {
     }
 }
 
+/// Chained setters, each for the field of its name.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! setters {
     ($($(#[$doc:meta])* $name:ident: $type:ty;)*) => {$(
         $(#[$doc])*

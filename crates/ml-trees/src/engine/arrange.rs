@@ -32,14 +32,13 @@ impl Arranger {
     /// Reads the ranks of `rows`, and returns the least and the greatest.
     #[inline]
     pub(super) fn gather(&mut self, column: &RankedColumn, rows: &[u32]) -> (u32, u32) {
-        fn read<T: Copy + Into<u32>>(ranks: &[T], rows: &[u32], out: &mut [u32]) -> (u32, u32) {
-            out.iter_mut().zip(rows).fold((u32::MAX, 0), |(low, high), (out, &row)| {
-                *out = ranks[row as usize].into();
-                (low.min(*out), high.max(*out))
-            })
-        }
         let out = room(&mut self.ranks, rows.len());
-        with_ranks!(column, |ranks| read(ranks, rows, out))
+        with_ranks!(column, |ranks| {
+            out.iter_mut().zip(ranks_of(ranks, rows)).fold((u32::MAX, 0), |(low, high), (out, rank)| {
+                *out = rank;
+                (low.min(rank), high.max(rank))
+            })
+        })
     }
 
     /// Stores `count` entries that are already in order.
@@ -52,16 +51,42 @@ impl Arranger {
     /// The gathered rows by rising rank, given that their ranks lie in `low..=high`.
     #[inline]
     pub(super) fn arrange(&mut self, view: &View, low: u32, high: u32) -> &mut [Entry] {
-        let (span, budget) = ((high - low) as usize + 1, CELLS_PER_ROW * view.items.len());
-        let length = match view.measure {
-            Measure::Variance if span == 2 => self.sum_two_ranks(view, low),
-            Measure::Variance if span <= budget => self.sum_by_rank(view, low, span),
-            Measure::Gini | Measure::Entropy if span.saturating_mul(view.present.len()) <= budget => {
-                self.sum_by_rank_and_class(view, low, span)
-            }
-            _ => self.sort(view, low, high),
+        let (span, n) = ((high - low) as usize + 1, view.items.len());
+        let length = if span == 2 && view.measure == Measure::Variance {
+            self.sum_two_ranks(view, low)
+        } else if cells_for(view, span) <= CELLS_PER_ROW * n {
+            count(
+                view,
+                self.ranks.iter().map(|rank| rank - low),
+                low,
+                span,
+                &mut self.cells,
+                &mut self.entries,
+            )
+        } else {
+            self.sort(view, low, high)
         };
         &mut self.entries[..length]
+    }
+
+    /// Whether the node is so large that narrowing the span of the ranks first would not pay.
+    #[inline]
+    pub(super) fn counts_at_once(view: &View, column: &RankedColumn) -> bool {
+        cells_for(view, column.n_ranks) <= view.items.len()
+    }
+
+    /// As `gather` and then `arrange`, in one pass.
+    pub(super) fn count_at_once(&mut self, view: &View, column: &RankedColumn, rows: &[u32]) -> &mut [Entry] {
+        let Self { cells, entries, .. } = self;
+        let length = with_ranks!(column, |ranks| count(
+            view,
+            ranks_of(ranks, rows),
+            0,
+            column.n_ranks,
+            cells,
+            entries
+        ));
+        &mut entries[..length]
     }
 
     /// Sums in registers, since with two cells each addition to memory would wait for the last.
@@ -86,38 +111,6 @@ impl Arranger {
         2
     }
 
-    fn sum_by_rank(&mut self, view: &View, low: u32, span: usize) -> usize {
-        let cells = room(&mut self.cells, 2 * span).as_chunks_mut::<2>().0;
-        for (&rank, item) in self.ranks.iter().zip(&view.items) {
-            let cell = &mut cells[(rank - low) as usize];
-            *cell = [cell[0] + item[0], cell[1] + item[1]];
-        }
-        let (entries, mut length) = (room(&mut self.entries, view.items.len().min(span) + 1), 0);
-        for (cell, rank) in cells.iter_mut().zip(low..) {
-            let [weight, value] = std::mem::take(cell);
-            entries[length] = Entry { rank, class: 0, weight, value };
-            length += usize::from(weight > 0.0);
-        }
-        length
-    }
-
-    fn sum_by_rank_and_class(&mut self, view: &View, low: u32, span: usize) -> usize {
-        let width = view.present.len();
-        let cells = room(&mut self.cells, span * width);
-        for ((&rank, &class), item) in self.ranks.iter().zip(&view.classes).zip(&view.items) {
-            cells[(rank - low) as usize * width + class as usize] += item[0];
-        }
-        let (entries, mut length) = (room(&mut self.entries, view.items.len().min(cells.len()) + 1), 0);
-        for (cells, rank) in cells.chunks_exact_mut(width).zip(low..) {
-            for (cell, class) in cells.iter_mut().zip(0..) {
-                let weight = std::mem::take(cell);
-                entries[length] = Entry { rank, class, weight, value: 0.0 };
-                length += usize::from(weight > 0.0);
-            }
-        }
-        length
-    }
-
     fn sort(&mut self, view: &View, low: u32, high: u32) -> usize {
         const WORTH_RADIX: usize = 96;
         let n = view.items.len();
@@ -139,6 +132,61 @@ impl Arranger {
         }
         n
     }
+}
+
+#[inline(always)]
+fn ranks_of<'a, T: Copy + Into<u32>>(ranks: &'a [T], rows: &'a [u32]) -> impl Iterator<Item = u32> {
+    rows.iter().map(move |&row| ranks[row as usize].into())
+}
+
+/// How many cells it takes to count `span` ranks. Medians cannot be counted.
+#[inline]
+fn cells_for(view: &View, span: usize) -> usize {
+    match view.measure {
+        Measure::Variance => span,
+        Measure::Gini | Measure::Entropy => span.saturating_mul(view.present.len()),
+        Measure::Deviation => usize::MAX,
+    }
+}
+
+/// Sums the rows, whose ranks lie `offsets` above `low`, by rank and class. Returns the number of entries.
+fn count(
+    view: &View,
+    offsets: impl Iterator<Item = u32>,
+    low: u32,
+    span: usize,
+    cells: &mut Vec<f64>,
+    entries: &mut Vec<Entry>,
+) -> usize {
+    let (entries, mut length) = (room(entries, view.items.len().min(cells_for(view, span)) + 1), 0);
+    let mut emit = |entry: Entry| {
+        entries[length] = entry;
+        length += usize::from(entry.weight > 0.0);
+    };
+    if view.measure == Measure::Variance {
+        let cells = room(cells, 2 * span).as_chunks_mut::<2>().0;
+        for (offset, item) in offsets.zip(&view.items) {
+            let cell = &mut cells[offset as usize];
+            *cell = [cell[0] + item[0], cell[1] + item[1]];
+        }
+        for (&[weight, value], rank) in cells.iter().zip(low..) {
+            emit(Entry { rank, class: 0, weight, value });
+        }
+        cells.fill([0.0; 2]);
+    } else {
+        let (width, cells) = (view.present.len(), room(cells, cells_for(view, span)));
+        for ((offset, &class), item) in offsets.zip(&view.classes).zip(&view.items) {
+            cells[offset as usize * width + class as usize] += item[0];
+        }
+        for (cells, rank) in cells.chunks_exact(width).zip(low..) {
+            cells
+                .iter()
+                .zip(0..)
+                .for_each(|(&weight, class)| emit(Entry { rank, class, weight, value: 0.0 }));
+        }
+        cells.fill(0.0);
+    }
+    length
 }
 
 /// Sorts stably by the `bits` bits from bit 32 on, and returns whichever of the two buffers holds the result.

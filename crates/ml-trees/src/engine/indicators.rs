@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::ranks::{RankedColumn, Ranks};
+use super::ranks::RankedColumn;
 use super::search::{Candidate, Finding, Plan};
 use super::view::View;
 
@@ -26,8 +26,7 @@ impl Indicators {
     /// `None` if no column is one.
     pub(super) fn new(ranked: &[RankedColumn], n_rows: usize) -> Option<Self> {
         let rare_rows = |column: &RankedColumn| {
-            let Ranks::Bytes(ranks) = &column.ranks else { return None };
-            (column.n_ranks == 2 && !column.has_gaps && !column.categorical).then_some(())?;
+            let ranks = column.as_indicator()?;
             let rare = u8::from(2 * ranks.iter().map(|&rank| usize::from(rank)).sum::<usize>() < n_rows);
             Some((rare, (0..).zip(ranks).filter(|(_, rank)| **rank == rare).map(|(row, _)| row).collect()))
         };
@@ -64,10 +63,34 @@ impl Indicators {
     /// The one split of `column` under `Measure::Variance`, if it is an indicator.
     #[inline]
     pub(super) fn finding(&self, view: &View, column: u32, found: &[RareRows]) -> Option<Finding> {
-        let (rank, RareRows { sums: [rare, sum], count }) =
-            (self.rare_ranks[column as usize]?, found[column as usize]);
+        Some(found[column as usize].finding(view, self.rare_ranks[column as usize]?))
+    }
+}
+
+impl RareRows {
+    /// The `rows` of rank 1 in one indicator column, which serve as well as the rare ones.
+    pub(super) fn of_rank_one(view: &View, ranks: &[u8], rows: &[u32]) -> Self {
+        let add = |sum: &mut Self, row: u32, item: &[f64; 2]| {
+            let rank = usize::from(ranks[row as usize] & 1);
+            let share = &[[0.0; 2], [1.0; 2]][rank];
+            *sum = Self { sums: [0, 1].map(|k| sum.sums[k] + share[k] * item[k]), count: sum.count + rank };
+        };
+        let ((rows, last_row), (items, last_item)) = (rows.as_chunks::<2>(), view.items.as_chunks::<2>());
+        let (mut even, mut odd) = (Self::default(), Self::default());
+        for (rows, items) in rows.iter().zip(items) {
+            add(&mut even, rows[0], &items[0]);
+            add(&mut odd, rows[1], &items[1]);
+        }
+        last_row.iter().zip(last_item).for_each(|(&row, item)| add(&mut even, row, item));
+        Self { sums: [0, 1].map(|k| even.sums[k] + odd.sums[k]), count: even.count + odd.count }
+    }
+
+    /// The split of these rows, which have `rank`, from the rest.
+    #[inline]
+    pub(super) fn finding(self, view: &View, rank: u8) -> Finding {
+        let Self { sums: [rare, sum], count } = self;
         let common = (view.weight - rare).max(view.weight * f64::EPSILON);
-        Some(if count == 0 || count == view.items.len() {
+        if count == 0 || count == view.items.len() {
             Finding::Constant
         } else if rare.min(common) < view.min_leaf {
             Finding::Nothing
@@ -75,6 +98,6 @@ impl Indicators {
             let gaps_right = if rank == 0 { rare <= common } else { common <= rare };
             let plan = Plan::Cut { low: 0, high: 1, drawn: None, gaps_right };
             Finding::Split(Candidate::new(view, sum * sum * view.weight / (rare * common), &[], plan))
-        })
+        }
     }
 }

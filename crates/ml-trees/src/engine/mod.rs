@@ -32,6 +32,7 @@ mod wire;
 
 pub use grower::Grower;
 pub use grown::{Grown, normalized};
+pub use partition::part_in_two;
 pub use quantile::weighted_quantile;
 pub use ranks::midpoint;
 pub use tree::{Test, Tree};

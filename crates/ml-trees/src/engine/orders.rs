@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::arrange::Entry;
+use super::partition::part_and_map;
 use super::ranks::RankedColumn;
 use super::room;
 use super::view::{Measure, View};
@@ -61,7 +62,7 @@ impl Orders {
         }
         let part = |spare: &mut Vec<u32>, order: &mut Vec<u32>| {
             if let Some(order) = order.get_mut(range.clone()) {
-                part_order(order, destinations, room(spare, rights.len() + 1));
+                part_order(order, destinations, room(spare, rows.len()));
             }
         };
         if parallel && rows.len() * self.columns.len() >= 1 << 16 && self.columns.len() > 1 {
@@ -86,17 +87,14 @@ fn counting_sort(column: &RankedColumn, rows: &[u32]) -> Vec<u32> {
 
 /// A row differs from the one before it on its own side if any row since then differed from its predecessor.
 fn part_order(order: &mut [u32], destinations: &[u32], spare: &mut [u32]) {
-    let (mut left, mut left_differs, mut right_differs) = (0, FLAG, FLAG);
-    for i in 0..order.len() {
-        let (differs, destination) = (order[i] & FLAG, destinations[position(order[i])]);
-        (left_differs, right_differs) = (left_differs | differs, right_differs | differs);
-        order[left] = destination | left_differs;
-        spare[i - left] = (destination & !FLAG) | right_differs;
-        (left_differs, right_differs) = (left_differs & destination, right_differs & !destination);
-        left += usize::from(destination < FLAG);
-    }
-    let right = order.len() - left;
-    order[left..].copy_from_slice(&spare[..right]);
+    let (mut left_differs, mut right_differs) = (FLAG, FLAG);
+    part_and_map(order, spare, |word| {
+        let destination = destinations[position(word)];
+        let differs = word | (left_differs & !destination) | (right_differs & destination);
+        (left_differs, right_differs) =
+            ((left_differs | word) & destination, (right_differs | word) & !destination);
+        (destination < FLAG, (destination & !FLAG) | (differs & FLAG))
+    });
 }
 
 #[inline(always)]

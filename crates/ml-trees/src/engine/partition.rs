@@ -37,18 +37,32 @@ pub(super) fn partition(
     }
 }
 
-/// Writes each row to both sides and advances one of them, so that no jump depends on the data.
+/// Moves the `rows` that go left to the front, keeping the order on both sides, and returns the two counts.
+///
+/// `spare` must be as long as `rows`.
 #[inline]
-fn part_in_two(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> [usize; 2] {
-    let mut left = 0;
-    for i in 0..rows.len() {
-        let row = rows[i];
-        (rows[left], spare[i - left]) = (row, row);
-        left += usize::from(goes_left(row));
+pub fn part_in_two(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> [usize; 2] {
+    part_and_map(rows, spare, |row| (goes_left(row), row))
+}
+
+/// As [`part_in_two`], where `route` also gives each item's new form.
+///
+/// The sides fill `spare` from its two ends: no jump depends on the data, and no load waits for a store.
+#[inline(always)]
+pub(super) fn part_and_map(
+    items: &mut [u32],
+    spare: &mut [u32],
+    mut route: impl FnMut(u32) -> (bool, u32),
+) -> [usize; 2] {
+    let (spare, mut left) = (&mut spare[..items.len()], 0);
+    for (&item, unread) in items.iter().zip((0..items.len()).rev()) {
+        let (goes_left, item) = route(item);
+        spare[left + std::hint::select_unpredictable(goes_left, 0, unread)] = item;
+        left += usize::from(goes_left);
     }
-    let right = rows.len() - left;
-    rows[left..].copy_from_slice(&spare[..right]);
-    [left, right]
+    items[..left].copy_from_slice(&spare[..left]);
+    items[left..].iter_mut().zip(spare[left..].iter().rev()).for_each(|(item, &moved)| *item = moved);
+    [left, items.len() - left]
 }
 
 /// Pearson's test of branch against class, for partitioned `rows` whose `weights` are in units of `unit`.

@@ -53,6 +53,15 @@ impl RankedColumn {
         Self { ranks, values, n_ranks, has_gaps, has_infinity, categorical }
     }
 
+    /// The ranks of a numeric column that has two values and no gaps.
+    #[inline]
+    pub(super) fn as_indicator(&self) -> Option<&[u8]> {
+        match &self.ranks {
+            Ranks::Bytes(ranks) if self.n_ranks == 2 && !self.has_gaps && !self.categorical => Some(ranks),
+            _ => None,
+        }
+    }
+
     /// The rank of gaps, or one that no row has.
     #[inline]
     pub(super) fn gap_rank(&self) -> u32 {

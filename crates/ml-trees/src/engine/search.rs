@@ -6,6 +6,7 @@ use ml_core::rand::RngExt;
 use super::Test;
 use super::arrange::{Arranger, Entry};
 use super::categories::Categories;
+use super::indicators::RareRows;
 use super::orders;
 use super::ranks::{RankedColumn, midpoint};
 use super::side::{Cut, Deviation, Entropy, Gini, Side, Variance};
@@ -139,7 +140,11 @@ impl Searcher {
         if let Some(order) = order {
             return self.search_in_order(view, rows, column, order);
         }
-        let (mut low, mut high) = self.arranger.gather(column, rows);
+        if let (Some(ranks), Measure::Variance, None) = (column.as_indicator(), view.measure, &random) {
+            return RareRows::of_rank_one(view, ranks, rows).finding(view, 1);
+        }
+        let at_once = random.is_none() && Arranger::counts_at_once(view, column);
+        let (mut low, mut high) = if at_once { (0, u32::MAX) } else { self.arranger.gather(column, rows) };
         if low == high {
             return Finding::Constant;
         }
@@ -157,11 +162,18 @@ impl Searcher {
                     (0, 1 + u32::from(high == gap_rank), 2, Some((last_left, threshold)));
             }
         }
-        let (entries, scores) = (self.arranger.arrange(view, low, high), &mut self.scores);
+        let entries = if at_once {
+            self.arranger.count_at_once(view, column, rows)
+        } else {
+            self.arranger.arrange(view, low, high)
+        };
+        if entries[0].rank == entries[entries.len() - 1].rank {
+            return Finding::Constant;
+        }
         let mut found = with_side!(self, view, |side| if column.categorical {
             Categories::new(view, column, entries).best(side, splits, random)
         } else {
-            best_threshold(side, view, entries, gap_rank, scores)
+            best_threshold(side, view, entries, gap_rank, &mut self.scores)
         });
         if let (
             Some((last_left, threshold)),

@@ -36,7 +36,7 @@ pub(super) struct View {
     pub(super) measure: Measure,
     /// For each row, its weight and its centred target. Under `Variance` the target is multiplied by the weight.
     pub(super) items: Vec<[f64; 2]>,
-    /// For each row, the position of its class in `present`.
+    /// For each row, the position of its class in `present`, unless the node is pure.
     pub(super) classes: Vec<u32>,
     /// The classes in the node, rising, with their weights.
     pub(super) present: Vec<(u32, f64)>,
@@ -52,7 +52,7 @@ pub(super) struct View {
     /// The least weight of a branch.
     pub(super) min_leaf: f64,
     /// By class code; all 0 between nodes.
-    totals: Vec<f64>,
+    totals: Vec<[f64; 2]>,
     positions: Vec<u32>,
     spare: Vec<[f64; 2]>,
 }
@@ -62,10 +62,7 @@ impl View {
         self.items.clear();
         match response {
             Response::Classes { codes, count } => {
-                self.items.extend(rows.iter().map(|&row| [weights[row as usize], 0.0]));
-                self.classes.clear();
-                self.classes.extend(rows.iter().map(|&row| codes[row as usize]));
-                self.count_classes(*count);
+                self.count_classes(codes, *count, weights, rows);
                 self.measure_classes(criterion);
             }
             Response::Values { values, unit } => {
@@ -75,20 +72,33 @@ impl View {
         }
     }
 
-    fn count_classes(&mut self, count: usize) {
+    fn count_classes(&mut self, codes: &[u32], count: usize, weights: &[f64], rows: &[u32]) {
+        // Alternate rows add to two totals, so that a run of one class does not wait on a single sum.
         let (totals, positions) = (room(&mut self.totals, count), room(&mut self.positions, count));
-        self.present.clear();
-        for (&class, item) in self.classes.iter().zip(&self.items) {
-            if totals[class as usize] == 0.0 {
-                self.present.push((class, 0.0));
-            }
-            totals[class as usize] += item[0];
+        self.classes.resize(rows.len(), 0);
+        self.items.extend(rows.iter().zip(&mut self.classes).enumerate().map(|(i, (&row, class))| {
+            *class = codes[row as usize];
+            totals[*class as usize][i % 2] += weights[row as usize];
+            [weights[row as usize], 0.0]
+        }));
+        let (present, mut found) = (&mut self.present, 0);
+        present.resize(count.min(rows.len()) + 1, (0, 0.0));
+        let mut collect = |class: u32| {
+            let [even, odd] = std::mem::take(&mut totals[class as usize]);
+            present[found] = (class, even + odd);
+            found += usize::from(even + odd > 0.0);
+        };
+        if count <= 2 * rows.len() {
+            (0..count as u32).for_each(collect);
+        } else {
+            self.classes.iter().for_each(|&class| collect(class));
+            present[..found].sort_unstable_by_key(|&(class, _)| class);
         }
-        self.present.sort_unstable_by_key(|&(class, _)| class);
-        for ((class, total), position) in self.present.iter_mut().zip(0..) {
-            (*total, positions[*class as usize]) = (std::mem::take(&mut totals[*class as usize]), position);
+        present.truncate(found);
+        if (2..count).contains(&found) {
+            present.iter().zip(0..).for_each(|(&(class, _), position)| positions[class as usize] = position);
+            self.classes.iter_mut().for_each(|class| *class = positions[*class as usize]);
         }
-        self.classes.iter_mut().for_each(|class| *class = positions[*class as usize]);
     }
 
     fn measure_classes(&mut self, criterion: Criterion) {

@@ -10,6 +10,9 @@ use rayon::prelude::*;
 use super::tree::Node;
 use super::{Tree, room};
 
+/// How many walks are interleaved.
+const ABREAST: usize = 8;
+
 /// Consecutive rows, column after column, with the working space to walk them.
 #[derive(Debug, Default)]
 pub struct Block {
@@ -56,24 +59,38 @@ impl Block {
         }
     }
 
-    /// Each pass moves every unfinished row one level down and drops those that stood in a leaf.
+    /// Each pass takes every unfinished row a few levels down, several abreast, and drops those that are in a leaf.
     #[inline(always)]
     fn descend(&mut self, tree: &Tree, branch: impl Fn(Node, f64) -> u32) -> &[u32] {
+        const LEVELS: usize = 4;
         let (values, stride, nodes) = (self.values.as_slice(), self.stride, tree.nodes.as_slice());
-        let leaves = room(&mut self.leaves, self.rows.len());
-        let mut moving = room(&mut self.moving, self.rows.len());
+        let (leaves, mut count) = (room(&mut self.leaves, self.rows.len()), self.rows.len());
+        let moving = room(&mut self.moving, count + ABREAST);
         moving.iter_mut().zip(0..).for_each(|(slot, row)| *slot = [row, 0]);
-        while !moving.is_empty() {
-            let mut kept = 0;
-            for i in 0..moving.len() {
-                let [row, at] = moving[i];
-                let node = nodes[at as usize];
-                leaves[row as usize] = at;
-                moving[kept] =
-                    [row, node.first_child + branch(node, values[node.column() * stride + row as usize])];
-                kept += usize::from(node.first_child != 0);
+        while count > 0 {
+            // The last group is filled up with copies of the first row.
+            let (first, padded) = (moving[0], count.next_multiple_of(ABREAST));
+            moving[count..padded].fill(first);
+            for group in moving[..padded].as_chunks_mut::<ABREAST>().0 {
+                for _ in 0..LEVELS {
+                    for [row, at] in &mut *group {
+                        let node = nodes[*at as usize];
+                        let next =
+                            node.first_child + branch(node, values[node.column() * stride + *row as usize]);
+                        *at = std::hint::select_unpredictable(node.first_child == 0, *at, next);
+                    }
+                }
             }
-            moving = &mut moving[..kept];
+            let mut kept = 0;
+            for group in ml_core::parallel::blocks(0..count, ABREAST) {
+                let held: [[u32; 2]; ABREAST] = std::array::from_fn(|k| moving[group.start + k]);
+                let goes_on = held.map(|[_, at]| nodes[at as usize].first_child != 0);
+                for (&[row, at], goes_on) in held[..group.len()].iter().zip(goes_on) {
+                    (leaves[row as usize], moving[kept]) = (at, [row, at]);
+                    kept += usize::from(goes_on);
+                }
+            }
+            count = kept;
         }
         leaves
     }
@@ -108,7 +125,6 @@ pub fn map_blocks(
 
 /// Calls `visit(t, leaf)` with the leaf of `row` in each tree `t`, in order and without allocating.
 pub fn for_each_leaf(trees: &[Tree], row: &[f64], mut visit: impl FnMut(usize, usize)) {
-    const ABREAST: usize = 8;
     for (g, group) in trees.chunks(ABREAST).enumerate() {
         let (mut places, mut moved) = ([0; ABREAST], true);
         while std::mem::take(&mut moved) {
