@@ -1,0 +1,157 @@
+//! Turning each column into bytes.
+
+use ml_core::linalg::max_abs;
+use ml_core::rand::seq::index;
+use ml_core::{Features, Result, Rng, validate};
+use ml_trees::engine::midpoint;
+use rayon::prelude::*;
+
+/// For values. The last byte is kept for gaps.
+pub(super) const MAX_BINS: usize = 255;
+/// Edges are placed on a sample of this many rows.
+const SAMPLE: usize = 200_000;
+
+/// A way to give each value of a column a byte.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Bins {
+    /// Rising. A value's bin is the number of edges below it.
+    Edges(Vec<f64>),
+    /// The rising categories that have a bin each. The others share the next.
+    Categories(Vec<u32>),
+}
+
+impl Bins {
+    /// The number of bins for values, which is also the bin of gaps.
+    pub(super) fn count(&self) -> usize {
+        1 + match self {
+            Self::Edges(edges) => edges.len(),
+            Self::Categories(categories) => categories.len(),
+        }
+    }
+
+    /// Writes the bin of each of `values` to `out`, and `gap` for a gap.
+    pub(super) fn assign(&self, values: &[f64], gap: u8, out: &mut [u8]) {
+        match self {
+            Self::Edges(edges) => match edges.len() {
+                0..2 => count_edges_below::<2>(edges, values, gap, out),
+                2..16 => count_edges_below::<16>(edges, values, gap, out),
+                _ => count_edges_below::<256>(edges, values, gap, out),
+            },
+            Self::Categories(categories) => out.iter_mut().zip(values).for_each(|(bin, &value)| {
+                let own = categories.binary_search(&(value as u32)).unwrap_or(categories.len());
+                *bin = if value.is_nan() { gap } else { own as u8 };
+            }),
+        }
+    }
+}
+
+/// A binary search of fixed length without jumps, for several values abreast. There are fewer edges than `SLOTS`.
+fn count_edges_below<const SLOTS: usize>(edges: &[f64], values: &[f64], gap: u8, out: &mut [u8]) {
+    const ABREAST: usize = 8;
+    let mut padded = [f64::INFINITY; SLOTS];
+    padded[..edges.len()].copy_from_slice(edges);
+    let search = |values: &[f64; ABREAST]| -> [u8; ABREAST] {
+        let mut below = [0; ABREAST];
+        for level in (0..SLOTS.ilog2()).rev() {
+            for (below, &value) in below.iter_mut().zip(values) {
+                let further = *below + (1 << level);
+                *below =
+                    std::hint::select_unpredictable(padded[(further - 1) % SLOTS] < value, further, *below);
+            }
+        }
+        std::array::from_fn(|k| if values[k].is_nan() { gap } else { below[k] as u8 })
+    };
+    let ((groups, rest), (out, out_rest)) = (values.as_chunks(), out[..values.len()].as_chunks_mut());
+    out.iter_mut().zip(groups).for_each(|(out, group)| *out = search(group));
+    let last = search(&std::array::from_fn(|k| rest.get(k).copied().unwrap_or(0.0)));
+    out_rest.copy_from_slice(&last[..rest.len()]);
+}
+
+pub(super) struct BinnedColumn {
+    pub(super) bins: Bins,
+    pub(super) codes: Vec<u8>,
+}
+
+pub(super) fn bin_columns(
+    x: &Features,
+    weights: &[f64],
+    max_bins: usize,
+    rng: &mut Rng,
+) -> Result<Vec<BinnedColumn>> {
+    let n = x.n_rows();
+    validate::matrix_size("the binned columns", n, x.n_columns(), "select fewer rows or columns")?;
+    let mut sample = if n > SAMPLE { index::sample(rng, n, SAMPLE).into_vec() } else { (0..n).collect() };
+    sample.sort_unstable();
+    let weights = Some(weights).filter(|weights| weights.iter().any(|&weight| weight != weights[0]));
+    let bin = |j: usize, column: &[f64]| {
+        if !max_abs(column).is_finite() && column.iter().any(|value| value.is_infinite()) {
+            return None;
+        }
+        let bins = match x.schema().categories(j) {
+            Some(_) => Bins::Categories(heaviest(distinct(column, 0..n, weights), max_bins - 1)),
+            None => Bins::Edges(edges(&distinct(column, sample.iter().copied(), weights), max_bins)),
+        };
+        let mut codes = vec![0; n];
+        bins.assign(column, bins.count() as u8, &mut codes);
+        Some(BinnedColumn { bins, codes })
+    };
+    // One dense column at a time, which bounds the memory of each thread.
+    let columns: Option<Vec<BinnedColumn>> = match x.is_sparse() {
+        true => x.map_columns(bin).into_iter().collect(),
+        false => (0..x.n_columns()).into_par_iter().with_max_len(1).map(|j| bin(j, &x.column(j))).collect(),
+    };
+    columns.map_or_else(|| x.require_no_infinity().map(|()| Vec::new()), Ok)
+}
+
+/// The rising values of `rows`, each with its weight.
+fn distinct(column: &[f64], rows: impl Iterator<Item = usize>, weights: Option<&[f64]>) -> Vec<[f64; 2]> {
+    let present = rows.filter(|&i| !column[i].is_nan());
+    if let Some(weights) = weights {
+        let mut pairs: Vec<[f64; 2]> = present.map(|i| [column[i] + 0.0, weights[i]]).collect();
+        pairs.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        return pairs
+            .chunk_by(|a, b| a[0] == b[0])
+            .map(|run| [run[0][0], run.iter().map(|pair| pair[1]).sum()])
+            .collect();
+    }
+    // Flipping the magnitude of negative numbers makes the bits sort as the numbers do, and is its own inverse.
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let mut keys: Vec<i64> = present.map(|i| flip((column[i] + 0.0).to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.chunk_by(|a, b| a == b).map(|run| [f64::from_bits(flip(run[0]) as u64), run.len() as f64]).collect()
+}
+
+/// Closes each bin where it is nearest to its share of the weight that is left, or once every value can have its own.
+fn edges(values: &[[f64; 2]], max_bins: usize) -> Vec<f64> {
+    let (mut edges, mut filled, mut left) = (Vec::new(), 0.0, values.iter().map(|pair| pair[1]).sum::<f64>());
+    for (k, pair) in values.windows(2).enumerate() {
+        let bins_left = max_bins - edges.len();
+        filled += pair[0][1];
+        if bins_left > 1
+            && (values.len() - k <= bins_left || (filled + pair[1][1] / 2.0) * bins_left as f64 > left)
+        {
+            edges.push(midpoint(pair[0][0], pair[1][0]));
+            (left, filled) = (left - filled, 0.0);
+        }
+    }
+    edges
+}
+
+fn heaviest(mut categories: Vec<[f64; 2]>, most: usize) -> Vec<u32> {
+    categories.sort_by(|a, b| b[1].total_cmp(&a[1]));
+    let mut kept: Vec<u32> = categories.iter().take(most).map(|pair| pair[0] as u32).collect();
+    kept.sort_unstable();
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heavy_value_gets_its_own_bin_and_the_rest_share_evenly() {
+        let values = Vec::from_iter((0..13).map(|v| [f64::from(v), if v == 3 { 1000.0 } else { 1.0 }]));
+        assert_eq!(edges(&values, 5), [2.5, 3.5, 6.5, 9.5]);
+        assert_eq!(edges(&values, 13).len(), 12);
+    }
+}

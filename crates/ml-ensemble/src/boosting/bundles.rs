@@ -1,0 +1,133 @@
+//! The binned rows as histograms read them: row after row, with columns of few bins sharing a byte.
+//!
+//! A shared byte numbers the combinations that occur, so the one-hot codes of a variable cost one addition a row
+//! between them. Nothing is approximated: each column's histogram is a margin of its bundle's.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::bins::BinnedColumn;
+
+/// Columns of at most this many bins may share a byte.
+const FEW_BINS: usize = 16;
+
+struct Bundle {
+    columns: Vec<usize>,
+    /// For each byte that occurs, the bin of each column.
+    combinations: Vec<Vec<u8>>,
+}
+
+/// How the sums by byte of a bundle go into a histogram.
+pub(super) enum Margins {
+    /// One column, whose bytes are its bins.
+    Own(Range<usize>),
+    /// For each column, the place of the bin that most bytes have, and the other bytes with their places.
+    Shared { combinations: usize, columns: Vec<(usize, Vec<(u8, u32)>)> },
+}
+
+pub(super) struct Binned {
+    pub(super) columns: Vec<BinnedColumn>,
+    /// Where the bins of each column, its gaps last, stand in a histogram.
+    pub(super) spans: Vec<Range<usize>>,
+    pub(super) bundles: Vec<Margins>,
+    /// From `first_word` on, which starts a cache line, `words_per_row` words for each row. Each word has the bytes of
+    /// `bundles_per_word` bundles.
+    words: Vec<u64>,
+    first_word: usize,
+    pub(super) words_per_row: usize,
+    pub(super) bundles_per_word: usize,
+}
+
+impl Bundle {
+    fn margins(&self, spans: &[Range<usize>]) -> Margins {
+        let margin = |(k, &j): (usize, &usize)| {
+            let bins = || self.combinations.iter().map(|bins| usize::from(bins[k]));
+            let usual = (0..spans[j].len())
+                .max_by_key(|&bin| bins().filter(|&other| other == bin).count())
+                .unwrap_or(0);
+            let others = bins().enumerate().filter(|&(_, bin)| bin != usual);
+            (
+                spans[j].start + usual,
+                others.map(|(byte, bin)| (byte as u8, (spans[j].start + bin) as u32)).collect(),
+            )
+        };
+        Margins::Shared {
+            combinations: self.combinations.len(),
+            columns: self.columns.iter().enumerate().map(margin).collect(),
+        }
+    }
+
+    /// Adds column `j` and renumbers `bytes`, unless that would take more than `limit` combinations.
+    fn absorb(&mut self, bytes: &mut [u8], j: usize, codes: &[u8], limit: usize) -> bool {
+        let pair = |byte: u8, code: u8| usize::from(byte) * FEW_BINS + usize::from(code) % FEW_BINS;
+        let (mut occurs, mut renumbered) = ([false; 256 * FEW_BINS], [0; 256 * FEW_BINS]);
+        bytes.iter().zip(codes).for_each(|(&byte, &code)| occurs[pair(byte, code)] = true);
+        let pairs: Vec<usize> =
+            (0..self.combinations.len() * FEW_BINS).filter(|&pair| occurs[pair]).collect();
+        if pairs.len() > limit {
+            return false;
+        }
+        pairs.iter().enumerate().for_each(|(byte, &pair)| renumbered[pair] = byte as u8);
+        bytes.iter_mut().zip(codes).for_each(|(byte, &code)| *byte = renumbered[pair(*byte, code)]);
+        let extended =
+            |&pair: &usize| [&self.combinations[pair / FEW_BINS][..], &[(pair % FEW_BINS) as u8]].concat();
+        self.combinations = pairs.iter().map(extended).collect();
+        self.columns.push(j);
+        true
+    }
+}
+
+impl Binned {
+    pub(super) fn new(columns: Vec<BinnedColumn>) -> Self {
+        let n = columns[0].codes.len();
+        // Every histogram pays for each combination, so there must be far fewer than rows.
+        let limit = (n / 256).min(256);
+        let (few, alone): (Vec<usize>, Vec<usize>) =
+            (0..columns.len()).partition(|&j| columns[j].bins.count() < FEW_BINS.min(limit));
+        let mut shared: Vec<(Bundle, Vec<u8>)> = Vec::new();
+        for j in few {
+            if !shared
+                .last_mut()
+                .is_some_and(|(bundle, bytes)| bundle.absorb(bytes, j, &columns[j].codes, limit))
+            {
+                let combinations = (0..=columns[j].bins.count() as u8).map(|bin| vec![bin]).collect();
+                shared.push((Bundle { columns: vec![j], combinations }, columns[j].codes.clone()));
+            }
+        }
+        let sources: Vec<&[u8]> =
+            (alone.iter().map(|&j| &*columns[j].codes)).chain(shared.iter().map(|s| &*s.1)).collect();
+        let words_per_row = sources.len().div_ceil(8);
+        let bundles_per_word = sources.len().div_ceil(words_per_row);
+        let mut words = vec![0u64; n * words_per_row + 8];
+        let first_word = words.as_ptr().align_offset(64).min(8);
+        words[first_word..][..n * words_per_row].par_chunks_mut(256 * words_per_row).enumerate().for_each(
+            |(block, words)| {
+                for (b, source) in sources.iter().enumerate() {
+                    let places = words[b / bundles_per_word..].iter_mut().step_by(words_per_row);
+                    let shift = 8 * (b % bundles_per_word);
+                    places
+                        .zip(&source[block * 256..])
+                        .for_each(|(word, &byte)| *word |= u64::from(byte) << shift);
+                }
+            },
+        );
+        let span = |end: &mut usize, column: &BinnedColumn| {
+            Some(std::mem::replace(end, *end + column.bins.count() + 1)..*end)
+        };
+        let spans: Vec<Range<usize>> = columns.iter().scan(0, span).collect();
+        let alone = alone.into_iter().map(|j| Margins::Own(spans[j].clone()));
+        let bundles = alone.chain(shared.iter().map(|(bundle, _)| bundle.margins(&spans))).collect();
+        Self { columns, spans, bundles, words, first_word, words_per_row, bundles_per_word }
+    }
+
+    /// The words of the rows from `first_row` on.
+    pub(super) fn words_from(&self, first_row: usize) -> &[u64] {
+        &self.words[self.first_word + first_row * self.words_per_row..]
+    }
+
+    /// The length of a histogram.
+    pub(super) fn n_cells(&self) -> usize {
+        self.spans.last().map_or(0, |span| span.end)
+    }
+}

@@ -1,0 +1,268 @@
+//! The rounds of boosting, and when they stop.
+
+use ml_core::linalg::power_of_two_near;
+use ml_core::rand::RngExt;
+use ml_core::split::HoldOut;
+use ml_core::text::significant;
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, FitReport, Result, StopReason, Task, parallel,
+    validate,
+};
+use ml_trees::engine::{Tree, map_blocks};
+use rayon::prelude::*;
+
+use super::GradientBoosting;
+use super::bins::bin_columns;
+use super::bundles::Binned;
+use super::grower::Grower;
+use super::histogram::Units;
+use super::loss::{CHUNK, Loss, Objective, Scored};
+use super::model::{GradientBoostingModel, Learned};
+use super::shard::Shard;
+use super::split::Rules;
+
+/// The least sum of hessians in a leaf, relative to the hessian of a typical row.
+const MIN_HESSIAN: f64 = 1e-3;
+/// The fewest rows that are worth a thread of their own.
+const SHARD_ROWS: usize = 8 * CHUNK;
+
+impl Fit for GradientBoosting {
+    type Model = GradientBoostingModel;
+
+    fn capabilities(&self) -> Capabilities {
+        let tasks = self.loss.map_or(vec![Task::Classify, Task::Regress], |loss| vec![loss.task()]);
+        let classifies = tasks.contains(&Task::Classify);
+        Capabilities::new(&tasks)
+            .gaps(true)
+            .categories(true)
+            .sparse(true)
+            .weights(true)
+            .probabilities(classifies)
+    }
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<GradientBoostingModel> {
+        let who = self
+            .loss
+            .map_or("gradient boosting".to_owned(), |loss| format!("boosting whose `loss` is {loss}"));
+        let data = data.admit(&who, &self.capabilities())?;
+        self.check()?;
+        let (training, validation) = match context.validation() {
+            _ if !self.early_stopping => (data, None),
+            Some(validation) => (data, Some(validation.clone())),
+            None => {
+                let (training, held) =
+                    HoldOut::new(self.validation_fraction).seed(context.seed()).split(&data)?.apply(&data)?;
+                (training, Some(held))
+            }
+        };
+        // From inside the pool, handing out the many small steps of a round does not put this thread to sleep.
+        rayon::scope(|_| self.boost(&training, validation.as_ref(), context)).map(GradientBoostingModel::new)
+    }
+}
+
+/// How the targets and weights of any rows are read for one fit.
+struct Reader<'a> {
+    training: &'a Dataset<'a>,
+    loss: Loss,
+    /// The codes of the classes that training has.
+    present: Vec<u32>,
+    class_weights: Option<Vec<f64>>,
+}
+
+impl Reader<'_> {
+    /// A row of a class that training lacks gets weight 0: no score could lower its loss.
+    fn read(&self, data: &Dataset) -> Result<(Vec<f64>, Vec<f64>)> {
+        let mut weights = data.weights().map_or_else(|| vec![1.0; data.n_rows()], <[f64]>::to_vec);
+        let Ok(known) = self.training.labels() else {
+            let y = data.values()?;
+            if let Some(i) = y.iter().position(|&y| y < 0.0).filter(|_| self.loss == Loss::Poisson) {
+                let (row, value) = (data.features().source_row(i) + 1, y[i]);
+                return Err(Error::data(format!(
+                    "the target of row {row} is {value}; the Poisson loss needs 0 or more"
+                )));
+            }
+            return Ok((y.to_vec(), weights));
+        };
+        let meaning = |label| {
+            let code = known.classes().code(label)?;
+            let factor = self.class_weights.as_ref().map_or(1.0, |factors| factors[code as usize]);
+            Some((self.present.binary_search(&code).ok()? as f64, factor))
+        };
+        let (labels, codes) = (data.labels()?, data.labels()?.codes());
+        let meanings: Vec<(f64, f64)> =
+            labels.classes().iter().map(|label| meaning(label).unwrap_or((0.0, 0.0))).collect();
+        weights.iter_mut().zip(codes).for_each(|(weight, &code)| *weight *= meanings[code as usize].1);
+        Ok((codes.iter().map(|&code| meanings[code as usize].0).collect(), weights))
+    }
+}
+
+/// The validation rows, and their losses before the first round and after each.
+struct Watch<'a> {
+    x: Features<'a>,
+    scored: Scored,
+    losses: Vec<f64>,
+    best_round: usize,
+}
+
+impl<'a> Watch<'a> {
+    fn new(validation: &Dataset<'a>, reader: &Reader, baseline: &[f64]) -> Result<Self> {
+        let (x, (y, mut weights)) =
+            (reader.training.features().schema().align(validation.features())?, reader.read(validation)?);
+        x.require_no_infinity()?;
+        let total: f64 = weights.iter().sum();
+        if total == 0.0 {
+            return Err(Error::data(
+                "no row has a positive weight and a class that training has; give at least one",
+            ));
+        }
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        Ok(Self { x, scored: Scored::new(&y, &weights, baseline), losses: Vec::new(), best_round: 0 })
+    }
+
+    /// Adds the `trees` of a round, and returns for how many rounds the loss has not fallen.
+    fn record(&mut self, trees: &[Tree], objective: &Objective, tol: f64) -> Result<usize> {
+        for (tree, scores) in trees.iter().zip(&mut self.scored.scores) {
+            let steps = map_blocks(&self.x, self.x.schema(), 1, 1024, |block, out| {
+                out.iter_mut()
+                    .zip(block.leaves(tree))
+                    .for_each(|(step, &leaf)| *step = tree.value(leaf as usize));
+            })?;
+            ml_core::linalg::axpy(1.0, steps.as_slice(), scores);
+        }
+        let (round, loss) =
+            (self.losses.len(), objective.derive(&mut self.scored).iter().map(|sums| sums[0]).sum());
+        self.losses.push(finite(loss, round)?);
+        if loss < self.losses[self.best_round] * (1.0 - tol) {
+            self.best_round = round;
+        }
+        Ok(round - self.best_round)
+    }
+}
+
+fn finite(sum: f64, round: usize) -> Result<f64> {
+    let remedy = if round == 0 { "rescale the target" } else { "lower `learning_rate`" };
+    if sum.is_finite() {
+        Ok(sum)
+    } else {
+        Err(Error::numerical(format!("the loss overflowed in round {round}; {remedy}")))
+    }
+}
+
+impl GradientBoosting {
+    fn reader<'a>(&self, training: &'a Dataset<'a>) -> Result<Reader<'a>> {
+        let loss = self.loss.unwrap_or(if training.task() == Task::Classify {
+            Loss::LogLoss
+        } else {
+            Loss::SquaredError
+        });
+        let totals = training.labels().map_or(Vec::new(), |labels| labels.class_totals(None));
+        let present = (0..).zip(totals).filter(|&(_, total)| total > 0.0).map(|(code, _)| code).collect();
+        Ok(Reader { training, loss, present, class_weights: self.class_weight.factors(training)? })
+    }
+
+    /// Refuses what would silently give a constant or overflow.
+    fn check_rows(&self, loss: Loss, y: &[f64], total_weight: f64, n_scores: usize) -> Result<()> {
+        let two_leaves = self.min_samples_leaf.saturating_mul(2);
+        if self.min_samples_leaf > 1 && total_weight < two_leaves as f64 && y.len() >= two_leaves {
+            let total = significant(total_weight, 4);
+            return Err(Error::data(format!(
+                "weights are counts, and these sum to {total}, too little for two leaves of `min_samples_leaf`; scale them up"
+            )));
+        }
+        if loss == Loss::Poisson && y.iter().all(|&y| y == 0.0) {
+            return Err(Error::data("every target is 0; the Poisson loss needs at least one above that"));
+        }
+        validate::matrix_size("the scores", y.len(), 3 * n_scores, "use fewer rows or classes").map(drop)
+    }
+
+    fn boost(&self, training: &Dataset, validation: Option<&Dataset>, context: &Context) -> Result<Learned> {
+        let (x, reader, mut rng) = (training.features(), self.reader(training)?, context.rng(0));
+        let ((y, mut weights), mut objective) =
+            (reader.read(training)?, Objective::new(reader.loss, self.quantile));
+        let (n, total_weight) = (y.len(), weights.iter().sum::<f64>());
+        self.check_rows(reader.loss, &y, total_weight, reader.present.len())?;
+        let (baseline, draws) =
+            (objective.baseline(&y, &weights, reader.present.len()), self.max_features.of(x.n_columns())?);
+        let watch = validation.map(|validation| Watch::new(validation, &reader, &baseline));
+        let mut watch = watch.transpose().map_err(|error| error.at("in the validation set"))?;
+        // Light weights are brought up to 1 and heavy ones down, by a power of two that the limits follow.
+        let unit = power_of_two_near(total_weight / n as f64);
+        let unit = if (1.0..1e6).contains(&unit) { 1.0 } else { unit };
+        weights.iter_mut().for_each(|weight| *weight /= unit);
+        let (binned, units) =
+            (Binned::new(bin_columns(x, &weights, self.max_bins, &mut rng)?), Units::new(&weights));
+        let open_leaves = self.max_leaves.min(n / self.min_samples_leaf + 1);
+        validate::matrix_size(
+            "the histograms",
+            open_leaves,
+            2 * binned.n_cells(),
+            "lower `max_leaves` or `max_bins`",
+        )?;
+        let shard_rows =
+            n.div_ceil((n / SHARD_ROWS).clamp(1, rayon::current_num_threads())).next_multiple_of(CHUNK);
+        let shard = |rows: std::ops::Range<usize>| {
+            Shard::new(&binned, rows.start, Scored::new(&y[rows.clone()], &weights[rows], &baseline))
+        };
+        let shards = Vec::from_iter(parallel::blocks(0..n, shard_rows)).into_par_iter().map(shard).collect();
+        drop((y, weights));
+
+        let min_weight =
+            if self.min_samples_leaf > 1 { self.min_samples_leaf as f64 / unit * units.weight } else { 1.0 };
+        let typical_hessian = match reader.loss {
+            Loss::LogLoss => 1.0,
+            Loss::Poisson => baseline[0].exp(),
+            _ => 0.0,
+        };
+        let mut grower =
+            Grower { settings: self, binned: &binned, shards, draws, rng, idle_histograms: Vec::new() };
+        let (mut trees, mut gains, mut losses) = (Vec::new(), vec![0.0; x.n_columns()], Vec::new());
+        let (mut best_gains, mut stop) = (gains.clone(), StopReason::IterationLimit);
+        let rounds = if reader.present.len() == 1 { 0 } else { self.rounds };
+        for round in 0..=rounds {
+            objective.adapt(grower.shards.iter().map(|shard| &shard.scored));
+            let chunks: Vec<_> =
+                grower.shards.par_iter_mut().map(|shard| objective.derive(&mut shard.scored)).collect();
+            let [loss, gradients, hessians] =
+                [0, 1, 2].map(|k| finite(chunks.iter().flatten().map(|sums| sums[k]).sum(), round));
+            losses.push(if rounds == 0 { 0.0 } else { loss? / (total_weight / unit) });
+            context.progress("round", round, rounds, losses.last().copied())?;
+            if let Some(watch) = &mut watch {
+                let stale = watch.record(
+                    &trees[trees.len().saturating_sub(baseline.len())..],
+                    &objective,
+                    self.tol,
+                )?;
+                if stale == 0 {
+                    best_gains.clone_from(&gains);
+                }
+                if stale >= self.patience || rounds == 0 {
+                    stop = StopReason::EarlyStopped;
+                    break;
+                }
+            }
+            if round < rounds {
+                let units = units.for_sums(gradients?, hessians?);
+                let (l2, min_hessian) =
+                    (self.l2 / unit * units.hessian, MIN_HESSIAN * typical_hessian * units.hessian);
+                let rules = Rules { units, l2, min_weight: (min_weight.round() as i64).max(1), min_hessian };
+                let chosen = (self.subsample < 1.0)
+                    .then(|| Vec::from_iter((0..n).map(|_| grower.rng.random_bool(self.subsample))));
+                trees.extend(
+                    (0..baseline.len())
+                        .map(|score| grower.grow(score, &objective, &rules, chosen.as_deref(), &mut gains)),
+                );
+            }
+        }
+        if trees.iter().any(|tree| tree.leaves().any(|leaf| !tree.value(leaf).is_finite())) {
+            finite(f64::INFINITY, rounds)?;
+        }
+        let report = watch.map(|watch| {
+            trees.truncate(watch.best_round * baseline.len());
+            losses.truncate(watch.best_round + 1);
+            gains = best_gains;
+            FitReport::new(stop, watch.losses.len() - 1, watch.losses)
+        });
+        let (schema, output, Reader { loss, present, .. }) = (x.schema().clone(), training.output(), reader);
+        Ok(Learned { schema, output, loss, present, baseline, trees, gains, training_loss: losses, report })
+    }
+}

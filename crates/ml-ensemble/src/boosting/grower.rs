@@ -1,0 +1,178 @@
+//! Growing one tree, best leaf first, over all the shards.
+
+use ml_core::Rng;
+use ml_core::rand::seq::index;
+use ml_trees::engine::Tree;
+use rayon::prelude::*;
+
+use super::GradientBoosting;
+use super::bundles::Binned;
+use super::histogram::Cell;
+use super::loss::{Loss, Objective};
+use super::shard::Shard;
+use super::split::{Rules, Split};
+
+/// Below this many additions to histograms, or cells to search, one thread is quicker than several.
+const WORTH_THREADS: usize = 1 << 13;
+const WORTH_TWO_SEARCHES: usize = 1 << 11;
+/// The longest Newton step on a logarithmic scale. Where the hessian is near 0 the parabola says little.
+const LONGEST_LOG_STEP: f64 = 10.0;
+
+struct Leaf {
+    node: usize,
+    depth: usize,
+    total: Cell,
+    /// Kept only while the leaf has a split to offer.
+    histogram: Vec<Cell>,
+    split: Option<Split>,
+}
+
+pub(super) struct Grower<'a> {
+    pub(super) settings: &'a GradientBoosting,
+    pub(super) binned: &'a Binned,
+    pub(super) shards: Vec<Shard>,
+    /// How many columns each node draws.
+    pub(super) draws: usize,
+    pub(super) rng: Rng,
+    pub(super) idle_histograms: Vec<Vec<Cell>>,
+}
+
+impl Grower<'_> {
+    /// Grows a tree for `score` on the `chosen` rows, adds it to the scores of all, and adds its gains by column.
+    pub(super) fn grow(
+        &mut self,
+        score: usize,
+        objective: &Objective,
+        rules: &Rules,
+        chosen: Option<&[bool]>,
+        gains: &mut [f64],
+    ) -> Tree {
+        let histogram = self.histogram_after(true, Some(0), |shard| shard.start(score, rules.units, chosen));
+        let total =
+            histogram[self.binned.spans[0].clone()].iter().fold(Cell::default(), |sum, &cell| sum + cell);
+        let split = rules.best_split(self.binned, &self.draw_columns(), &histogram, total);
+        let (mut tree, mut leaves) =
+            (Tree::new(0.0), vec![Leaf { node: 0, depth: 0, total, histogram, split }]);
+        while leaves.len() < self.settings.max_leaves {
+            let offers =
+                leaves.iter().enumerate().filter_map(|(k, leaf)| Some((k, leaf.split.as_ref()?.gain)));
+            let Some((best, _)) =
+                offers.reduce(|best, next| if next.1 > best.1 * (1.0 + 1e-9) { next } else { best })
+            else {
+                break;
+            };
+            let Some(split) = leaves[best].split.take() else { break };
+            gains[split.column] +=
+                split.gain / rules.units.gradient * (rules.units.hessian / rules.units.gradient);
+            self.divide(&mut tree, &mut leaves, best, &split, rules);
+        }
+        let steps = self.steps(&leaves, objective, rules);
+        self.shards.par_iter_mut().for_each(|shard| shard.finish(score, &steps));
+        for (leaf, step) in leaves.into_iter().zip(steps) {
+            tree.set_value(leaf.node, step);
+            self.release(leaf.histogram);
+        }
+        tree
+    }
+
+    /// The left child takes the place of leaf `k` and the right one comes last. Only the lighter one is counted.
+    fn divide(&mut self, tree: &mut Tree, leaves: &mut Vec<Leaf>, k: usize, split: &Split, rules: &Rules) {
+        let (binned, parent) = (self.binned, &mut leaves[k]);
+        let (test, goes_left) = split.test(&binned.columns[split.column].bins);
+        let (nodes, depth) = (tree.split(parent.node, split.column, test), parent.depth + 1);
+        let (totals, mut rest) =
+            ([split.left_total, parent.total - split.left_total], std::mem::take(&mut parent.histogram));
+        let weights = totals.map(|total| rules.units.read(total).2);
+        let may_grow = leaves.len() + 1 < self.settings.max_leaves && self.settings.max_depth != Some(depth);
+        let (open, lighter) =
+            (weights.map(|w| may_grow && w / 2 >= rules.min_weight), usize::from(weights[1] < weights[0]));
+        let size: usize = self.shards.iter().map(|shard| shard.size_of(k)).sum();
+        let counted = self.histogram_after(
+            size * (2 + binned.bundles.len() / 4) >= WORTH_THREADS,
+            open.contains(&true).then_some([k, leaves.len()][lighter]),
+            |shard| shard.split(k, &binned.columns[split.column].codes, &goes_left),
+        );
+        rest.iter_mut().zip(&counted).for_each(|(rest, &counted)| *rest = *rest - counted);
+        let histograms = if lighter == 0 { [counted, rest] } else { [rest, counted] };
+        let columns = [self.draw_columns(), self.draw_columns()];
+        let search = |side: usize| {
+            open[side].then(|| rules.best_split(binned, &columns[side], &histograms[side], totals[side]))?
+        };
+        let in_parallel = open == [true; 2] && binned.n_cells() >= WORTH_TWO_SEARCHES;
+        let splits =
+            if in_parallel { rayon::join(|| search(0), || search(1)) } else { (search(0), search(1)) };
+        for (side, (mut histogram, split)) in histograms.into_iter().zip([splits.0, splits.1]).enumerate() {
+            if split.is_none() {
+                self.release(std::mem::take(&mut histogram));
+            }
+            let child = Leaf { node: nodes.start + side, depth, total: totals[side], histogram, split };
+            if side == 0 { leaves[k] = child } else { leaves.push(child) }
+        }
+    }
+
+    /// Applies `change` to every shard, and then takes the histogram of `leaf`; an empty one for no leaf.
+    fn histogram_after(
+        &mut self,
+        parallel: bool,
+        leaf: Option<usize>,
+        change: impl Fn(&mut Shard) + Sync,
+    ) -> Vec<Cell> {
+        let binned = self.binned;
+        if parallel {
+            self.shards.par_iter_mut().for_each(|shard| {
+                change(shard);
+                leaf.into_iter().for_each(|leaf| shard.count(binned, leaf, &[]));
+            });
+        } else {
+            self.shards.iter_mut().for_each(change);
+        }
+        let (Some(leaf), [first, others @ ..]) = (leaf, &mut self.shards[..]) else { return Vec::new() };
+        if parallel {
+            for other in others {
+                first.histogram.iter_mut().zip(&other.histogram).for_each(|(sum, &cell)| *sum += cell);
+            }
+        } else {
+            first.count(binned, leaf, others);
+        }
+        std::mem::replace(&mut first.histogram, self.idle_histograms.pop().unwrap_or_default())
+    }
+
+    fn release(&mut self, histogram: Vec<Cell>) {
+        if !histogram.is_empty() {
+            self.idle_histograms.push(histogram);
+        }
+    }
+
+    fn draw_columns(&mut self) -> Vec<usize> {
+        let all = self.binned.columns.len();
+        if self.draws == all {
+            return (0..all).collect();
+        }
+        let mut drawn = index::sample(&mut self.rng, all, self.draws).into_vec();
+        drawn.sort_unstable();
+        drawn
+    }
+
+    /// What each leaf adds to the score.
+    fn steps(&self, leaves: &[Leaf], objective: &Objective, rules: &Rules) -> Vec<f64> {
+        let rate = self.settings.learning_rate;
+        if objective.searches_line() {
+            let residuals = |leaf| Vec::from_iter(self.shards.iter().flat_map(|shard| shard.residuals(leaf)));
+            return (0..leaves.len())
+                .into_par_iter()
+                .map(|leaf| rate * objective.line_search(&mut residuals(leaf)))
+                .collect();
+        }
+        let longest = if objective.loss == Loss::SquaredError { f64::INFINITY } else { LONGEST_LOG_STEP };
+        let newton = |leaf: &Leaf| {
+            let (gradient, hessian, _) = rules.units.read(leaf.total);
+            let step = -gradient / (hessian + rules.l2) * (rules.units.hessian / rules.units.gradient);
+            if hessian > 0.0 && hessian >= rules.min_hessian {
+                rate * step.clamp(-longest, longest)
+            } else {
+                0.0
+            }
+        };
+        leaves.iter().map(newton).collect()
+    }
+}

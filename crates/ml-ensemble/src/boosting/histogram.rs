@@ -1,0 +1,218 @@
+//! Sums of derivatives by bin, in fixed point.
+//!
+//! Integer sums are exact. So they do not depend on the order of the rows or the number of threads, and a node's
+//! histogram less that of one child is exactly that of the other.
+
+use std::ops::{Add, AddAssign, Sub};
+
+use ml_core::linalg::power_of_two_near;
+
+use super::bundles::{Binned, Margins};
+
+/// The sum of the gradients; and that of the hessians above that of the weights, which has the low bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(16))]
+pub(super) struct Cell([i64; 2]);
+
+impl Add for Cell {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self([self.0[0] + other.0[0], self.0[1] + other.0[1]])
+    }
+}
+
+impl AddAssign for Cell {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Cell {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self([self.0[0] - other.0[0], self.0[1] - other.0[1]])
+    }
+}
+
+impl Cell {
+    #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.0[1] == 0
+    }
+}
+
+/// The powers of two that a round's gradients, hessians and weights are multiplied by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Units {
+    pub(super) gradient: f64,
+    pub(super) hessian: f64,
+    pub(super) weight: f64,
+    weight_bits: u32,
+}
+
+/// The power of two that brings `sum` just below 2^`bits`.
+fn scale_for(sum: f64, bits: u32) -> f64 {
+    (f64::from(bits - 1).exp2() / power_of_two_near(sum)).min(power_of_two_near(f64::MAX))
+}
+
+impl Units {
+    /// Whole weights are kept as they are, and others rounded to about 2⁻²⁴ of their sum.
+    pub(super) fn new(weights: &[f64]) -> Self {
+        let total: f64 = weights.iter().sum();
+        let bits = (weights.len().ilog2() + 2).max(24);
+        let whole = total < f64::from(bits).exp2()
+            && weights.iter().all(|&weight| weight == f64::from(weight as u32));
+        // Rounding adds less than 1 for each row.
+        let (weight, weight_bits) =
+            if whole { (1.0, (total as u64).ilog2() + 1) } else { (scale_for(total, bits), bits + 1) };
+        Self { gradient: 1.0, hessian: 1.0, weight, weight_bits }
+    }
+
+    /// The units for derivatives whose magnitudes have these sums.
+    pub(super) fn for_sums(self, gradients: f64, hessians: f64) -> Self {
+        Self {
+            gradient: scale_for(gradients, 50),
+            hessian: scale_for(hessians, (62 - self.weight_bits).min(50)),
+            ..self
+        }
+    }
+
+    /// One row, whose hessian and weight are at least one unit.
+    #[inline(always)]
+    pub(super) fn cell(&self, gradient: f64, hessian: f64, weight: f64) -> Cell {
+        // Adding 1.5 · 2⁵² leaves the nearest integer in the low bits, which every instruction set can do to a vector.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        let round = |value: f64| (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i64;
+        let positive = |value: f64| round(if value > 1.0 { value } else { 1.0 });
+        Cell([
+            round(gradient * self.gradient),
+            positive(hessian * self.hessian) << self.weight_bits | positive(weight * self.weight),
+        ])
+    }
+
+    /// The gradient, hessian and weight of `cell`, in these units.
+    #[inline(always)]
+    pub(super) fn read(&self, Cell([gradient, packed]): Cell) -> (f64, f64, i64) {
+        (gradient as f64, (packed >> self.weight_bits) as f64, packed & ((1 << self.weight_bits) - 1))
+    }
+}
+
+/// A cell for each byte, and a few more so that the tables do not all start in the same cache set.
+type Table = [Cell; 260];
+
+/// Builds histograms. Rows are taken a tile at a time and bundles a word at a time, so that the tables being written
+/// stay in the first cache.
+pub(super) struct Accumulator {
+    /// By bundle; all 0 between histograms.
+    tables: Vec<Table>,
+    /// The rows of the current tile that take part, with their cells, and each of their words in turn.
+    cells: Vec<Cell>,
+    words: Vec<[u64; TILE + 8]>,
+}
+
+const TILE: usize = 1024;
+/// Rows that take no more words than this between them are in the second cache anyway.
+const CACHED_WORDS: usize = 1 << 17;
+/// After this many rows of one word, a few rows of the next tile are prefetched.
+const RUN: usize = 32;
+
+/// Starts loading `value` into the cache. On a large table, histograms otherwise spend half their time waiting for rows.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]
+fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes memory.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast());
+    }
+    let _ = value;
+}
+
+impl Accumulator {
+    pub(super) fn new(binned: &Binned) -> Self {
+        let tables = vec![[Cell::default(); 260]; binned.bundles.len()];
+        Self { tables, cells: vec![Cell::default(); TILE], words: vec![[0; TILE + 8]; binned.words_per_row] }
+    }
+
+    /// Adds `rows`, which index `cells` and count from `first_row` in `binned`. Rows with empty cells cost little.
+    pub(super) fn add(&mut self, binned: &Binned, first_row: usize, rows: &[u32], cells: &[Cell]) {
+        let (stride, all_words) = (binned.words_per_row, binned.words_from(first_row));
+        let kernel = |width: usize| {
+            [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>][width - 1]
+        };
+        let is_cached = cells.len() * (stride + 2) <= CACHED_WORDS;
+        for (t, tile) in rows.chunks(TILE).enumerate() {
+            let gather = match stride {
+                1 => Self::gather::<1>,
+                2 => Self::gather::<2>,
+                4 => Self::gather::<4>,
+                _ => Self::gather::<0>,
+            };
+            let kept = gather(self, tile, cells, all_words);
+            let coming = rows.get((t + 1) * TILE..).filter(|_| !is_cached).unwrap_or(&[]);
+            let (mut coming, run) =
+                (coming.chunks(RUN.div_ceil(stride)), if coming.is_empty() { TILE } else { RUN });
+            for (tables, words) in self.tables.chunks_mut(binned.bundles_per_word).zip(&self.words) {
+                for (words, run_cells) in words.chunks(run).zip(self.cells[..kept].chunks(run)) {
+                    for &row in coming.next().unwrap_or(&[]) {
+                        prefetch(&cells[row as usize]);
+                        prefetch(&all_words[row as usize * stride]);
+                    }
+                    kernel(tables.len())(tables, words, run_cells);
+                }
+            }
+        }
+    }
+
+    /// Fills the tile and returns its length. `STRIDE` is the number of words in a row, or 0 for any.
+    fn gather<const STRIDE: usize>(&mut self, rows: &[u32], cells: &[Cell], all_words: &[u64]) -> usize {
+        let stride = if STRIDE == 0 { self.words.len() } else { STRIDE };
+        let (kept_cells, words, mut kept) = (&mut self.cells[..TILE], &mut self.words[..stride], 0);
+        for &row in rows {
+            let (cell, own) = (cells[row as usize], &all_words[row as usize * stride..][..stride]);
+            kept_cells[kept % TILE] = cell;
+            words.iter_mut().zip(own).for_each(|(words, &word)| words[kept % TILE] = word);
+            kept += usize::from(!cell.is_empty());
+        }
+        kept
+    }
+
+    /// Moves all that was added into `histogram`, in place of what it held.
+    pub(super) fn drain(&mut self, binned: &Binned, histogram: &mut Vec<Cell>) {
+        histogram.clear();
+        histogram.resize(binned.n_cells(), Cell::default());
+        for (bundle, table) in binned.bundles.iter().zip(&mut self.tables) {
+            match bundle {
+                Margins::Own(span) => table[..span.len()].swap_with_slice(&mut histogram[span.clone()]),
+                Margins::Shared { combinations, columns } => {
+                    let total = table[..*combinations].iter().fold(Cell::default(), |sum, &cell| sum + cell);
+                    for (usual, others) in columns {
+                        let mut rest = total;
+                        for &(byte, place) in others {
+                            let cell = table[usize::from(byte)];
+                            histogram[place as usize] += cell;
+                            rest = rest - cell;
+                        }
+                        histogram[*usual] = rest;
+                    }
+                    table[..*combinations].fill(Cell::default());
+                }
+            }
+        }
+    }
+}
+
+fn add<const WIDTH: usize>(tables: &mut [Table], words: &[u64], cells: &[Cell]) {
+    let tables = &mut tables[..WIDTH];
+    for (word, &cell) in words.iter().zip(cells) {
+        for (table, byte) in tables.iter_mut().zip(word.to_le_bytes()) {
+            table[usize::from(byte)] += cell;
+        }
+    }
+}

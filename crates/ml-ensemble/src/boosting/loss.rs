@@ -1,0 +1,257 @@
+//! The losses: their best constants, derivatives and line searches.
+
+use std::fmt;
+
+use ml_core::linalg::{exp, ln, sum_by, vectorize};
+use ml_core::{Task, parallel};
+use ml_trees::engine::weighted_quantile;
+use serde::{Deserialize, Serialize};
+
+/// What gradient boosting minimises, as a function of the target y and the score f.
+// Model files store the position of a variant: add new ones at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Loss {
+    /// ½ (y − f)², for the mean.
+    SquaredError,
+    /// |y − f|, for the median.
+    AbsoluteError,
+    /// ½ (y − f)² up to a distance δ and linear beyond. Each round sets δ to the `quantile` of |y − f|; the losses
+    /// that are recorded keep the first δ, so that they can be compared.
+    Huber,
+    /// τ (y − f) for y above f and (1 − τ)(f − y) below, for the `quantile` τ.
+    Quantile,
+    /// Half the deviance, y ln(y / μ) − y + μ with μ = eᶠ, for counts and other targets of 0 or more.
+    Poisson,
+    /// −ln p(y), with p the sigmoid of one score for two classes, and the softmax of a score each for more.
+    LogLoss,
+}
+
+impl Loss {
+    pub(super) fn task(self) -> Task {
+        if self == Self::LogLoss { Task::Classify } else { Task::Regress }
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::SquaredError => "squared-error",
+            Self::AbsoluteError => "absolute-error",
+            Self::Huber => "huber",
+            Self::Quantile => "quantile",
+            Self::Poisson => "poisson",
+            Self::LogLoss => "log-loss",
+        })
+    }
+}
+
+/// Sums are taken over runs of this many rows and then in order, so their bits do not depend on the threads.
+pub(super) const CHUNK: usize = 1024;
+
+/// Rows with their current scores, and the derivatives there. The last three have a vector for each score.
+pub(super) struct Scored {
+    /// Real values, or positions among the classes that training has.
+    pub(super) y: Vec<f64>,
+    pub(super) weights: Vec<f64>,
+    pub(super) scores: Vec<Vec<f64>>,
+    pub(super) gradients: Vec<Vec<f64>>,
+    pub(super) hessians: Vec<Vec<f64>>,
+}
+
+impl Scored {
+    pub(super) fn new(y: &[f64], weights: &[f64], baseline: &[f64]) -> Self {
+        let scores: Vec<Vec<f64>> = baseline.iter().map(|&score| vec![score; y.len()]).collect();
+        Self {
+            y: y.to_vec(),
+            weights: weights.to_vec(),
+            gradients: scores.clone(),
+            hessians: scores.clone(),
+            scores,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Objective {
+    pub(super) loss: Loss,
+    /// The quantile that a line search or the Huber loss looks for.
+    level: f64,
+    /// Huber's δ in this round, and in the first.
+    delta: f64,
+    first_delta: f64,
+}
+
+impl Objective {
+    pub(super) fn new(loss: Loss, quantile: f64) -> Self {
+        Self {
+            loss,
+            level: if loss == Loss::AbsoluteError { 0.5 } else { quantile },
+            delta: 0.0,
+            first_delta: 0.0,
+        }
+    }
+
+    pub(super) fn searches_line(&self) -> bool {
+        matches!(self.loss, Loss::AbsoluteError | Loss::Huber | Loss::Quantile)
+    }
+
+    /// The best constant scores.
+    pub(super) fn baseline(&self, y: &[f64], weights: &[f64], n_classes: usize) -> Vec<f64> {
+        let (total, pairs) = (weights.iter().sum::<f64>(), || y.iter().zip(weights).map(|(&y, &w)| [y, w]));
+        let mean = || y[0] + pairs().map(|[value, w]| (value - y[0]) * (w / total)).sum::<f64>();
+        vec![match self.loss {
+            Loss::SquaredError => mean(),
+            Loss::Poisson => mean().ln(),
+            Loss::Huber => weighted_quantile(&mut Vec::from_iter(pairs()), 0.5),
+            Loss::AbsoluteError | Loss::Quantile => {
+                weighted_quantile(&mut Vec::from_iter(pairs()), self.level)
+            }
+            Loss::LogLoss => {
+                let mut totals = vec![0.0; n_classes];
+                pairs().for_each(|[class, w]| totals[class as usize] += w);
+                match totals[..] {
+                    [_] => 0.0,
+                    [first, second] => second.ln() - first.ln(),
+                    _ => return totals.iter().map(|class| class.ln() - total.ln()).collect(),
+                }
+            }
+        }]
+    }
+
+    /// Sets Huber's δ for the coming round.
+    pub(super) fn adapt<'a>(&mut self, parts: impl Iterator<Item = &'a Scored>) {
+        if self.loss != Loss::Huber {
+            return;
+        }
+        let rows = parts.flat_map(|part| part.y.iter().zip(&part.scores[0]).zip(&part.weights));
+        // Rows that are met exactly are left out, or δ could be 0 and every gradient with it.
+        let mut distances: Vec<[f64; 2]> =
+            rows.map(|((y, f), &w)| [(y - f).abs(), w]).filter(|pair| pair[0] > 0.0).collect();
+        self.delta = weighted_quantile(&mut distances, self.level);
+        if self.first_delta == 0.0 {
+            self.first_delta = self.delta;
+        }
+    }
+
+    /// The step for a leaf with these `[residual, weight]` pairs. Huber's is Friedman's one step from the median.
+    pub(super) fn line_search(&self, residuals: &mut [[f64; 2]]) -> f64 {
+        if self.loss != Loss::Huber || residuals.is_empty() {
+            return weighted_quantile(residuals, self.level);
+        }
+        let (median, total) =
+            (weighted_quantile(residuals, 0.5), residuals.iter().map(|pair| pair[1]).sum::<f64>());
+        median
+            + residuals
+                .iter()
+                .map(|[r, w]| (r - median).min(self.delta).max(-self.delta) * (w / total))
+                .sum::<f64>()
+    }
+
+    /// Sets the weighted derivatives, and returns for each chunk the weighted loss, Σ |gradient| and Σ hessian.
+    pub(super) fn derive(&self, rows: &mut Scored) -> Vec<[f64; 3]> {
+        let mut sums = Vec::new();
+        vectorize(
+            #[inline(always)]
+            || {
+                let mut losses = [0.0; CHUNK];
+                for chunk in parallel::blocks(0..rows.y.len(), CHUNK) {
+                    let losses = &mut losses[..chunk.len()];
+                    if rows.scores.len() > 1 {
+                        derive_softmax(rows, chunk.clone(), losses);
+                    } else {
+                        self.derive_one(rows, chunk.clone(), losses);
+                    }
+                    let mut sum =
+                        [sum_by(losses, &rows.weights[chunk.clone()], |loss, w| loss * w), 0.0, 0.0];
+                    for (g, h) in rows.gradients.iter().zip(&rows.hessians) {
+                        sum[1] += sum_by(&g[chunk.clone()], &g[chunk.clone()], |g, _| g.abs());
+                        sum[2] += sum_by(&h[chunk.clone()], &h[chunk.clone()], |h, _| h);
+                    }
+                    sums.push(sum);
+                }
+            },
+        );
+        sums
+    }
+
+    #[inline(always)]
+    fn derive_one(&self, rows: &mut Scored, chunk: std::ops::Range<usize>, losses: &mut [f64]) {
+        let inputs = rows.y[chunk.clone()]
+            .iter()
+            .zip(&rows.scores[0][chunk.clone()])
+            .zip(&rows.weights[chunk.clone()]);
+        let outputs =
+            rows.gradients[0][chunk.clone()].iter_mut().zip(&mut rows.hessians[0][chunk]).zip(losses);
+        // Each body gives the loss, the gradient and the hessian.
+        macro_rules! each {
+            (|$y:ident, $f:ident| $body:expr) => {
+                for (((&$y, &$f), w), ((gradient, hessian), loss)) in inputs.zip(outputs) {
+                    let (value, g, h): (f64, f64, f64) = $body;
+                    (*loss, *gradient, *hessian) = (value, w * g, w * h);
+                }
+            };
+        }
+        let Self { level, delta, first_delta, .. } = *self;
+        match self.loss {
+            Loss::SquaredError => each!(|y, f| (0.5 * (f - y) * (f - y), f - y, 1.0)),
+            Loss::AbsoluteError => each!(|y, f| ((f - y).abs(), f64::from(f > y) - f64::from(f < y), 1.0)),
+            Loss::Quantile => each!(|y, f| {
+                let slope = (1.0 - level) * f64::from(f > y) - level * f64::from(f < y);
+                (slope * (f - y), slope, 1.0)
+            }),
+            Loss::Huber => each!(|y, f| {
+                let within = (f - y).abs().min(first_delta);
+                (within * ((f - y).abs() - 0.5 * within), (f - y).min(delta).max(-delta), 1.0)
+            }),
+            Loss::Poisson => each!(|y, f| {
+                let mean = exp(f);
+                ((if y > 0.0 { y * (ln(y) - f) } else { 0.0 }) - y + mean, mean - y, mean)
+            }),
+            Loss::LogLoss => each!(|y, f| {
+                // In terms of the margin, so that a confident row keeps the digits of its small gradient.
+                let (sign, small) = (2.0 * y - 1.0, exp(-f.abs()));
+                let (likelier, wrong) = (1.0 / (1.0 + small), sign * f < 0.0);
+                let miss = if wrong { likelier } else { small * likelier };
+                (
+                    ln(1.0 + small) + if wrong { f.abs() } else { 0.0 },
+                    -sign * miss,
+                    small * likelier * likelier,
+                )
+            }),
+        }
+    }
+}
+
+#[inline(always)]
+fn derive_softmax(rows: &mut Scored, chunk: std::ops::Range<usize>, losses: &mut [f64]) {
+    let (n, y, weights) = (chunk.len(), &rows.y[chunk.clone()], &rows.weights[chunk.clone()]);
+    let (mut tops, mut totals) = ([f64::NEG_INFINITY; CHUNK], [0.0; CHUNK]);
+    let (tops, totals, losses) = (&mut tops[..n], &mut totals[..n], &mut losses[..n]);
+    for scores in &rows.scores {
+        for (top, &score) in tops.iter_mut().zip(&scores[chunk.clone()]) {
+            *top = top.max(score);
+        }
+    }
+    for (scores, powers) in rows.scores.iter().zip(&mut rows.gradients) {
+        let (scores, powers) = (&scores[chunk.clone()], &mut powers[chunk.clone()]);
+        for i in 0..n {
+            powers[i] = exp(scores[i] - tops[i]);
+            totals[i] += powers[i];
+        }
+    }
+    for i in 0..n {
+        (losses[i], totals[i]) = (ln(totals[i]) + tops[i], 1.0 / totals[i]);
+    }
+    for i in 0..n {
+        losses[i] -= rows.scores[y[i] as usize][chunk.start + i];
+    }
+    for (class, (gradients, hessians)) in rows.gradients.iter_mut().zip(&mut rows.hessians).enumerate() {
+        let (gradients, hessians) = (&mut gradients[chunk.clone()], &mut hessians[chunk.clone()]);
+        for i in 0..n {
+            let p = gradients[i] * totals[i];
+            (gradients[i], hessians[i]) =
+                (weights[i] * (p - f64::from(y[i] == class as f64)), weights[i] * p * (1.0 - p));
+        }
+    }
+}

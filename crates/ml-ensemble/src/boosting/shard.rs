@@ -1,0 +1,96 @@
+//! A run of rows that one thread keeps for the whole fit: their scores, derivatives and leaves.
+
+use std::ops::Range;
+
+use ml_core::linalg::vectorize;
+use ml_trees::engine::part_in_two;
+
+use super::bundles::Binned;
+use super::histogram::{Accumulator, Cell, Units};
+use super::loss::Scored;
+
+pub(super) struct Shard {
+    first_row: usize,
+    pub(super) scored: Scored,
+    /// The derivatives of the tree being grown; empty for a row that sits this round out.
+    cells: Vec<Cell>,
+    /// Rows count from `first_row`. Each leaf has a range of them, in which they rise.
+    rows: Vec<u32>,
+    leaves: Vec<Range<usize>>,
+    spare: Vec<u32>,
+    accumulator: Accumulator,
+    pub(super) histogram: Vec<Cell>,
+}
+
+impl Shard {
+    pub(super) fn new(binned: &Binned, first_row: usize, scored: Scored) -> Self {
+        let (n, accumulator) = (scored.y.len(), Accumulator::new(binned));
+        let (cells, rows, spare) = (vec![Cell::default(); n], vec![0; n], vec![0; n]);
+        Self { first_row, scored, cells, rows, leaves: Vec::new(), spare, accumulator, histogram: Vec::new() }
+    }
+
+    /// Starts a tree for `score` with every row in leaf 0. `chosen` says, for all rows, which take part.
+    pub(super) fn start(&mut self, score: usize, units: Units, chosen: Option<&[bool]>) {
+        let Scored { gradients, hessians, weights, .. } = &self.scored;
+        let rows = gradients[score].iter().zip(&hessians[score]).zip(weights);
+        vectorize(
+            #[inline(always)]
+            || {
+                for (cell, ((&g, &h), &w)) in self.cells.iter_mut().zip(rows) {
+                    *cell = units.cell(g, h, w);
+                }
+            },
+        );
+        for (cell, &chosen) in
+            self.cells.iter_mut().zip(chosen.map_or(&[][..], |chosen| &chosen[self.first_row..]))
+        {
+            *cell = std::hint::select_unpredictable(chosen, *cell, Cell::default());
+        }
+        self.rows.iter_mut().enumerate().for_each(|(i, row)| *row = i as u32);
+        self.leaves.clear();
+        self.leaves.push(0..self.rows.len());
+    }
+
+    pub(super) fn size_of(&self, leaf: usize) -> usize {
+        self.leaves[leaf].len()
+    }
+
+    /// The rows of `leaf` whose bins in `codes` go left stay in it, and the others form the next leaf.
+    pub(super) fn split(&mut self, leaf: usize, codes: &[u8], goes_left: &[bool; 256]) {
+        let (range, codes) = (self.leaves[leaf].clone(), &codes[self.first_row..]);
+        let [left, _] = part_in_two(&mut self.rows[range.clone()], &mut self.spare, |row| {
+            goes_left[usize::from(codes[row as usize])]
+        });
+        self.leaves[leaf].end = range.start + left;
+        self.leaves.push(range.start + left..range.end);
+    }
+
+    /// Sets `histogram` to that of `leaf` over these rows and those of `others`.
+    pub(super) fn count(&mut self, binned: &Binned, leaf: usize, others: &[Self]) {
+        self.accumulator.add(binned, self.first_row, &self.rows[self.leaves[leaf].clone()], &self.cells);
+        for other in others {
+            self.accumulator.add(
+                binned,
+                other.first_row,
+                &other.rows[other.leaves[leaf].clone()],
+                &other.cells,
+            );
+        }
+        self.accumulator.drain(binned, &mut self.histogram);
+    }
+
+    /// The residual and weight of each row of `leaf` that takes part.
+    pub(super) fn residuals(&self, leaf: usize) -> impl Iterator<Item = [f64; 2]> {
+        let Scored { y, scores, weights, .. } = &self.scored;
+        let rows = self.rows[self.leaves[leaf].clone()].iter().map(|&row| row as usize);
+        rows.filter(|&i| !self.cells[i].is_empty()).map(move |i| [y[i] - scores[0][i], weights[i]])
+    }
+
+    /// Adds each leaf's step to `score` for its rows.
+    pub(super) fn finish(&mut self, score: usize, steps: &[f64]) {
+        let scores = self.scored.scores[score].as_mut_slice();
+        for (range, step) in self.leaves.iter().zip(steps) {
+            self.rows[range.clone()].iter().for_each(|&row| scores[row as usize] += step);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The best split of a histogram.
+
+use ml_trees::engine::Test;
+
+use super::bins::Bins;
+use super::bundles::Binned;
+use super::histogram::{Cell, Units};
+
+/// Scores closer than this, relative to their size, are tied.
+const TIE: f64 = 1e-11;
+/// A category's G / H is shrunk as if it had this many more rows, and one with fewer is never listed.
+const SUPPORT: f64 = 10.0;
+
+/// The limits and the penalty of one round, in its units.
+pub(super) struct Rules {
+    pub(super) units: Units,
+    pub(super) l2: f64,
+    pub(super) min_weight: i64,
+    pub(super) min_hessian: f64,
+}
+
+enum Left {
+    UpTo { bin: usize, gaps: bool },
+    Bins(Vec<usize>),
+}
+
+pub(super) struct Split {
+    pub(super) column: usize,
+    /// The rise in Σ G² / (H + λ), in the round's units.
+    pub(super) gain: f64,
+    /// The sum over the left side.
+    pub(super) left_total: Cell,
+    left: Left,
+}
+
+impl Split {
+    /// The test on values, and the same by bin.
+    pub(super) fn test(&self, bins: &Bins) -> (Test, [bool; 256]) {
+        let mut goes_left = [false; 256];
+        match &self.left {
+            &Left::UpTo { bin, gaps } => {
+                goes_left[..=bin].fill(true);
+                goes_left[bins.count()] = gaps;
+            }
+            Left::Bins(listed) => listed.iter().for_each(|&bin| goes_left[bin] = true),
+        }
+        let gaps_right = !goes_left[bins.count()];
+        let test = match bins {
+            Bins::Edges(edges) => {
+                let last = goes_left[..bins.count()].partition_point(|&left| left) - 1;
+                Test::Threshold { threshold: edges.get(last).copied().unwrap_or(f64::MAX), gaps_right }
+            }
+            Bins::Categories(all) => {
+                let categories =
+                    all.iter().zip(goes_left).filter_map(|(&category, left)| left.then_some(category));
+                Test::Subset { categories: categories.collect(), gaps_right }
+            }
+        };
+        (test, goes_left)
+    }
+}
+
+/// The state of the search of one node.
+struct Search<'a> {
+    rules: &'a Rules,
+    total: Cell,
+    /// The best score so far, and what it takes to beat it.
+    score: f64,
+    bar: f64,
+}
+
+impl Search<'_> {
+    /// Moves `cells` to the left one by one; the last position that beat the bar, with the sum up to there.
+    #[inline(always)]
+    fn sweep(&mut self, mut left: Cell, cells: impl Iterator<Item = Cell>) -> Option<(usize, Cell)> {
+        let (&Rules { units, l2, min_weight, min_hessian }, mut best) = (self.rules, None);
+        let (gradient, hessian, weight) = units.read(self.total);
+        for (position, cell) in cells.enumerate() {
+            left += cell;
+            let (g, h, w) = units.read(left);
+            if weight - w < min_weight {
+                break;
+            }
+            let (other, below, other_below) = (gradient - g, h + l2, hessian - h + l2);
+            let (above, product) = (g * g * other_below + other * other * below, below * other_below);
+            if above > self.bar * product && w >= min_weight && h.min(hessian - h) >= min_hessian {
+                self.score = above / product;
+                (self.bar, best) = (self.score * (1.0 + TIE), Some((position, left)));
+            }
+        }
+        best
+    }
+
+    fn thresholds(&mut self, values: &[Cell], gaps: Cell) -> Option<(Left, Cell)> {
+        let weight_of = |cell| self.rules.units.read(cell).2;
+        let (total, units) = (weight_of(self.total), self.rules.units);
+        let right = self.sweep(Cell::default(), values.iter().copied());
+        let right = right.map(|(bin, sum)| {
+            (Left::UpTo { bin, gaps: gaps.is_empty() && 2 * units.read(sum).2 > total }, sum)
+        });
+        let left = if gaps.is_empty() { None } else { self.sweep(gaps, values.iter().copied()) };
+        left.map(|(bin, sum)| (Left::UpTo { bin, gaps: true }, sum)).or(right)
+    }
+
+    /// `cells` end with the categories that have no bin of their own, and then the gaps.
+    fn subsets(&mut self, cells: &[Cell]) -> Option<(Left, Cell)> {
+        let (units, (_, hessian, weight)) = (self.rules.units, self.rules.units.read(self.total));
+        let support = (SUPPORT * units.weight).min(self.rules.min_weight as f64);
+        let keyed = |bin: usize| {
+            let (g, h, w) = units.read(cells[bin]);
+            (w as f64 >= support && bin != cells.len() - 2)
+                .then(|| (g / (h + support * hessian / weight as f64), bin))
+        };
+        let mut order: Vec<(f64, usize)> = (0..cells.len()).filter_map(keyed).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut best = None;
+        for _ in 0..2 {
+            // Half from each end, so that the listed side is the one with fewer categories.
+            let half = order[..order.len().div_ceil(2)].iter().map(|&(_, bin)| bin);
+            if let Some((last, sum)) = self.sweep(Cell::default(), half.clone().map(|bin| cells[bin])) {
+                best = Some((Left::Bins(half.take(last + 1).collect()), sum));
+            }
+            order.reverse();
+        }
+        best
+    }
+}
+
+impl Rules {
+    /// The split among the rising `columns` that gains most, if any gains.
+    pub(super) fn best_split(
+        &self,
+        binned: &Binned,
+        columns: &[usize],
+        histogram: &[Cell],
+        total: Cell,
+    ) -> Option<Split> {
+        let (gradient, hessian, _) = self.units.read(total);
+        let undivided = gradient * gradient / (hessian + self.l2);
+        let (mut search, mut best) =
+            (Search { rules: self, total, score: undivided, bar: undivided * (1.0 + TIE) }, None);
+        for &column in columns {
+            let cells = &histogram[binned.spans[column].clone()];
+            let found = match binned.columns[column].bins {
+                Bins::Edges(_) => search.thresholds(&cells[..cells.len() - 1], cells[cells.len() - 1]),
+                Bins::Categories(_) => search.subsets(cells),
+            };
+            if let Some((left, left_total)) = found {
+                best = Some(Split { column, gain: search.score - undivided, left_total, left });
+            }
+        }
+        best
+    }
+}

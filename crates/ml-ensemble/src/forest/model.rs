@@ -1,0 +1,245 @@
+//! A fitted forest: its predictions, merging and file.
+
+use ml_core::persist::{Node, require};
+use ml_core::text::quoted;
+use ml_core::{
+    Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
+};
+use ml_trees::engine::{Block, Grown, Tree, check_row, for_each_leaf, map_blocks, normalized};
+use serde::{Deserialize, Serialize};
+
+use super::ForestOutOfBag;
+
+const KIND: &str = "forest";
+
+/// The class distributions in the leaves of one tree; a leaf's value is the number of its own.
+///
+/// Distribution k is `shares[ends[k]..ends[k + 1]]`. Pure leaves of one class share theirs. Empty in regression.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Distributions {
+    ends: Vec<u32>,
+    shares: Vec<(u32, f64)>,
+}
+
+impl Distributions {
+    #[inline]
+    fn get(&self, k: f64) -> &[(u32, f64)] {
+        &self.shares[self.ends[k as u32 as usize] as usize..self.ends[k as u32 as usize + 1] as usize]
+    }
+
+    fn suit(&self, tree: &Tree, n_classes: usize) -> bool {
+        let is_share =
+            |&(class, share): &(u32, f64)| (class as usize) < n_classes && (0.0..=1.0).contains(&share);
+        let sums_to_one =
+            |k: usize| (self.get(k as f64).iter().map(|share| share.1).sum::<f64>() - 1.0).abs() < 1e-6;
+        self.ends.is_sorted()
+            && self.ends.last().is_some_and(|&end| end as usize == self.shares.len())
+            && self.shares.iter().all(is_share)
+            && (0..self.ends.len() - 1).all(sums_to_one)
+            && tree.leaves().all(|leaf| (0.0..(self.ends.len() - 1) as f64).contains(&tree.value(leaf)))
+    }
+}
+
+/// What a forest keeps of a grown tree.
+pub(super) struct Member(Tree, Distributions, Vec<f64>);
+
+impl Member {
+    pub(super) fn new(grown: Grown, output: &Output, n_columns: usize) -> Self {
+        let importances = grown.importances(n_columns);
+        let Some(classes) = output.classes() else {
+            return Self(grown.into_tree(), Distributions::default(), importances);
+        };
+        let (mut tree, mut pure) = (grown.tree().clone(), vec![None; classes.len()]);
+        let mut all = Distributions { ends: vec![0], shares: Vec::new() };
+        for leaf in grown.tree().leaves() {
+            let mut add = || {
+                all.shares.extend_from_slice(grown.shares(leaf));
+                all.ends.push(all.shares.len() as u32);
+                all.ends.len() - 2
+            };
+            let number = if let &[(class, _)] = grown.shares(leaf) {
+                *pure[class as usize].get_or_insert_with(add)
+            } else {
+                add()
+            };
+            tree.set_value(leaf, number as f64);
+        }
+        Self(tree, all, importances)
+    }
+}
+
+/// A fitted [`RandomForest`](crate::RandomForest).
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForestModel {
+    schema: Schema,
+    output: Output,
+    trees: Vec<Tree>,
+    distributions: Vec<Distributions>,
+    /// The sum over the trees of each one's shares.
+    importances: Vec<f64>,
+    pub(super) out_of_bag: Option<ForestOutOfBag>,
+}
+
+impl ForestModel {
+    pub(super) fn new(schema: Schema, output: Output, members: Vec<Member>) -> Self {
+        let mut importances = vec![0.0; schema.n_columns()];
+        members.iter().for_each(|member| ml_core::linalg::axpy(1.0, &member.2, &mut importances));
+        let (trees, distributions) = members.into_iter().map(|member| (member.0, member.1)).unzip();
+        Self { schema, output, trees, distributions, importances, out_of_bag: None }
+    }
+
+    /// The trees. In regression a leaf holds its prediction; in classification its value means nothing outside.
+    pub fn trees(&self) -> &[Tree] {
+        &self.trees
+    }
+
+    /// Each column's share of the fall in impurity, averaged over the trees.
+    ///
+    /// They are biased: they describe the training rows, and favour columns with many distinct values.
+    pub fn importances(&self) -> Vec<f64> {
+        normalized(self.importances.clone())
+    }
+
+    /// The predictions for training rows by the trees that did not see them, if they were asked for.
+    pub fn out_of_bag(&self) -> Option<&ForestOutOfBag> {
+        self.out_of_bag.as_ref()
+    }
+
+    /// One forest of the trees of both, which should have been grown with different seeds or rows.
+    ///
+    /// The columns and their categories must be the same. The class lists are united, and out-of-bag figures dropped.
+    pub fn merged(mut self, mut other: Self) -> Result<Self> {
+        if self.schema != other.schema {
+            let common = self.schema.n_columns().min(other.schema.n_columns());
+            let place = (0..common).find(|&j| self.schema.column(j) != other.schema.column(j));
+            let place = place
+                .map_or("their columns".to_owned(), |j| format!("column {}", quoted(&self.schema.name(j))));
+            return Err(Error::data(format!(
+                "the forests differ in {place}; grow the second on features aligned to the schema of the first"
+            )));
+        }
+        if self.output.task() != other.output.task() {
+            return Err(Error::data(
+                "one forest classifies and the other regresses; merge forests of one task",
+            ));
+        }
+        if let (Some(ours), Some(theirs)) = (self.output.classes(), other.output.classes()) {
+            let all = ours.union(theirs);
+            for (classes, distributions) in
+                [(ours, &mut self.distributions), (theirs, &mut other.distributions)]
+            {
+                let codes = classes.iter().map(|label| all.require(label)).collect::<Result<Vec<u32>>>()?;
+                distributions
+                    .iter_mut()
+                    .flat_map(|tree| &mut tree.shares)
+                    .for_each(|share| share.0 = codes[share.0 as usize]);
+            }
+            self.output =
+                Output::new(&ml_core::Labels::from_codes(all, Vec::new())?.into(), self.output.name());
+        }
+        self.trees.append(&mut other.trees);
+        self.distributions.append(&mut other.distributions);
+        ml_core::linalg::axpy(1.0, &other.importances, &mut self.importances);
+        Ok(Self { out_of_bag: None, ..self })
+    }
+
+    /// Answers for one row without allocating: `out` gets the value, or the probability of each class.
+    ///
+    /// `row` follows the model's [`schema`](Predict::schema), with categories as indices and gaps as NaN.
+    pub fn predict_row(&self, row: &[f64], out: &mut [f64]) -> Result<()> {
+        check_row(&self.schema, row, out, self.output.width())?;
+        out.fill(0.0);
+        let unit = self.vote_unit();
+        for_each_leaf(&self.trees, row, |t, leaf| self.add_vote(t, leaf, unit, out));
+        out.iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
+        Ok(())
+    }
+
+    /// A power of two so small that the sum of all votes cannot overflow.
+    pub(super) fn vote_unit(&self) -> f64 {
+        1.0 / self.trees.len().next_power_of_two() as f64
+    }
+
+    #[inline(always)]
+    pub(super) fn add_vote(&self, t: usize, leaf: usize, unit: f64, sums: &mut [f64]) {
+        let (value, distributions) = (self.trees[t].value(leaf), &self.distributions[t]);
+        if distributions.ends.is_empty() {
+            sums[0] += unit * value;
+        } else {
+            distributions.get(value).iter().for_each(|&(class, share)| sums[class as usize] += unit * share);
+        }
+    }
+
+    /// Blocks are long, so that a tree is fetched from memory once for many rows.
+    pub(super) fn map_blocks(
+        &self,
+        x: &Features,
+        visit: impl Fn(&mut Block, &mut [f64]) + Sync,
+    ) -> Result<Matrix> {
+        map_blocks(x, &self.schema, self.output.width(), 1 << 13, visit)
+    }
+
+    fn mean_votes(&self, x: &Features) -> Result<Matrix> {
+        let (width, unit) = (self.output.width(), self.vote_unit());
+        self.map_blocks(x, |block, out| {
+            for (t, tree) in self.trees.iter().enumerate() {
+                let rows = block.leaves(tree).iter().zip(out.chunks_exact_mut(width));
+                rows.for_each(|(&leaf, sums)| self.add_vote(t, leaf as usize, unit, sums));
+            }
+            out.iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
+        })
+    }
+}
+
+impl Predict for ForestModel {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn output(&self) -> &Output {
+        &self.output
+    }
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        match self.output.classes() {
+            Some(_) => Ok(self.predict_proba(x)?.most_probable().into()),
+            None => Ok(self.mean_votes(x)?.into()),
+        }
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        match self.output.classes() {
+            Some(classes) => Probabilities::new(classes.clone(), self.mean_votes(x)?),
+            None => {
+                Err(Error::unsupported("a regression forest gives no probabilities; use its predictions"))
+            }
+        }
+    }
+}
+
+impl Persist for ForestModel {
+    fn to_node(&self) -> Result<Node> {
+        let Self { schema, output, trees, distributions, importances, out_of_bag } = self;
+        Node::new(KIND, 1, &(schema, output, trees, distributions, importances, out_of_bag))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (schema, output, trees, distributions, importances, out_of_bag) = node.decode(KIND, 1)?;
+        let model = Self { schema, output, trees, distributions, importances, out_of_bag };
+        let Self { schema, output, trees, distributions, importances, out_of_bag } = &model;
+        require(!trees.is_empty() && trees.len() == distributions.len(), "the trees are miscounted")?;
+        trees.iter().try_for_each(|tree| tree.check(schema))?;
+        let suits = |(tree, distributions): (&Tree, &Distributions)| match output.task() {
+            Task::Classify => distributions.suit(tree, output.width()),
+            task => task == Task::Regress && distributions.ends.is_empty(),
+        };
+        require(trees.iter().zip(distributions).all(suits), "the leaves do not suit the target")?;
+        let sound =
+            importances.len() == schema.n_columns() && importances.iter().all(|v| v.is_finite() && *v >= 0.0);
+        require(
+            sound && out_of_bag.as_ref().is_none_or(|unseen| unseen.suits(output)),
+            "a summary is out of range",
+        )?;
+        Ok(model)
+    }
+}

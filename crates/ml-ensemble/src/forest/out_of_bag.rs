@@ -1,0 +1,74 @@
+//! Predicting each training row by the trees whose samples lacked it.
+
+use ml_core::{Dataset, Matrix, Output, Predict, Probabilities, Result};
+use ml_eval::metrics;
+use serde::{Deserialize, Serialize};
+
+use super::ForestModel;
+
+/// Out-of-bag predictions: nearly those for new rows, at no cost in data.
+// Part of the model file: a change here is a new version of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ForestOutOfBag {
+    rows: Vec<usize>,
+    predictions: Matrix,
+    score: Option<f64>,
+}
+
+impl ForestOutOfBag {
+    /// `data` are the rows of `given` that have weight, and `unseen[t][i]` says that tree t lacked row i of them.
+    pub(super) fn new(
+        model: &ForestModel,
+        given: &Dataset,
+        data: &Dataset,
+        unseen: &[Vec<bool>],
+    ) -> Result<Self> {
+        let (width, unit) = (model.output().width(), model.vote_unit());
+        let sums = model.map_blocks(data.features(), |block, out| {
+            for (t, tree) in model.trees().iter().enumerate() {
+                let rows =
+                    unseen[t][block.rows()].iter().zip(block.leaves(tree)).zip(out.chunks_exact_mut(width));
+                rows.filter(|((unseen, _), _)| **unseen)
+                    .for_each(|((_, &leaf), sums)| model.add_vote(t, leaf as usize, unit, sums));
+            }
+        })?;
+        let voters =
+            Vec::from_iter((0..data.n_rows()).map(|i| unseen.iter().filter(|unseen| unseen[i]).count()));
+        let rows: Vec<usize> = (0..data.n_rows()).filter(|&i| voters[i] > 0).collect();
+        let predictions =
+            Matrix::from_fn(rows.len(), width, |k, c| sums[(rows[k], c)] / (unit * voters[rows[k]] as f64));
+        let truth = data.select_rows(&rows)?;
+        let score = match model.output().classes() {
+            _ if rows.is_empty() => None,
+            Some(classes) => {
+                let predicted = Probabilities::new(classes.clone(), predictions.clone())?.most_probable();
+                Some(metrics::accuracy(truth.labels()?, &predicted, truth.weights())?)
+            }
+            None => metrics::r2(truth.values()?, predictions.as_slice(), truth.weights())?,
+        };
+        let kept = Vec::from_iter(
+            (0..given.n_rows()).filter(|&i| given.weights().is_none_or(|weights| weights[i] > 0.0)),
+        );
+        Ok(Self { rows: rows.into_iter().map(|i| kept[i]).collect(), predictions, score })
+    }
+
+    pub(super) fn suits(&self, output: &Output) -> bool {
+        (self.predictions.n_rows(), self.predictions.n_columns()) == (self.rows.len(), output.width())
+            && self.predictions.is_finite()
+    }
+
+    /// The training rows that have a prediction, rising. A row that every tree saw, or of weight 0, is absent.
+    pub fn rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    /// For each of those [`rows`](Self::rows), the value or the probability of every class.
+    pub fn predictions(&self) -> &Matrix {
+        &self.predictions
+    }
+
+    /// Their accuracy or R², unless that is undefined.
+    pub fn score(&self) -> Option<f64> {
+        self.score
+    }
+}

@@ -1,0 +1,165 @@
+//! Random forests and extra trees.
+
+use std::ops::ControlFlow;
+
+use ml_ensemble::ml_core::{ErrorKind, Progress, Result, generate};
+use ml_ensemble::prelude::*;
+use ml_ensemble::{ForestModel, MaxFeatures, RandomForest, Splits};
+use ml_eval::metrics::{accuracy, r2};
+use ml_trees::DecisionTree;
+
+use crate::tables::{answers, assert_all_close, assert_same_bytes_on_any_threads, mixed, walk};
+
+#[test]
+fn batches_and_single_rows_equal_the_plain_walk() -> Result<()> {
+    let learners =
+        [RandomForest::new(), RandomForest::extra_trees(), RandomForest::new().splits(Splits::Multiway)];
+    for (learner, gaps) in learners.iter().flat_map(|learner| [(learner, 0.0), (learner, 0.1)]) {
+        for (columns, classes) in [(&[0, 1, 2, 3][..], 0), (&[0, 1, 2, 3, 4, 5], 0), (&[0, 2, 4], 3)] {
+            let [old, new] =
+                [0, 1].map(|seed| mixed(400, gaps, classes, seed).unwrap().select_columns(columns).unwrap());
+            let model = ForestModel::from_bytes(&learner.clone().trees(11).fit(&old)?.to_bytes()?)?;
+            let batch = answers(&model, new.features())?;
+            for (row, expected) in new.features().to_matrix().rows().zip(batch.rows()) {
+                let mut single = vec![9.0; expected.len()];
+                model.predict_row(row, &mut single)?;
+                assert_eq!(single, expected);
+                if classes == 0 {
+                    assert_eq!(
+                        [model.trees().iter().map(|tree| walk(tree, row)).sum::<f64>() / 11.0],
+                        expected
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn without_randomness_a_forest_is_its_tree() -> Result<()> {
+    let data = mixed(2000, 0.1, 3, 0)?;
+    let forest = RandomForest::new()
+        .trees(3)
+        .bootstrap(false)
+        .max_features(MaxFeatures::All)
+        .max_depth(3)
+        .fit(&data)?;
+    let tree = DecisionTree::new().max_depth(3).fit(&data)?;
+    assert_all_close(
+        answers(&forest, data.features())?.as_slice(),
+        answers(&tree, data.features())?.as_slice(),
+        1e-15,
+    );
+    assert_all_close(&forest.importances(), &tree.importances(), 1e-12);
+    Ok(())
+}
+
+#[test]
+fn forests_beat_a_tree_and_the_out_of_bag_score_is_that_of_new_rows() -> Result<()> {
+    let (data, test) = (generate::friedman(1000, 8, 1.0, 0)?, generate::friedman(3000, 8, 1.0, 1)?);
+    let score = |model: &dyn Predict| {
+        Ok(r2(test.values()?, model.predict(test.features())?.values()?, None)?.unwrap())
+    };
+    let forest = RandomForest::new().out_of_bag(true).fit(&data)?;
+    let single: f64 = score(&DecisionTree::new().fit(&data)?)?;
+    assert!(
+        score(&forest)? > single + 0.15 && score(&RandomForest::extra_trees().fit(&data)?)? > single + 0.15
+    );
+    assert_all_close(&[forest.out_of_bag().unwrap().score().unwrap()], &[score(&forest)?], 0.025);
+    // Random labels are fitted perfectly, and out of bag no better than by chance.
+    let noise = data.with_target(Vec::from_iter((0..1000).map(|i| i % 2)))?;
+    let forest = RandomForest::new().out_of_bag(true).fit(&noise)?;
+    assert_eq!(accuracy(noise.labels()?, forest.predict(noise.features())?.labels()?, None)?, 1.0);
+    assert_all_close(&[forest.out_of_bag().unwrap().score().unwrap()], &[0.5], 0.06);
+    Ok(())
+}
+
+#[test]
+fn out_of_bag_predictions_come_from_just_the_trees_that_lacked_the_row() -> Result<()> {
+    // Every row has its own target, so a tree returns it if and only if it saw the row.
+    let x: Vec<f64> = (0..50).map(f64::from).collect();
+    let weights = Vec::from_iter((0..50).map(|i| f64::from(i != 7)));
+    let data = Dataset::new(Features::from_column(&x), &x)?.with_weights(weights)?;
+    let model = RandomForest::new().trees(4).out_of_bag(true).fit(&data)?;
+    let (mut rows, mut expected) = (Vec::new(), Vec::new());
+    for i in (0..50).filter(|&i| i != 7) {
+        let votes =
+            Vec::from_iter(model.trees().iter().map(|tree| walk(tree, &[x[i]])).filter(|&vote| vote != x[i]));
+        if !votes.is_empty() {
+            rows.push(i);
+            expected.push(votes.iter().sum::<f64>() / votes.len() as f64);
+        }
+    }
+    let found = model.out_of_bag().unwrap();
+    assert!((30..49).contains(&rows.len()));
+    assert_eq!((found.rows(), found.predictions().as_slice()), (&*rows, &*expected));
+    assert_eq!(ForestModel::from_bytes(&model.to_bytes()?)?.out_of_bag(), Some(found));
+    Ok(())
+}
+
+#[test]
+fn one_tree_predicts_a_constant_out_of_bag_or_not_at_all() -> Result<()> {
+    for (n, value) in [(1, 100.0), (20, 100.0), (20, 1.7e308)] {
+        let data = generate::friedman(n, 5, 0.0, 0)?.with_target(vec![value; n])?;
+        let model = RandomForest::new().trees(1).out_of_bag(true).fit(&data)?;
+        let found = model.out_of_bag().unwrap();
+        assert!(found.rows().len() < n && (n == 1 || !found.rows().is_empty()) && found.score().is_none());
+        assert!(found.predictions().as_slice().iter().all(|&prediction| prediction == value));
+        assert_eq!(RandomForest::new().trees(2).fit(&data)?.predict(data.features())?, *data.target());
+    }
+    Ok(())
+}
+
+#[test]
+fn eight_trees_have_eight_bootstraps_on_any_threads() -> Result<()> {
+    let x: Vec<f64> = (0..50).map(f64::from).collect();
+    let (data, learner) = (Dataset::new(Features::from_column(&x), &x)?, RandomForest::new().trees(8));
+    let seen = |tree| Vec::from_iter(x.iter().map(|&x| walk(tree, &[x]) == x));
+    let model = learner.fit(&data)?;
+    assert_eq!(std::collections::BTreeSet::from_iter(model.trees().iter().map(seen)).len(), 8);
+    assert!(
+        learner.clone().max_samples(0.2).fit(&data)?.trees().iter().all(|tree| tree.leaves().count() <= 10)
+    );
+    assert_same_bytes_on_any_threads(&learner, &data);
+    let y = Vec::from_iter((0..3000).map(|i| [1e16, 1.0, -1e16, 1.0][i % 4]));
+    assert_same_bytes_on_any_threads(
+        &learner.max_depth(8).out_of_bag(true),
+        &mixed(3000, 0.1, 0, 0)?.with_target(y)?,
+    );
+    Ok(())
+}
+
+#[test]
+fn a_merged_forest_is_the_mean_of_its_parts_by_their_sizes() -> Result<()> {
+    let x = Features::from_column(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    let grow =
+        |trees, labels: [&str; 6]| RandomForest::new().trees(trees).fit(&Dataset::new(x.clone(), &labels)?);
+    let (first, second) =
+        (grow(10, ["a", "a", "a", "c", "c", "c"])?, grow(30, ["b", "b", "c", "c", "c", "c"])?);
+    let (p, q) = (answers(&first, &x)?, answers(&second, &x)?);
+    let merged = ForestModel::from_bytes(&first.clone().merged(second)?.to_bytes()?)?;
+    let expected = Matrix::from_fn(6, 3, |i, k| {
+        [0.25 * p[(i, 0)], 0.75 * q[(i, 0)], 0.25 * p[(i, 1)] + 0.75 * q[(i, 1)]][k]
+    });
+    assert_all_close(answers(&merged, &x)?.as_slice(), expected.as_slice(), 1e-15);
+    let regression = RandomForest::new().fit(&Dataset::new(x.clone(), &[1.0; 6])?)?;
+    assert!(first.clone().merged(regression).unwrap_err().to_string().contains("one task"));
+    let other_columns = RandomForest::new().trees(1).fit(&mixed(20, 0.0, 2, 0)?)?;
+    assert!(first.merged(other_columns).unwrap_err().to_string().contains("column `c1`"));
+    Ok(())
+}
+
+#[test]
+fn an_observer_can_cancel() -> Result<()> {
+    let observer = |progress: &Progress| {
+        if progress.done == 3 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let (data, context) = (mixed(100, 0.0, 2, 0)?, Context::new().with_observer(&observer));
+    assert_eq!(RandomForest::new().fit_with(&data, &context).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(
+        ml_ensemble::GradientBoosting::new().fit_with(&data, &context).unwrap_err().kind(),
+        ErrorKind::Cancelled
+    );
+    Ok(())
+}

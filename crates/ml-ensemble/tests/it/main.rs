@@ -1,0 +1,5 @@
+//! The tests of ml-ensemble.
+
+mod forest;
+mod gradient_boosting;
+mod tables;
