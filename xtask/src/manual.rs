@@ -20,6 +20,8 @@ pages! {
     perceptrons: "docs/perceptrons.md",
     optimisers: "docs/optimisers.md",
     trees: "docs/trees.md",
+    forests: "docs/forests.md",
+    boosting: "docs/boosting.md",
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",
     networks: "docs/networks.md",

@@ -7,6 +7,7 @@ mod neighbors;
 mod networks;
 mod pipeline;
 mod probability;
+mod tree_committees;
 mod trees;
 
 use std::time::Duration;
@@ -40,5 +41,6 @@ fn main() {
     pipeline::run(criterion);
     probability::run(criterion);
     trees::run(criterion);
+    tree_committees::run(criterion);
     criterion.final_summary();
 }

@@ -10,6 +10,7 @@ mod naive_bayes;
 mod neighbors;
 mod networks;
 mod steps;
+mod tree_committees;
 mod trees;
 
 use crate::Entry;
@@ -22,6 +23,7 @@ pub(crate) const ALL: &[&[Entry]] = &[
     linear::ENTRIES,
     linear_classifiers::ENTRIES,
     trees::ENTRIES,
+    tree_committees::ENTRIES,
     kernel::ENTRIES,
     neighbors::ENTRIES,
     networks::ENTRIES,

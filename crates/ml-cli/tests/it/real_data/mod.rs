@@ -7,6 +7,7 @@ mod linear;
 mod neighbors;
 mod networks;
 mod probability;
+mod tree_committees;
 mod trees;
 
 /// The test value of `metric` after fitting `spec` on the files of the data set `name`, as they are.
