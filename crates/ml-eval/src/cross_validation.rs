@@ -41,8 +41,15 @@ pub fn cross_validate_with<L: Fit<Model: Predict>>(
 pub(crate) struct Fold {
     scores: Vec<Option<f64>>,
     report: Option<FitReport>,
+    pub(crate) shape: Shape,
+}
+
+/// Enough about a split to tell it from another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shape {
     pub(crate) train_rows: usize,
     pub(crate) test_rows: usize,
+    test_hash: usize,
 }
 
 impl Fold {
@@ -54,12 +61,10 @@ impl Fold {
     ) -> Result<Self> {
         let evaluation = Evaluation::for_scoring(model, test, scoring)?;
         let scores = scoring.metrics.iter().map(|&metric| evaluation.score(metric)).collect::<Result<_>>()?;
-        Ok(Self {
-            scores,
-            report: model.report().cloned(),
-            train_rows: train.n_rows(),
-            test_rows: test.n_rows(),
-        })
+        let rows = (0..test.n_rows()).map(|i| test.features().source_row(i));
+        let test_hash = rows.fold(0, |hash: usize, row| hash.wrapping_mul(0x0100_0193) ^ row);
+        let shape = Shape { train_rows: train.n_rows(), test_rows: test.n_rows(), test_hash };
+        Ok(Self { scores, report: model.report().cloned(), shape })
     }
 }
 

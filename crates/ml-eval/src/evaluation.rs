@@ -1,13 +1,16 @@
 //! A model's answers beside the truth.
 
 use ml_core::{
-    Classes, Dataset, Error, ErrorKind, Label, Labels, Matrix, Predict, Prediction, Probabilities, Result,
-    Target,
+    Classes, Context, Dataset, Error, ErrorKind, Features, Label, Labels, Matrix, Predict, Prediction,
+    Probabilities, Result, Target,
 };
 
+use crate::metrics::rows::Rows;
 use crate::metrics::{self, indicator};
+use crate::wrapper::by_class;
 use crate::{
-    Average, ConfusionMatrix, Counts, Metric, PrecisionRecallCurve, ReliabilityCurve, RocCurve, Scoring,
+    Average, ConfusionMatrix, Counts, Interval, Metric, PrecisionRecallCurve, ReliabilityCurve, RocCurve,
+    Scoring, bootstrap_interval,
 };
 
 /// `None` in place of the error by which a model says that it does not offer something.
@@ -85,11 +88,8 @@ impl Evaluation {
             return Ok(self);
         };
         let classes = predicted.classes().clone();
-        let by_class = |scores: Matrix| match (scores.n_columns(), classes.len()) {
-            (1, 2) => Some(Matrix::from_fn(scores.n_rows(), 2, |i, k| [-1.0, 1.0][k] * scores[(i, 0)])),
-            (found, needed) => (found == needed).then_some(scores),
-        };
-        let scores = if_offered(model.decision_scores(data.features()))?.and_then(by_class);
+        let scores =
+            if_offered(model.decision_scores(data.features()))?.and_then(|s| by_class(s, classes.len()));
         Ok(Self { margins: scores.map(|scores| (classes, scores)), ..self })
     }
 
@@ -236,6 +236,41 @@ impl Evaluation {
         };
         let metrics = Metric::usual(self.truth.task(), true).into_iter().filter(allowed);
         metrics.map(|metric| Ok((metric, self.score(metric)?))).collect()
+    }
+
+    /// The central `level` (such as 0.95) of `metric` over `resamples` bootstrap samples of the rows.
+    ///
+    /// It reflects the choice of test rows, not that of training rows. A row is drawn whole, with its weight.
+    pub fn interval(
+        &self,
+        metric: Metric,
+        level: f64,
+        resamples: usize,
+        context: &Context<'_>,
+    ) -> Result<Option<Interval>> {
+        // Scoring checks every length that selecting rows relies on.
+        self.score(metric)?;
+        let n = self.truth.n_rows().unwrap_or(0);
+        let counted: Vec<usize> = Rows::new(n, n, self.weights.as_deref())?.iter().map(|(i, _)| i).collect();
+        let score = |draw: &[usize]| {
+            self.select_rows(&draw.iter().map(|&k| counted[k]).collect::<Vec<_>>())?.score(metric)
+        };
+        bootstrap_interval(counted.len(), score, level, resamples, context)
+    }
+
+    fn select_rows(&self, rows: &[usize]) -> Result<Self> {
+        let take = |all: &Matrix| Ok(Features::from(all).select_rows(rows)?.to_matrix());
+        let probabilities = |p: &Probabilities| Probabilities::new(p.classes().clone(), take(p.matrix())?);
+        let margins =
+            |(classes, scores): &(Classes, Matrix)| take(scores).map(|scores| (classes.clone(), scores));
+        Ok(Self {
+            truth: self.truth.select_rows(rows)?,
+            weights: self.weights.as_ref().map(|weights| rows.iter().map(|&i| weights[i]).collect()),
+            predicted: self.predicted.select_rows(rows)?,
+            probabilities: self.probabilities.as_ref().map(probabilities).transpose()?,
+            margins: self.margins.as_ref().map(margins).transpose()?,
+            positive: self.positive.clone(),
+        })
     }
 
     /// The confusion matrix of a classifier.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ml_core::split::{Split, StratifiedKFold};
-use ml_core::{Context, Error, ErrorKind, Result};
+use ml_core::{Context, Dataset, Error, ErrorKind, Result};
 use rayon::prelude::*;
 
 /// Runs `task` for `0..n` in parallel, reporting each as a `stage`. If any fail, the error is that of the first.
@@ -43,6 +43,11 @@ pub(crate) fn each_fold<T: Send>(
         return Err(Error::data("there are no splits; give at least one"));
     }
     each("fold", splits.len(), context, |index| task(&splits[index], &context.member(index)))
+}
+
+/// The rows of positive weight.
+pub(crate) fn counted_rows(data: &Dataset) -> Vec<usize> {
+    (0..data.n_rows()).filter(|&i| data.weights().is_none_or(|weights| weights[i] > 0.0)).collect()
 }
 
 /// The folds that a learner makes for itself.

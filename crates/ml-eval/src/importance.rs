@@ -6,7 +6,7 @@ use ml_core::linalg::Moments;
 use ml_core::rand::seq::SliceRandom;
 use ml_core::{Context, Dataset, Error, Features, OwnedFeatures, Predict, Result, SparseRows, validate};
 
-use crate::folds::each;
+use crate::folds::{counted_rows, each};
 use crate::{Evaluation, Scoring};
 
 /// How much worse the metric became when one column was shuffled.
@@ -67,9 +67,7 @@ pub fn permutation_importance(
             || Error::data(format!("`{metric}` is undefined on these rows; choose another metric"));
         value.map(|value| metric.merit(value)).ok_or_else(undefined)
     };
-    let counted: Vec<usize> =
-        (0..data.n_rows()).filter(|&i| data.weights().is_none_or(|w| w[i] > 0.0)).collect();
-    let data = data.select_rows(&counted)?;
+    let data = data.select_rows(&counted_rows(data))?;
     let (whole, x) = (merit(&data)?, model.schema().align(data.features())?);
     let dense_width = if x.is_sparse() { 0 } else { x.n_columns() };
     let dense: Vec<Arc<Vec<f64>>> = (0..dense_width).map(|j| x.shared_column(j)).collect();

@@ -1,4 +1,10 @@
-//! Measuring models: metrics, splits, cross-validation and baselines.
+//! Measuring and choosing models, and turning their answers into decisions.
+//!
+//! - Measures: [`Evaluation`] and [`Metric`], the plain functions in [`metrics`], [`ConfusionMatrix`], [`RocCurve`].
+//! - Estimates: [`cross_validate`] with a [`Splitter`], [`bootstrap_interval`], [`mcnemar`], [`corrected_t_test`].
+//! - Choice and diagnosis: [`Search`], [`learning_curve`], [`bias_variance()`], [`permutation_importance`].
+//! - Learners over any classifier: [`Calibrated`], [`MinimumRisk`], [`Thresholded`], [`BinaryRelevance`],
+//!   [`LabelPowerset`].
 //!
 //! ```
 //! use ml_eval::{Baseline, Metric, StratifiedKFold, cross_validate, prelude::*};
@@ -13,32 +19,46 @@
 //! A measure that is undefined, such as R² of a constant truth, is `None` and never 0.
 
 mod baseline;
+mod bias_variance;
 mod calibration;
 mod confusion;
 mod counts;
 mod cross_validation;
 mod curves;
+mod decision;
 mod evaluation;
 mod folds;
 mod importance;
 mod metric;
 pub mod metrics;
+mod multi_label;
 mod out_of_fold;
 mod partition;
+mod random_guess;
 mod roc;
+mod search;
+mod significance;
+mod splitters;
 mod wrapper;
 
 pub use baseline::{Baseline, BaselineModel};
+pub use bias_variance::{BiasVariance, bias_variance};
 pub use calibration::{Calibrated, CalibratedModel, Calibration, ReliabilityBin, ReliabilityCurve};
 pub use confusion::ConfusionMatrix;
 pub use counts::{Average, Counts};
 pub use cross_validation::{CrossValidation, cross_validate, cross_validate_with};
 pub use curves::{CurvePoint, learning_curve, validation_curve};
+pub use decision::{MinimumRisk, MinimumRiskModel, ThresholdRule, Thresholded, ThresholdedModel};
 pub use evaluation::Evaluation;
 pub use importance::{Importance, permutation_importance};
 pub use metric::{Metric, Scoring};
 pub use ml_core::split::{HoldOut, KFold, Split, Splitter, StratifiedKFold};
 pub use ml_core::{self, prelude};
+pub use multi_label::{BinaryRelevance, BinaryRelevanceModel, LabelPowerset, LabelPowersetModel};
 pub use out_of_fold::{out_of_fold_predictions, out_of_fold_probabilities, out_of_fold_scores};
 pub use partition::{Partition, train_validation_test};
+pub use random_guess::{RandomGuess, RandomGuessModel};
 pub use roc::{PrecisionRecallCurve, RocCurve};
+pub use search::{Search, Trial, Trials};
+pub use significance::{Interval, McNemar, PairedTTest, bootstrap_interval, corrected_t_test, mcnemar};
+pub use splitters::{Bootstrap, GroupKFold, LeaveOneOut, Repeated, TimeSeriesSplit};

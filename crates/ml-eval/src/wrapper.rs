@@ -1,11 +1,39 @@
 //! What the learners that wrap a classifier share.
 
 use ml_core::persist::Node;
-use ml_core::{Capabilities, Error, Persist, Result, Task};
+use ml_core::{Capabilities, Classes, Error, Features, Matrix, Persist, Predict, Result, Task};
+
+use crate::evaluation::if_offered;
 
 /// What a wrapper can take: whatever the `inner` learner can, for classification alone.
 pub(crate) fn classifying(inner: Capabilities) -> Capabilities {
     inner.with_tasks(&[Task::Classify])
+}
+
+/// The classes of a `model` that must be a classifier.
+pub(crate) fn classes_of(model: &impl Predict) -> Result<&Classes> {
+    let classes = model.output().classes().filter(|_| model.output().task() == Task::Classify);
+    classes.ok_or_else(|| Error::unsupported("this needs a classifier; give a model that predicts classes"))
+}
+
+/// Decision `scores` with a column for each of `n_classes`, if that is what they stand for.
+pub(crate) fn by_class(scores: Matrix, n_classes: usize) -> Option<Matrix> {
+    match (scores.n_columns(), n_classes) {
+        (1, 2) => Some(Matrix::from_fn(scores.n_rows(), 2, |i, k| [-1.0, 1.0][k] * scores[(i, 0)])),
+        (found, needed) => (found == needed).then_some(scores),
+    }
+}
+
+/// A column for each class: its probability, or else its decision score.
+pub(crate) fn class_scores(model: &impl Predict, x: &Features) -> Result<Matrix> {
+    if let Some(probabilities) = if_offered(model.predict_proba(x))? {
+        return Ok(probabilities.into_matrix());
+    }
+    let scores =
+        if_offered(model.decision_scores(x))?.and_then(|scores| by_class(scores, model.output().width()));
+    scores.ok_or_else(|| {
+        Error::unsupported("this needs probabilities or decision scores; choose another classifier")
+    })
 }
 
 /// The one model that `node` wraps.

@@ -18,7 +18,7 @@ use crate::evaluation::if_offered;
 use crate::folds::inner_folds;
 use crate::metrics::rows::Rows;
 use crate::out_of_fold::gather;
-use crate::wrapper::{classifying, described_by_inner, only_child};
+use crate::wrapper::{by_class, class_scores, classes_of, classifying, described_by_inner, only_child};
 
 /// The shape of the map from a score to a probability.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,22 +78,10 @@ impl<L> Calibrated<L> {
 
 /// A column for each class, or for two classes one column that speaks for the second.
 fn evidence(model: &impl Predict, x: &Features) -> Result<Matrix> {
-    let scores = match if_offered(model.decision_scores(x))? {
-        Some(scores) => scores,
-        None => if_offered(model.predict_proba(x))?.map(Probabilities::into_matrix).ok_or_else(|| {
-            Error::unsupported(
-                "calibration needs decision scores or probabilities; choose another classifier",
-            )
-        })?,
-    };
-    match (scores.n_columns(), model.output().width()) {
-        (1, 2) => Ok(scores),
-        (2, 2) => Ok(Matrix::from_column(scores.column(1))),
-        (found, classes) if found == classes => Ok(scores),
-        (found, classes) => Err(Error::data(format!(
-            "the classifier gave {found} columns of scores for {classes} classes; it must give one each"
-        ))),
-    }
+    let n_classes = model.output().width();
+    let margins = if_offered(model.decision_scores(x))?.and_then(|scores| by_class(scores, n_classes));
+    let scores = margins.map_or_else(|| class_scores(model, x), Ok)?;
+    Ok(if n_classes == 2 { Matrix::from_column(scores.column(1)) } else { scores })
 }
 
 impl<L: Fit<Model: Predict>> Fit for Calibrated<L> {
@@ -179,9 +167,7 @@ impl<M: Predict> CalibratedModel<M> {
     }
 
     fn from_scores(inner: M, method: Calibration, scores: &Matrix, data: &Dataset) -> Result<Self> {
-        let classes = inner.output().classes();
-        let classes =
-            classes.ok_or_else(|| Error::unsupported("calibration needs a classifier; give one"))?;
+        let classes = classes_of(&inner)?;
         let truth: Labels = data.labels()?.recoded(classes)?;
         let rows = Rows::new(truth.n_rows(), scores.n_rows(), data.weights())?;
         require_numbers(scores, data.features())?;
@@ -224,7 +210,7 @@ impl<M: Predict> Predict for CalibratedModel<M> {
     }
 
     fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
-        let classes = self.output().classes().ok_or_else(|| Error::damaged("it calibrates no classifier"))?;
+        let classes = classes_of(self)?;
         let scores = evidence(&self.inner, x)?;
         require_numbers(&scores, x)?;
         let mut p = Matrix::zeros(scores.n_rows(), classes.len());

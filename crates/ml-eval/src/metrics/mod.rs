@@ -17,8 +17,8 @@ mod regression;
 pub(crate) mod rows;
 pub(crate) mod sweep;
 
-pub(crate) use classification::indicator;
 pub use classification::{accuracy, brier, log_loss};
+pub(crate) use classification::{correct, indicator};
 pub use label_sets::{hamming_loss, label_counts, subset_accuracy};
 pub(crate) use ranking::one_vs_rest;
 pub use ranking::{average_precision, roc_auc, roc_auc_one_vs_one, roc_auc_one_vs_rest};

@@ -1,0 +1,7 @@
+//! Deciding by what errors cost, and not by what is most probable.
+
+mod minimum_risk;
+mod threshold;
+
+pub use minimum_risk::{MinimumRisk, MinimumRiskModel};
+pub use threshold::{ThresholdRule, Thresholded, ThresholdedModel};

@@ -1,0 +1,222 @@
+//! Calling a class whenever its score reaches a threshold.
+
+use ml_core::persist::{Node, require};
+use ml_core::text::quoted;
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Label, Labels, Matrix, Persist, Predict,
+    Prediction, Probabilities, Result, validate,
+};
+
+use crate::Counts;
+use crate::folds::inner_folds;
+use crate::metrics::indicator;
+use crate::out_of_fold::gather;
+use crate::roc::operating_points;
+use crate::wrapper::{class_scores, classes_of, classifying, described_by_inner, only_child};
+
+/// How a threshold is chosen. Of equally good thresholds the highest wins.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ThresholdRule {
+    /// The greatest F1.
+    F1,
+    /// The least total cost.
+    Cost {
+        /// The cost of calling a negative row positive.
+        false_positive: f64,
+        /// The cost of missing a positive row.
+        false_negative: f64,
+    },
+    /// The highest threshold whose recall is at least this.
+    Recall(f64),
+    /// This threshold, whatever the data.
+    Fixed(f64),
+}
+
+impl ThresholdRule {
+    fn check(self) -> Result<()> {
+        match self {
+            Self::Cost { false_positive, false_negative } => {
+                validate::positive("false_positive", false_positive)?;
+                validate::positive("false_negative", false_negative)
+            }
+            Self::Recall(recall) => validate::unit_interval("recall", recall),
+            Self::Fixed(threshold) if threshold.is_nan() => {
+                Err(Error::setting("threshold", threshold, "a number"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The best threshold for `scores`, where `truth` says which rows are positive.
+    ///
+    /// It lies midway between the lowest score that is called positive and the next below, and is infinite if all rows
+    /// are called alike.
+    ///
+    /// ```
+    /// let (truth, scores) = ([false, true, false, true], [1.0, 2.0, 3.0, 4.0]);
+    /// assert_eq!(ml_eval::ThresholdRule::Recall(0.9).choose(&truth, &scores, None)?, 1.5);
+    /// # Ok::<(), ml_core::Error>(())
+    /// ```
+    pub fn choose(self, truth: &[bool], scores: &[f64], weights: Option<&[f64]>) -> Result<f64> {
+        self.check()?;
+        let merit: &dyn Fn(&Counts) -> f64 = match self {
+            Self::Fixed(threshold) => return Ok(threshold),
+            Self::F1 => &|counts| counts.f1().unwrap_or(0.0),
+            Self::Recall(least) => &move |counts| f64::from(counts.recall() >= Some(least)),
+            Self::Cost { false_positive, false_negative } => &move |counts| {
+                -false_positive * counts.false_positives - false_negative * counts.false_negatives
+            },
+        };
+        let points = operating_points(truth, scores, weights)?;
+        if points[0].1.support() == 0.0 {
+            return Err(Error::data("no row is positive, so no threshold can be chosen; include some"));
+        }
+        let best =
+            ml_core::linalg::argmax(&points.iter().map(|(_, counts)| merit(counts)).collect::<Vec<_>>());
+        let Some(&(below, _)) = points.get(best + 1) else { return Ok(f64::NEG_INFINITY) };
+        let middle = below.midpoint(points[best].0);
+        Ok(if middle > below { middle } else { points[best].0 })
+    }
+}
+
+/// Predicts the positive class wherever its score is at least a threshold, and elsewhere the best of the other classes.
+///
+/// The score is the class's probability, or its decision score if the model has no probabilities. The threshold is
+/// chosen on out-of-fold scores, and the classifier is then fitted on all rows.
+///
+/// ```
+/// use ml_eval::{Baseline, ThresholdRule, Thresholded, prelude::*};
+///
+/// let data = Dataset::new(Features::from_column(&[0.0; 4]), &["well", "well", "well", "ill"])?;
+/// let model = Thresholded::new(Baseline::new(), ThresholdRule::Fixed(0.2)).positive("ill").fit(&data)?;
+/// assert_eq!(model.predict(data.features())?.labels()?.get(0), "ill");
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thresholded<L> {
+    inner: L,
+    rule: ThresholdRule,
+    positive: Option<Label>,
+    folds: usize,
+}
+
+impl<L> Thresholded<L> {
+    /// Chooses a threshold for `learner` by `rule`.
+    pub fn new(learner: L, rule: ThresholdRule) -> Self {
+        Self { inner: learner, rule, positive: None, folds: 5 }
+    }
+
+    /// States the positive class (default: the last in sorted order).
+    #[must_use]
+    pub fn positive(self, class: impl Into<Label>) -> Self {
+        Self { positive: Some(class.into()), ..self }
+    }
+
+    /// Sets the number of stratified folds (default 5).
+    #[must_use]
+    pub fn folds(self, folds: usize) -> Self {
+        Self { folds, ..self }
+    }
+}
+
+impl<L: Fit<Model: Predict>> Fit for Thresholded<L> {
+    type Model = ThresholdedModel<L::Model>;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        self.rule.check()?;
+        validate::at_least("folds", self.folds, 2)?;
+        let data = data.admit("threshold", &self.capabilities())?;
+        let (labels, classes) = (data.labels()?, data.labels()?.classes());
+        let code =
+            self.positive.as_ref().map_or(Ok(classes.len() as u32 - 1), |class| classes.require(class))?;
+        let (inner, positive) = (self.inner.fit_with(&data, context)?, &classes[code as usize]);
+        let threshold = if let ThresholdRule::Fixed(threshold) = self.rule {
+            threshold
+        } else {
+            let scores = gather(&self.inner, &data, inner_folds(self.folds, context), context, class_scores)?;
+            let chosen =
+                self.rule.choose(&indicator(labels, positive), &scores.column(code as usize), data.weights());
+            chosen.map_err(|e| e.at(format!("class {}", quoted(&positive.to_string()))))?
+        };
+        ThresholdedModel::from_fitted(inner, positive.clone(), threshold)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        classifying(self.inner.capabilities())
+    }
+}
+
+/// A fitted [`Thresholded`]. Its probabilities and scores are those of the classifier, unchanged.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ThresholdedModel<M> {
+    inner: M,
+    positive: Label,
+    threshold: f64,
+}
+
+impl<M: Predict> ThresholdedModel<M> {
+    /// Applies a `threshold` to a `model` that is already fitted.
+    pub fn from_fitted(model: M, positive: impl Into<Label>, threshold: f64) -> Result<Self> {
+        ThresholdRule::Fixed(threshold).check()?;
+        let classes = classes_of(&model)?;
+        if classes.len() < 2 {
+            return Err(Error::data("a threshold needs at least two classes; include rows of another"));
+        }
+        let positive = classes[classes.require(&positive.into())? as usize].clone();
+        Ok(Self { inner: model, positive, threshold })
+    }
+
+    /// The classifier.
+    pub fn inner(&self) -> &M {
+        &self.inner
+    }
+
+    /// The class that the threshold applies to.
+    pub fn positive(&self) -> &Label {
+        &self.positive
+    }
+
+    /// The least score that is called positive.
+    pub fn threshold(&self) -> f64 {
+        self.threshold
+    }
+}
+
+impl<M: Predict> Predict for ThresholdedModel<M> {
+    described_by_inner!();
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        let classes = classes_of(self)?;
+        let positive = classes.require(&self.positive)? as usize;
+        let decide = |scores: &[f64]| {
+            let others = (0..scores.len()).filter(|&k| k != positive && scores[positive] < self.threshold);
+            others.reduce(|best, k| if scores[k] > scores[best] { k } else { best }).unwrap_or(positive)
+                as u32
+        };
+        Ok(Labels::from_codes(classes.clone(), class_scores(&self.inner, x)?.rows().map(decide).collect())?
+            .into())
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        self.inner.predict_proba(x)
+    }
+
+    fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
+        self.inner.decision_scores(x)
+    }
+}
+
+impl<M: Predict + Persist> Persist for ThresholdedModel<M> {
+    fn to_node(&self) -> Result<Node> {
+        let node = Node::new("threshold", 1, &(&self.positive, self.threshold))?;
+        Ok(node.with_children(vec![self.inner.to_node()?]))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (positive, threshold): (Label, f64) = node.decode("threshold", 1)?;
+        let model = Self::from_fitted(only_child(node)?, positive, threshold);
+        require(model.is_ok(), "the threshold does not suit the classes")?;
+        model
+    }
+}
