@@ -1,4 +1,9 @@
-//! Steps that prepare a table for a learner: filling gaps, encoding categories and scaling.
+//! Summaries of a table, and steps that prepare it for a learner.
+//!
+//! - Looking: [`Summary`], [`Correlations`], [`duplicate_rows`].
+//! - Cleaning: [`Impute`], [`LearnedImpute`], [`Clip`], [`DropDuplicates`].
+//! - Transforming: [`Standardize`], [`MinMax`], [`RobustScale`], [`Bins`], [`OneHot`], [`Ordinal`], [`OnColumns`].
+//! - Reducing: [`SelectByVariance`], [`SelectByInformation`], [`Pca`].
 //!
 //! A step is a learner whose model is a [`Transform`](ml_core::Transform). Join steps with
 //! [`then`](ml_core::Fit::then), and they are fitted on the training rows alone.
@@ -16,19 +21,27 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
+mod bins;
+mod clip;
+mod duplicates;
+mod encode;
 mod impute;
-mod one_hot;
+mod on_columns;
 mod order;
-mod standardize;
+mod pca;
+mod scale;
+mod select;
+mod step;
+mod summary;
 
-pub use impute::{Impute, ImputeModel};
+pub use bins::{BinOutput, Bins, BinsModel};
+pub use clip::{Clip, ClipModel};
+pub use duplicates::{DropDuplicates, DropDuplicatesModel, duplicate_rows};
+pub use encode::{OneHot, OneHotModel, Ordinal, OrdinalModel};
+pub use impute::{Impute, ImputeModel, LearnedImpute, LearnedImputeModel};
 pub use ml_core::{self, prelude};
-pub use one_hot::{OneHot, OneHotModel};
-pub use standardize::{Standardize, StandardizeModel};
-
-use ml_core::{Capabilities, Task};
-
-/// What a step that works column by column can take: any dense table.
-fn any_table() -> Capabilities {
-    Capabilities::new(&[Task::Unsupervised]).gaps(true).categories(true).weights(true)
-}
+pub use on_columns::{OnColumns, OnColumnsModel};
+pub use pca::{Pca, PcaModel};
+pub use scale::{MinMax, RobustScale, ScalerModel, Standardize, StandardizeModel};
+pub use select::{SelectByInformation, SelectByVariance, SelectionModel};
+pub use summary::{BoxPlot, Correlations, Summary};

@@ -1,5 +1,7 @@
 //! Categories as indicator columns.
 
+use std::sync::Arc;
+
 use ml_core::persist::{Node, require};
 use ml_core::text::quoted;
 use ml_core::{
@@ -8,27 +10,75 @@ use ml_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::step::{admit, aligned, any_table, category_weights, schemas};
+
 /// Replaces each categorical column by a 0/1 column, `name=category`, for every category in the training rows.
 ///
-/// An unseen category is 0 in all of them, and a gap is a gap in all of them. Numeric columns pass through.
+/// Rare categories can be pooled in a column `name=(other)`. An unseen category joins that pool if there is one, and is
+/// otherwise 0 throughout. A gap is a gap in all of them. Numeric columns pass through.
 ///
 /// ```
 /// use ml_preprocess::{OneHot, prelude::*};
 ///
-/// let train = Table::new().with_categorical("sky", ["rain", "sun"])?;
+/// let train = Table::new().with_categorical("sky", ["rain", "sun", "sun", "hail"])?;
 /// let new = Table::new().with_categorical("sky", ["sun", "fog"])?;
-/// let model = OneHot::new().fit(&Roles::new().apply(&train)?)?;
-/// assert_eq!(model.transform(new.features())?.to_matrix(), Matrix::from_rows(&[[0.0, 1.0], [0.0, 0.0]]));
+/// let model = OneHot::new().min_count(2).fit(&Roles::new().apply(&train)?)?;
+/// assert!(model.output_schema().names().eq(["sky=sun", "sky=(other)"]));
+/// assert_eq!(model.transform(new.features())?.to_matrix(), Matrix::identity(2));
 /// # Ok::<(), ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct OneHot {}
+pub struct OneHot {
+    min_count: usize,
+    max_categories: Option<usize>,
+    drop_first: bool,
+    sparse: bool,
+}
 
 impl OneHot {
-    /// The default settings.
+    /// A dense column for every category.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Pools the categories whose total weight is below this (default 0).
+    #[must_use]
+    pub fn min_count(self, min_count: usize) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Pools the rarest categories, the later on a tie, so that a column becomes at most this many, the pool included.
+    #[must_use]
+    pub fn max_categories(self, max_categories: impl Into<Option<usize>>) -> Self {
+        Self { max_categories: max_categories.into(), ..self }
+    }
+
+    /// Leaves out each column's first category, so that the indicators and an intercept are not collinear.
+    #[must_use]
+    pub fn drop_first(self, drop_first: bool) -> Self {
+        Self { drop_first, ..self }
+    }
+
+    /// Writes sparse features, whose size does not grow with the number of categories (default false).
+    #[must_use]
+    pub fn sparse(self, sparse: bool) -> Self {
+        Self { sparse, ..self }
+    }
+
+    fn encoding(&self, weights: &[f64]) -> Encoding {
+        let mut kept: Vec<usize> = (0..weights.len()).filter(|&k| weights[k] > 0.0).collect();
+        let seen = kept.len();
+        kept.retain(|&k| weights[k] >= self.min_count as f64);
+        if let Some(most) =
+            self.max_categories.filter(|&most| kept.len() + usize::from(kept.len() < seen) > most)
+        {
+            kept.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+            kept.truncate(most - 1);
+            kept.sort_unstable();
+        }
+        let pooled = kept.len() < seen;
+        let reference = (self.drop_first && !kept.is_empty()).then(|| kept.remove(0));
+        Encoding { kept, reference, pooled }
     }
 }
 
@@ -36,19 +86,41 @@ impl Fit for OneHot {
     type Model = OneHotModel;
 
     fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<OneHotModel> {
-        let data = data.admit("one-hot", &self.capabilities())?;
-        let x = data.features();
-        x.require_no_infinity()?;
-        let present = |j: usize| {
-            let mut seen = vec![false; x.schema().categories(j).map_or(0, <[String]>::len) + 1];
-            x.column(j).iter().filter(|v| !v.is_nan()).for_each(|&v| seen[v as usize] = true);
-            (0..seen.len() - 1).filter(|&k| seen[k]).collect()
-        };
-        OneHotModel::new(x.schema().clone(), x.schema().categorical_columns().map(present).collect())
+        self.max_categories.map_or(Ok(()), |most| validate::at_least("max_categories", most, 2))?;
+        let data = admit("one-hot", self, data)?;
+        let input = data.features().schema().clone();
+        let encodings =
+            input.categorical_columns().map(|j| self.encoding(&category_weights(&data, j))).collect();
+        OneHotModel::new(input, encodings, self.sparse)
     }
 
     fn capabilities(&self) -> Capabilities {
-        crate::any_table().encodes_categories(true)
+        any_table().encodes_categories(true)
+    }
+}
+
+/// What becomes of one categorical column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Encoding {
+    /// The rising indices of the categories that get a column.
+    kept: Vec<usize>,
+    /// The category that is 0 throughout.
+    reference: Option<usize>,
+    /// Whether a last column stands for every other category.
+    pooled: bool,
+}
+
+impl Encoding {
+    fn width(&self) -> usize {
+        self.kept.len() + usize::from(self.pooled)
+    }
+
+    /// Which of the new columns is 1 for each of `count` categories, and then for an unseen one.
+    fn slots(&self, count: usize) -> Vec<Option<usize>> {
+        let mut slots = vec![self.pooled.then_some(self.kept.len()); count + 1];
+        self.kept.iter().enumerate().for_each(|(slot, &k)| slots[k] = Some(slot));
+        self.reference.iter().for_each(|&k| slots[k] = None);
+        slots
     }
 }
 
@@ -57,85 +129,131 @@ impl Fit for OneHot {
 pub struct OneHotModel {
     input: Schema,
     output: Schema,
-    /// For each categorical column in turn, the indices of the categories that get a column.
-    encoded: Vec<Vec<usize>>,
+    /// One for each categorical column in turn.
+    encodings: Vec<Encoding>,
+    sparse: bool,
 }
 
+/// An input column, with the number of its indicators and its [`Encoding::slots`] if it is categorical.
+type Source = (Arc<Vec<f64>>, Option<(usize, Vec<Option<usize>>)>);
+
 impl OneHotModel {
-    fn new(input: Schema, encoded: Vec<Vec<usize>>) -> Result<Self> {
-        let mut model = Self { output: input.clone(), input, encoded };
-        if !model.encoded.is_empty() {
-            let column = |(j, kept): (usize, Option<&[usize]>)| match kept.zip(model.input.categories(j)) {
-                None => vec![model.input.column(j)],
-                Some((kept, all)) => kept
+    fn new(input: Schema, encodings: Vec<Encoding>, sparse: bool) -> Result<Self> {
+        let mut model = Self { output: input.clone(), input, encodings, sparse };
+        if !model.encodings.is_empty() {
+            let columns = |(j, encoding): (usize, Option<(&Encoding, &[String])>)| {
+                let Some((encoding, all)) = encoding else { return vec![model.input.column(j)] };
+                let names = encoding
+                    .kept
                     .iter()
-                    .map(|&k| Column::numeric(format!("{}={}", model.input.name(j), all[k])))
-                    .collect(),
+                    .map(|&k| all[k].as_str())
+                    .chain(encoding.pooled.then_some("(other)"));
+                names.map(|name| Column::numeric(format!("{}={name}", model.input.name(j)))).collect()
             };
-            model.output = Schema::derived(model.plan().flat_map(column).collect())?;
+            model.output = Schema::derived(model.plan().flat_map(columns).collect())?;
         }
         Ok(model)
     }
 
-    /// Each input column, with its encoded categories if it is categorical.
-    fn plan(&self) -> impl Iterator<Item = (usize, Option<&[usize]>)> {
-        let mut encoded = self.encoded.iter().map(Vec::as_slice);
-        (0..self.input.n_columns()).map(move |j| (j, self.input.categories(j).and_then(|_| encoded.next())))
+    /// Each input column, with its encoding and categories if it is categorical.
+    fn plan(&self) -> impl Iterator<Item = (usize, Option<(&Encoding, &[String])>)> {
+        let mut encodings = self.encodings.iter();
+        let encoding = move |j| (j, self.input.categories(j).and_then(|all| Some((encodings.next()?, all))));
+        (0..self.input.n_columns()).map(encoding)
+    }
+
+    fn dense(&self, n_rows: usize, sources: &[Source]) -> Result<OwnedFeatures> {
+        if let Some((widest, _)) = self.plan().max_by_key(|(_, encoding)| encoding.map(|(e, _)| e.width())) {
+            let name = quoted(&self.input.name(widest));
+            let remedy = format!("drop column {name}, pool its rare categories, or ask for sparse output");
+            validate::matrix_size("the one-hot columns", n_rows, self.output.n_columns(), &remedy)?;
+        }
+        let groups = parallel::try_map(sources.len(), |j| {
+            let (column, Some((width, slots))) = &sources[j] else { return Ok(vec![sources[j].0.clone()]) };
+            let mut indicators: Vec<Vec<f64>> = (0..*width).map(|_| vec![0.0; n_rows]).collect();
+            for (i, &code) in column.iter().enumerate() {
+                if code.is_nan() {
+                    indicators.iter_mut().for_each(|indicator| indicator[i] = code);
+                } else if let Some(slot) = slots[code as usize] {
+                    indicators[slot][i] = 1.0;
+                }
+            }
+            Ok(indicators.into_iter().map(Arc::new).collect())
+        })?;
+        Features::from_columns(n_rows, groups.into_iter().flatten())
+    }
+
+    fn sparse(&self, n_rows: usize, sources: &[Source]) -> Result<OwnedFeatures> {
+        let entries = |(column, slots): &Source| {
+            slots
+                .as_ref()
+                .map_or(0, |(width, _)| width.saturating_mul(column.iter().filter(|v| v.is_nan()).count()))
+        };
+        let gaps = sources.iter().map(entries).fold(0, usize::saturating_add);
+        validate::matrix_size("the gaps in the one-hot columns", gaps, 2, "add an `impute` step first")?;
+        let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for i in 0..n_rows {
+            let mut first = 0;
+            for (column, slots) in sources {
+                let (cell, width) = (column[i], slots.as_ref().map_or(1, |(width, _)| *width));
+                let (span, value) = match slots {
+                    Some((_, slots)) if !cell.is_nan() => {
+                        (slots[cell as usize].map_or(0..0, |k| k..k + 1), 1.0)
+                    }
+                    _ => (0..if cell == 0.0 { 0 } else { width }, cell),
+                };
+                columns.extend(span.map(|k| (first + k) as u32));
+                values.resize(columns.len(), value);
+                first += width;
+            }
+            offsets.push(values.len());
+        }
+        Features::from_owned_csr(offsets, columns, values, self.output.n_columns())
     }
 }
 
 impl Transform for OneHotModel {
-    fn input_schema(&self) -> &Schema {
-        &self.input
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.output
-    }
+    schemas!(input => output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
-        let x = self.input.align(x)?;
-        x.require_no_infinity()?;
-        let plan: Vec<_> = self.plan().collect();
-        if let Some((widest, _)) = plan.iter().max_by_key(|(_, kept)| kept.map(<[usize]>::len)) {
-            let remedy =
-                format!("drop column {}, which has the most categories", quoted(&self.input.name(*widest)));
-            validate::matrix_size("the one-hot columns", x.n_rows(), self.output.n_columns(), &remedy)?;
-        }
-        let groups = parallel::try_map(plan.len(), |j| {
-            let column = x.shared_column(j);
-            let Some(kept) = plan[j].1 else { return Ok(vec![column]) };
-            let indicator = |k: f64| {
-                column.iter().map(|&v| if v.is_nan() { v } else { f64::from(v == k) }).collect::<Vec<_>>()
-            };
-            Ok(kept.iter().map(|&k| indicator(k as f64).into()).collect())
+        let (x, plan) = (aligned(&self.input, x)?, self.plan().collect::<Vec<_>>());
+        let sources: Vec<Source> = parallel::try_map(plan.len(), |j| {
+            Ok((
+                x.shared_column(j),
+                plan[j].1.map(|(encoding, all)| (encoding.width(), encoding.slots(all.len()))),
+            ))
         })?;
-        Features::from_columns(x.n_rows(), groups.into_iter().flatten())?.with_schema(self.output.clone())
+        let encoded =
+            if self.sparse { self.sparse(x.n_rows(), &sources) } else { self.dense(x.n_rows(), &sources) };
+        encoded?.with_schema(self.output.clone())
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Wire {
-    input: Schema,
-    encoded: Vec<Vec<usize>>,
 }
 
 impl Persist for OneHotModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new("one-hot", 1, &Wire { input: self.input.clone(), encoded: self.encoded.clone() })
+        Node::new("one-hot", 2, &(&self.input, &self.encodings, self.sparse))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { input, encoded } = node.decode("one-hot", 1)?;
+        let (input, encodings, sparse): (Schema, Vec<Encoding>, bool) = if node.version() == 1 {
+            let (input, kept): (Schema, Vec<Vec<usize>>) = node.decode("one-hot", 1)?;
+            (
+                input,
+                kept.into_iter().map(|kept| Encoding { kept, reference: None, pooled: false }).collect(),
+                false,
+            )
+        } else {
+            node.decode("one-hot", 2)?
+        };
         let counts: Vec<usize> =
             input.categorical_columns().filter_map(|j| input.categories(j)).map(<[String]>::len).collect();
-        let in_range = |(kept, &count): (&Vec<usize>, &usize)| {
-            kept.is_sorted_by(|a, b| a < b) && kept.iter().all(|&k| k < count)
+        let in_range = |(Encoding { kept, reference, .. }, &count): (&Encoding, &usize)| {
+            kept.is_sorted_by(|a, b| a < b) && kept.iter().chain(reference).all(|&k| k < count)
         };
         require(
-            encoded.len() == counts.len() && encoded.iter().zip(&counts).all(in_range),
+            encodings.len() == counts.len() && encodings.iter().zip(&counts).all(in_range),
             "the categories do not suit the columns",
         )?;
-        Self::new(input, encoded)
+        Self::new(input, encodings, sparse)
     }
 }

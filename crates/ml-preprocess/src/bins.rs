@@ -1,0 +1,216 @@
+//! Cutting numeric columns into intervals.
+
+use ml_core::linalg::Moments;
+use ml_core::persist::{Node, require};
+use ml_core::text::significant;
+use ml_core::{
+    Capabilities, Column, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema,
+    Transform,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::order::{Tally, between, observation};
+use crate::step::{admit, aligned, any_table, map_values, overflow, schemas};
+
+/// What stands in for a value once its bin is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinOutput {
+    /// A category that names the interval, such as `[2, 5)`.
+    #[default]
+    Category,
+    /// The bin's number, from 0.
+    Index,
+    /// The mean of the bin's training values.
+    Mean,
+    /// Their median.
+    Median,
+    /// The nearer of their least and greatest; the least on a tie.
+    Boundary,
+}
+
+/// Cuts each numeric column into bins, to discretise or to smooth it.
+///
+/// A value on an edge is in the upper bin, and the outer bins are open-ended. A bin with no training value smooths to
+/// its midpoint, or to its edges. Gaps and categorical columns pass through.
+///
+/// ```
+/// use ml_preprocess::{BinOutput, Bins, prelude::*};
+///
+/// let x = Features::from_column(&[1.0, 2.0, 6.0, 10.0, 11.0, 18.0]);
+/// let model = Bins::equal_frequency(2).output(BinOutput::Mean).fit(&Dataset::unlabelled(x.clone()))?;
+/// assert_eq!(model.edges(0), [8.0]);
+/// assert_eq!(*model.transform(&x)?.column(0), [3.0, 3.0, 3.0, 13.0, 13.0, 13.0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bins {
+    bins: usize,
+    equal_width: bool,
+    output: BinOutput,
+}
+
+pub(crate) fn check_bins(bins: usize) -> Result<()> {
+    if (2..=10_000).contains(&bins) {
+        Ok(())
+    } else {
+        Err(Error::setting("bins", bins, "between 2 and 10000"))
+    }
+}
+
+impl Bins {
+    /// Cuts the training range into `bins` intervals of one width.
+    pub fn equal_width(bins: usize) -> Self {
+        Self { bins, equal_width: true, output: BinOutput::Category }
+    }
+
+    /// Cuts at the quantiles k / `bins`. Equal values stay together, so there may be fewer bins.
+    pub fn equal_frequency(bins: usize) -> Self {
+        Self { equal_width: false, ..Self::equal_width(bins) }
+    }
+
+    /// Sets what replaces a value (default: a category).
+    #[must_use]
+    pub fn output(self, output: BinOutput) -> Self {
+        Self { output, ..self }
+    }
+
+    fn cut(&self, tally: &Tally, observation: f64) -> Cut {
+        let (min, max) = (tally.min(), tally.max());
+        let mut edges = match self.equal_width {
+            true => (1..self.bins).map(|k| between(min, max, k as f64 / self.bins as f64)).collect(),
+            false => tally.equal_frequency_edges(self.bins),
+        };
+        edges.dedup();
+        edges.retain(|&edge| edge > min);
+        let bin = |k: usize| {
+            let (from, to) = (if k == 0 { min } else { edges[k - 1] }, edges.get(k).copied());
+            let start = |edge: f64| tally.values.partition_point(|&v| v < edge);
+            let inside = start(from)..to.map_or(tally.values.len(), start);
+            let (values, weights, to) =
+                (&tally.values[inside.clone()], &tally.weights[inside], to.unwrap_or(max));
+            let own = Tally::of_pairs(values.iter().copied().zip(weights.iter().copied()), observation);
+            match (self.output, own) {
+                (BinOutput::Category | BinOutput::Index, _) => [k as f64; 2],
+                (BinOutput::Mean, Some(_)) => [Moments::of(values, Some(weights)).mean(); 2],
+                (BinOutput::Median, Some(own)) => [own.quantile(0.5); 2],
+                (BinOutput::Boundary, own) => own.map_or([from, to], |own| [own.min(), own.max()]),
+                (_, None) => [from.midpoint(to); 2],
+            }
+        };
+        Cut { stand_ins: (0..=edges.len()).map(bin).collect(), edges }
+    }
+}
+
+impl Fit for Bins {
+    type Model = BinsModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<BinsModel> {
+        check_bins(self.bins)?;
+        let data = admit("bins", self, data)?;
+        let (input, weights) = (data.features().schema().clone(), data.weights());
+        let cuts = data.features().map_columns(|j, column| {
+            let one_bin = || Cut { edges: Vec::new(), stand_ins: vec![[0.0; 2]] };
+            let cut = |tally: Tally| self.cut(&tally, observation(weights));
+            input.categories(j).is_none().then(|| Tally::new(column, weights).map_or_else(one_bin, cut))
+        });
+        if !cuts.iter().flatten().all(Cut::is_sound) {
+            return Err(overflow("bins"));
+        }
+        BinsModel::new(input, cuts, self.output == BinOutput::Category)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        any_table()
+    }
+}
+
+/// The bins of one column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Cut {
+    edges: Vec<f64>,
+    /// For each bin, two values of which the nearer replaces a value.
+    stand_ins: Vec<[f64; 2]>,
+}
+
+impl Cut {
+    fn is_sound(&self) -> bool {
+        self.stand_ins.len() == self.edges.len() + 1
+            && self.edges.is_sorted_by(|a, b| a < b)
+            && self.edges.iter().chain(self.stand_ins.as_flattened()).all(|v| v.is_finite())
+    }
+
+    fn apply(&self, value: f64) -> f64 {
+        let [low, high] = self.stand_ins[self.edges.partition_point(|&edge| edge <= value)];
+        if value - low <= high - value { low } else { high }
+    }
+
+    /// The intervals, with as many digits as tell their edges apart.
+    fn names(&self) -> Vec<String> {
+        let shown =
+            |digits: usize| self.edges.iter().map(|&edge| significant(edge, digits)).collect::<Vec<_>>();
+        let distinct = (4..17).map(shown).find(|edges| edges.windows(2).all(|pair| pair[0] != pair[1]));
+        let edges = distinct.unwrap_or_else(|| self.edges.iter().map(|edge| format!("{edge:?}")).collect());
+        let name = |k: usize| match (k.checked_sub(1).map(|before| &edges[before]), edges.get(k)) {
+            (Some(low), Some(high)) => format!("[{low}, {high})"),
+            (Some(low), None) => format!(">= {low}"),
+            (None, Some(high)) => format!("< {high}"),
+            (None, None) => "any".to_owned(),
+        };
+        (0..=edges.len()).map(name).collect()
+    }
+}
+
+/// A fitted [`Bins`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct BinsModel {
+    input: Schema,
+    output: Schema,
+    /// `None` for a categorical column.
+    cuts: Vec<Option<Cut>>,
+    categorical: bool,
+}
+
+impl BinsModel {
+    fn new(input: Schema, cuts: Vec<Option<Cut>>, categorical: bool) -> Result<Self> {
+        let column = |(j, cut): (usize, &Option<Cut>)| match cut {
+            Some(cut) => Column::categorical(input.name(j), cut.names()),
+            None => input.column(j),
+        };
+        let output = match categorical {
+            true => Schema::new(cuts.iter().enumerate().map(column).collect())?,
+            false => input.clone(),
+        };
+        Ok(Self { input, output, cuts, categorical })
+    }
+
+    /// The rising edges between the bins of column `j`; none if it is categorical or constant, or out of range.
+    pub fn edges(&self, j: usize) -> &[f64] {
+        self.cuts.get(j).and_then(Option::as_ref).map_or(&[], |cut| &cut.edges)
+    }
+}
+
+impl Transform for BinsModel {
+    schemas!(input => output);
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        map_values(&aligned(&self.input, x)?, &self.output, |j| {
+            self.cuts[j].as_ref().map(|cut| |v| cut.apply(v))
+        })
+    }
+}
+
+impl Persist for BinsModel {
+    fn to_node(&self) -> Result<Node> {
+        Node::new("bins", 1, &(&self.input, &self.cuts, self.categorical))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (input, cuts, categorical): (Schema, Vec<Option<Cut>>, bool) = node.decode("bins", 1)?;
+        require(
+            cuts.len() == input.n_columns() && cuts.iter().flatten().all(Cut::is_sound),
+            "the bins do not suit the columns",
+        )?;
+        Self::new(input, cuts, categorical)
+    }
+}

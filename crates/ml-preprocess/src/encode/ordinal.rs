@@ -1,0 +1,127 @@
+//! Categories as ranks.
+
+use std::collections::BTreeMap;
+
+use ml_core::persist::Node;
+use ml_core::text::quoted;
+use ml_core::{
+    Capabilities, Column, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema,
+    Transform,
+};
+
+use crate::step::{admit, aligned, any_table, category_weights, map_values, schemas};
+
+/// Replaces each category by its rank, from 0, in a stated order or else among the training rows' sorted categories.
+///
+/// An unseen category becomes −1, and a gap stays a gap. Numeric columns pass through.
+///
+/// ```
+/// use ml_preprocess::{Ordinal, prelude::*};
+///
+/// let table = Table::new().with_categorical("size", ["large", "small", "large"])?;
+/// let model = Ordinal::new().order("size", ["small", "medium", "large"]).fit(&Roles::new().apply(&table)?)?;
+/// assert_eq!(*model.transform(table.features())?.column(0), [2.0, 0.0, 2.0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ordinal {
+    orders: BTreeMap<String, Vec<String>>,
+}
+
+impl Ordinal {
+    /// Sorts categories by value if all are numbers, and otherwise by code point.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// States the order of the `categories` of a `column`, lowest first. It must list all in the training rows.
+    #[must_use]
+    pub fn order<S: Into<String>>(mut self, column: &str, categories: impl IntoIterator<Item = S>) -> Self {
+        self.orders.insert(column.to_owned(), categories.into_iter().map(Into::into).collect());
+        self
+    }
+
+    fn ranked(&self, data: &Dataset, j: usize) -> Result<Column> {
+        let schema = data.features().schema();
+        let (name, stated) = (schema.name(j), self.orders.get(&*schema.name(j)));
+        let fault = |what: String| Err(Error::data(format!("column {} {what}", quoted(&name))));
+        let Some(all) = schema.categories(j) else {
+            return match stated {
+                Some(_) => {
+                    fault("is numeric, so it has no order to state; read it as categorical".to_owned())
+                }
+                None => Ok(schema.column(j)),
+            };
+        };
+        let mut seen: Vec<&String> = all
+            .iter()
+            .zip(category_weights(data, j))
+            .filter(|&(_, weight)| weight > 0.0)
+            .map(|c| c.0)
+            .collect();
+        if let Some(stated) = stated {
+            return match seen.iter().find(|category| !stated.contains(category)) {
+                Some(category) => fault(format!("has {}, which its `order` lacks; add it", quoted(category))),
+                None => Ok(Column::categorical(&*name, stated)),
+            };
+        }
+        seen.sort();
+        let number = |category: &str| category.parse::<f64>().unwrap_or(f64::NAN);
+        if seen.iter().all(|category| !number(category).is_nan()) {
+            seen.sort_by(|a, b| number(a).total_cmp(&number(b)));
+        }
+        Ok(Column::categorical(&*name, seen))
+    }
+}
+
+impl Fit for Ordinal {
+    type Model = OrdinalModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<OrdinalModel> {
+        let data = admit("ordinal", self, data)?;
+        let schema = data.features().schema();
+        self.orders.keys().try_for_each(|column| schema.index_of(column).map(drop))?;
+        let columns = (0..data.n_columns()).map(|j| self.ranked(&data, j)).collect::<Result<_>>()?;
+        OrdinalModel::new(if schema.is_anonymous() { schema.clone() } else { Schema::new(columns)? })
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        any_table().encodes_categories(true)
+    }
+}
+
+/// A fitted [`Ordinal`]. Its input schema lists each column's categories in the order of their ranks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OrdinalModel {
+    input: Schema,
+    output: Schema,
+}
+
+impl OrdinalModel {
+    fn new(input: Schema) -> Result<Self> {
+        let output = if input.is_anonymous() { input.clone() } else { Schema::numeric(input.names())? };
+        Ok(Self { input, output })
+    }
+}
+
+impl Transform for OrdinalModel {
+    schemas!(input => output);
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        // Matching the categories to the input schema is what ranks them.
+        map_values(&aligned(&self.input, x)?, &self.output, |j| {
+            let unseen = self.input.categories(j)?.len() as f64;
+            Some(move |rank: f64| if rank == unseen { -1.0 } else { rank })
+        })
+    }
+}
+
+impl Persist for OrdinalModel {
+    fn to_node(&self) -> Result<Node> {
+        Node::new("ordinal", 1, &self.input)
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        Self::new(node.decode("ordinal", 1)?)
+    }
+}

@@ -1,0 +1,7 @@
+//! Filling gaps.
+
+mod learned;
+mod statistic;
+
+pub use learned::{LearnedImpute, LearnedImputeModel};
+pub use statistic::{Impute, ImputeModel};

@@ -1,0 +1,189 @@
+//! A step for some columns only.
+
+use ml_core::persist::{Node, require};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema, Transform,
+};
+
+use crate::step::{admit, aligned, schemas};
+
+#[derive(Clone, Debug, PartialEq)]
+enum Choice {
+    Named(Vec<String>),
+    Numeric,
+    Categorical,
+}
+
+/// Applies a step to chosen columns, and passes the others through.
+///
+/// If the step writes as many columns as it reads, each takes the place of its input. Otherwise they all stand where
+/// the first chosen column stood. The columns of a plain matrix are called `c1`, `c2`, ….
+///
+/// ```
+/// use ml_preprocess::{MinMax, OnColumns, prelude::*};
+///
+/// let table = Table::new().with_numeric("age", [20.0, 60.0])?.with_numeric("pay", [1e4, 5e4])?;
+/// let model = OnColumns::new(["pay"], MinMax::new()).fit(&Roles::new().apply(&table)?)?;
+/// assert_eq!(model.transform(table.features())?.to_matrix().row(1), [60.0, 1.0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct OnColumns<S> {
+    choice: Choice,
+    step: S,
+}
+
+impl<S> OnColumns<S> {
+    /// Applies `step` to the columns with these `names`.
+    pub fn new<N: Into<String>>(names: impl IntoIterator<Item = N>, step: S) -> Self {
+        Self { choice: Choice::Named(names.into_iter().map(Into::into).collect()), step }
+    }
+
+    /// Applies `step` to the numeric columns, if there are any.
+    pub fn numeric(step: S) -> Self {
+        Self { choice: Choice::Numeric, step }
+    }
+
+    /// Applies `step` to the categorical columns, if there are any.
+    pub fn categorical(step: S) -> Self {
+        Self { choice: Choice::Categorical, step }
+    }
+}
+
+/// The `chosen` columns of `x`, under the names that they have there even if it is anonymous.
+fn pick<'a>(x: &Features<'a>, chosen: &[usize]) -> Result<Features<'a>> {
+    x.select_columns(chosen)?
+        .with_schema(Schema::new(chosen.iter().map(|&j| x.schema().column(j)).collect())?)
+}
+
+impl<S: Fit<Model: Transform>> Fit for OnColumns<S> {
+    type Model = OnColumnsModel<S::Model>;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        Ok(self.fit_step(data, context)?.0)
+    }
+
+    fn fit_step(
+        &self,
+        data: &Dataset<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Self::Model, Option<Vec<usize>>)> {
+        // The step is given every row, since the rows that it keeps are counted among them.
+        let input = admit("on-columns", self, data)?.features().schema().clone();
+        let chosen: Vec<usize> = match &self.choice {
+            Choice::Named(names) => names.iter().map(|name| input.index_of(name)).collect::<Result<_>>()?,
+            Choice::Numeric => (0..input.n_columns()).filter(|&j| input.categories(j).is_none()).collect(),
+            Choice::Categorical => input.categorical_columns().collect(),
+        };
+        if chosen.is_empty() {
+            return Ok((OnColumnsModel::new(input, chosen, None)?, None));
+        }
+        let narrowed = |data: &Dataset| {
+            data.with_features(pick(&input.align(data.features())?, &chosen)?.to_owned_features())
+        };
+        let context = context.clone().with_validation(context.validation().map(narrowed).transpose()?);
+        let (step, rows) =
+            self.step.fit_step(&data.with_features(pick(data.features(), &chosen)?)?, &context)?;
+        Ok((OnColumnsModel::new(input, chosen, Some(step))?, rows))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let own = self.step.capabilities();
+        own.categories(true)
+            .sparse(false)
+            .fills_gaps(false)
+            .encodes_categories(own.encodes_categories && self.choice == Choice::Categorical)
+            .scales(own.scales && self.choice == Choice::Numeric)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Source {
+    Input(usize),
+    Step(usize),
+}
+
+/// A fitted [`OnColumns`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct OnColumnsModel<M> {
+    input: Schema,
+    output: Schema,
+    chosen: Vec<usize>,
+    step: Option<M>,
+    /// One for each output column.
+    sources: Vec<Source>,
+}
+
+impl<M: Transform> OnColumnsModel<M> {
+    fn new(input: Schema, chosen: Vec<usize>, step: Option<M>) -> Result<Self> {
+        let Some(written) = step.as_ref().map(Transform::output_schema) else {
+            return Ok(Self { output: input.clone(), input, chosen, step, sources: Vec::new() });
+        };
+        let mut places: Vec<Vec<Source>> = (0..input.n_columns()).map(|j| vec![Source::Input(j)]).collect();
+        chosen.iter().for_each(|&j| places[j].clear());
+        let first = chosen.iter().copied().min().unwrap_or(0);
+        for k in 0..written.n_columns() {
+            places[if written.n_columns() == chosen.len() { chosen[k] } else { first }].push(Source::Step(k));
+        }
+        let sources = places.concat();
+        let column = |source: &Source| match *source {
+            Source::Input(j) => input.column(j),
+            Source::Step(k) => written.column(k),
+        };
+        Ok(Self {
+            output: Schema::derived(sources.iter().map(column).collect())?,
+            input,
+            chosen,
+            step,
+            sources,
+        })
+    }
+
+    /// The fitted step, unless no column was chosen.
+    pub fn step(&self) -> Option<&M> {
+        self.step.as_ref()
+    }
+}
+
+impl<M: Transform> Transform for OnColumnsModel<M> {
+    schemas!(input => output);
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        let x = aligned(&self.input, x)?;
+        let Some(step) = &self.step else { return Ok(x.to_owned_features()) };
+        let written = step.transform(&pick(&x, &self.chosen)?)?;
+        if written.is_sparse() {
+            return Err(Error::unsupported(
+                "on-columns cannot join sparse columns; apply that step to the whole table",
+            ));
+        }
+        let columns = self.sources.iter().map(|source| match *source {
+            Source::Input(j) => x.shared_column(j),
+            Source::Step(k) => written.shared_column(k),
+        });
+        Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
+    }
+}
+
+impl<M: Transform + Persist> Persist for OnColumnsModel<M> {
+    fn to_node(&self) -> Result<Node> {
+        let mut ranks = vec![None; self.input.n_columns()];
+        self.chosen.iter().enumerate().for_each(|(rank, &j)| ranks[j] = Some(rank));
+        let children = self.step.iter().map(Persist::to_node).collect::<Result<_>>()?;
+        Ok(Node::new("on-columns", 1, &(&self.input, ranks))?.with_children(children))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        // A rank for every column, so that a small file cannot claim a huge table.
+        let (input, ranks): (Schema, Vec<Option<usize>>) = node.decode("on-columns", 1)?;
+        let mut chosen: Vec<usize> = (0..ranks.len()).filter(|&j| ranks[j].is_some()).collect();
+        chosen.sort_by_key(|&j| ranks[j]);
+        let step = node.into_children().pop().map(M::from_node).transpose()?;
+        let read = step.as_ref().map_or(0, |step| step.input_schema().n_columns());
+        require(
+            ranks.len() == input.n_columns() && read == chosen.len() && step.is_some() == (read > 0),
+            "the step does not suit the columns",
+        )?;
+        Self::new(input, chosen, step)
+    }
+}

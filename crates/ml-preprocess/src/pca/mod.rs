@@ -1,0 +1,140 @@
+//! Principal component analysis.
+
+mod axes;
+mod model;
+
+use ml_core::linalg::{Moments, argmax, norm};
+use ml_core::{Capabilities, Context, Dataset, Error, Fit, Matrix, Result, Task, validate};
+pub use model::PcaModel;
+
+use self::axes::{Axes, Centred};
+use crate::order::observation;
+use crate::step::overflow;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Keep {
+    #[default]
+    All,
+    Count(usize),
+    Variance(f64),
+}
+
+/// Projects centred rows on the directions of greatest variance: the leading eigenvectors of the covariance matrix.
+///
+/// The outputs are called `pc1`, `pc2`, …. Variances divide by n − 1, and each direction's largest entry is positive,
+/// both as in scikit-learn. Columns are centred but not scaled, so standardise those of different units first.
+///
+/// ```
+/// use ml_preprocess::{Pca, prelude::*};
+///
+/// let x = Features::from_rows(&[[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]]); // on one line
+/// let model = Pca::new().variance(0.99).fit(&Dataset::unlabelled(x.clone()))?;
+/// assert_eq!(model.components().n_rows(), 1);
+/// assert!((model.transform(&x)?.column(0)[2] - 5.0).abs() < 1e-12);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pca {
+    keep: Keep,
+    whiten: bool,
+}
+
+impl Pca {
+    /// Keeps every component: as many as there are rows or columns, whichever is less.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps this many components.
+    #[must_use]
+    pub fn components(self, components: usize) -> Self {
+        Self { keep: Keep::Count(components), ..self }
+    }
+
+    /// Keeps the fewest components that together explain at least this share of the variance.
+    #[must_use]
+    pub fn variance(self, share: f64) -> Self {
+        Self { keep: Keep::Variance(share), ..self }
+    }
+
+    /// Scales each output to variance 1 (default false). A component without variance becomes 0.
+    #[must_use]
+    pub fn whiten(self, whiten: bool) -> Self {
+        Self { whiten, ..self }
+    }
+
+    /// How many of the falling singular `values` to keep.
+    fn count(&self, values: &[f64]) -> usize {
+        match self.keep {
+            Keep::All => values.len(),
+            Keep::Count(count) => count,
+            Keep::Variance(share) => {
+                let mut needed = (share - 1e-14) * values.iter().map(|s| s * s).sum::<f64>();
+                let enough = values.iter().position(|s| {
+                    needed -= s * s;
+                    needed <= 0.0
+                });
+                enough.map_or(values.len(), |k| k + 1)
+            }
+        }
+    }
+}
+
+impl Fit for Pca {
+    type Model = PcaModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<PcaModel> {
+        match self.keep {
+            Keep::Count(count) => validate::at_least("components", count, 1)?,
+            Keep::Variance(share) if !(share > 0.0 && share <= 1.0) => {
+                return Err(Error::setting("variance", share, "above 0 and at most 1"));
+            }
+            _ => {}
+        }
+        let data = data.admit("pca", &self.capabilities())?;
+        let (n, d) = (data.n_rows(), data.n_columns());
+        if let Keep::Count(count) = self.keep
+            && count > n.min(d)
+        {
+            let most = n.min(d);
+            return Err(Error::data(format!(
+                "{n} rows and {d} columns have {most} `components`, not {count}; ask for fewer"
+            )));
+        }
+        validate::matrix_size("the components", n.min(d), d, "select fewer columns first")?;
+        let moments = Moments::of_columns(data.features(), data.weights());
+        if !moments.iter().all(|m| m.is_finite() && (m.max() - m.min()).is_finite() && m.sd().is_finite()) {
+            return Err(data.features().non_finite_cause("pca"));
+        }
+        if moments.iter().all(|m| m.sd() == 0.0) {
+            return Err(Error::data(
+                "every column is constant, so pca has no direction to find; give rows that differ",
+            ));
+        }
+        let centred = Centred::new(&data, &moments);
+        let Axes { values, directions } = centred.axes(|values| self.count(values))?;
+        let (count, total) = (self.count(&values), norm(&values));
+        let negligible = values[0] * f64::EPSILON * n.max(d) as f64;
+        let to_sample = (data.total_weight() / (data.total_weight() - observation(data.weights()))).sqrt();
+        let deviation = |&s: &f64| if s > negligible { s * centred.unit * to_sample } else { 0.0 };
+        let mut components = Matrix::from_fn(count, d, |k, j| directions[(k, j)]);
+        for k in 0..count {
+            let row = components.row_mut(k);
+            let sign = row[argmax(&row.iter().map(|v| v.abs()).collect::<Vec<_>>())].signum();
+            row.iter_mut().for_each(|v| *v *= sign);
+        }
+        let wire = model::Wire {
+            input: data.features().schema().clone(),
+            means: centred.means.clone(),
+            components,
+            deviations: values[..count].iter().map(deviation).collect(),
+            shares: values[..count].iter().map(|s| (s / total).powi(2)).collect(),
+            whiten: self.whiten,
+        };
+        PcaModel::new(wire).map_err(|_| overflow("pca"))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::new(&[Task::Unsupervised]).sparse(true).weights(true).wants_scaling(true)
+    }
+}

@@ -1,0 +1,123 @@
+//! Shifting and stretching numeric columns. Gaps and categorical columns pass through.
+
+mod range;
+mod standardize;
+
+use std::sync::Arc;
+
+use ml_core::persist::{Node, require};
+use ml_core::{Error, Features, OwnedFeatures, Persist, Result, Schema, Transform, parallel};
+pub use range::{MinMax, RobustScale};
+pub use standardize::{Standardize, StandardizeModel};
+
+use crate::step::{overflow, schemas};
+
+/// A fitted [`MinMax`] or [`RobustScale`]: each numeric column becomes (x − shift) / scale, which for `MinMax` is then
+/// stretched from \[0, 1\] to its range.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScalerModel {
+    schema: Schema,
+    shifts: Vec<f64>,
+    scales: Vec<f64>,
+    low: f64,
+    width: f64,
+}
+
+impl ScalerModel {
+    /// From each column's shift and spread. A spread of 0 counts as 1.
+    fn new(who: &str, schema: &Schema, columns: Vec<(f64, f64)>, (low, high): (f64, f64)) -> Result<Self> {
+        let of_column = |(j, (shift, spread)): (usize, (f64, f64))| match schema.categories(j) {
+            Some(_) => (0.0, 1.0),
+            None => (shift, if spread == 0.0 { 1.0 } else { spread }),
+        };
+        let (shifts, scales) = columns.into_iter().enumerate().map(of_column).unzip();
+        let model = Self { schema: schema.clone(), shifts, scales, low, width: high - low };
+        if model.is_sound() { Ok(model) } else { Err(overflow(who)) }
+    }
+
+    fn is_sound(&self) -> bool {
+        [&self.shifts, &self.scales].iter().all(|v| v.len() == self.schema.n_columns())
+            && self.shifts.iter().chain([&self.low]).all(|shift| shift.is_finite())
+            && self.scales.iter().chain([&self.width]).all(|&scale| scale > 0.0 && scale.is_finite())
+    }
+
+    /// What is subtracted from each column.
+    pub fn shifts(&self) -> &[f64] {
+        &self.shifts
+    }
+
+    /// What each column is then divided by; 1 if it has no spread or is categorical.
+    pub fn scales(&self) -> &[f64] {
+        &self.scales
+    }
+
+    /// Scaled rows back in the original units.
+    pub fn inverse_transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        let Self { low, width, .. } = *self;
+        self.apply(x, |v, shift, scale| (v - low) / width * scale + shift)
+    }
+
+    fn apply(&self, x: &Features, map: impl Fn(f64, f64, f64) -> f64 + Sync) -> Result<OwnedFeatures> {
+        let x = self.schema.align(x)?;
+        let numeric = |j: usize| self.schema.categories(j).is_none();
+        let too_far = |i: usize, j: usize| {
+            let message =
+                format!("{} is too far from the training values to scale; correct it", x.place(i, j));
+            x.require_no_infinity().err().unwrap_or_else(|| Error::numerical(message))
+        };
+        // Without a shift, zeros stay zeros.
+        if let Some(rows) =
+            x.sparse_rows().filter(|_| self.low == 0.0 && self.shifts.iter().all(|&s| s == 0.0))
+        {
+            let (mut offsets, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+            for (own, stored) in (0..rows.n_rows()).map(|i| rows.row(i)) {
+                columns.extend(own);
+                values.extend(own.iter().zip(stored).map(|(&j, &v)| map(v, 0.0, self.scales[j as usize])));
+                offsets.push(values.len());
+            }
+            let scaled = Features::from_owned_csr(offsets, columns, values, x.n_columns())?;
+            return match scaled.find(f64::is_infinite) {
+                Some((i, j, _)) => Err(too_far(i, j)),
+                None => scaled.with_schema(self.schema.clone()),
+            };
+        }
+        let columns = parallel::try_map(x.n_columns(), |j| {
+            let (mut column, shift, scale) = (x.shared_column(j), self.shifts[j], self.scales[j]);
+            if numeric(j) {
+                Arc::make_mut(&mut column).iter_mut().for_each(|v| *v = map(*v, shift, scale));
+            }
+            column.iter().position(|v| v.is_infinite()).map_or(Ok(column.clone()), |i| Err(too_far(i, j)))
+        })?;
+        Features::from_columns(x.n_rows(), columns)?.with_schema(self.schema.clone())
+    }
+}
+
+impl Transform for ScalerModel {
+    schemas!(schema => schema);
+
+    fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
+        let Self { low, width, .. } = *self;
+        self.apply(x, |v, shift, scale| (v - shift) / scale * width + low)
+    }
+}
+
+/// The schema, the shifts, the scales, and the low end and width of the range.
+type Wire = (Schema, Vec<f64>, Vec<f64>, f64, f64);
+
+impl ScalerModel {
+    fn from_wire((schema, shifts, scales, low, width): Wire) -> Result<Self> {
+        let model = Self { schema, shifts, scales, low, width };
+        require(model.is_sound(), "the shifts and scales do not suit the columns")?;
+        Ok(model)
+    }
+}
+
+impl Persist for ScalerModel {
+    fn to_node(&self) -> Result<Node> {
+        Node::new("scaler", 1, &(&self.schema, &self.shifts, &self.scales, self.low, self.width))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        Self::from_wire(node.decode("scaler", 1)?)
+    }
+}

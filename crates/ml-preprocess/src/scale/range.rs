@@ -1,0 +1,121 @@
+//! Scaling by the range of a column, or of its middle.
+
+use ml_core::linalg::Moments;
+use ml_core::{Capabilities, Context, Dataset, Error, Fit, Result};
+
+use super::ScalerModel;
+use crate::order::Tally;
+use crate::step::{admit, any_table};
+
+/// Maps each numeric column's training range onto \[0, 1\], or onto another range.
+///
+/// A constant column goes to the low end. New values may fall outside the range.
+///
+/// ```
+/// use ml_preprocess::{MinMax, prelude::*};
+///
+/// let x = Features::from_column(&[10.0, 15.0, 30.0]);
+/// let model = MinMax::new().range(-1.0, 1.0).fit(&Dataset::unlabelled(x.clone()))?;
+/// assert_eq!(*model.transform(&x)?.column(0), [-1.0, -0.5, 1.0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct MinMax {
+    low: f64,
+    high: f64,
+}
+
+impl Default for MinMax {
+    fn default() -> Self {
+        Self { low: 0.0, high: 1.0 }
+    }
+}
+
+impl MinMax {
+    /// Scales to \[0, 1\].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Scales to \[`low`, `high`\].
+    #[must_use]
+    pub fn range(self, low: f64, high: f64) -> Self {
+        Self { low, high }
+    }
+}
+
+impl Fit for MinMax {
+    type Model = ScalerModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<ScalerModel> {
+        let Self { low, high } = *self;
+        if !(low < high && (high - low).is_finite()) {
+            return Err(Error::setting(
+                "low",
+                low,
+                format!("finite and below a finite `high`, which is {high}"),
+            ));
+        }
+        let data = admit("min-max", self, data)?;
+        let range = |m: &Moments| if m.weight() > 0.0 { (m.min(), m.max() - m.min()) } else { (0.0, 0.0) };
+        let columns = Moments::of_columns(data.features(), None).iter().map(range).collect();
+        ScalerModel::new("min-max", data.features().schema(), columns, (low, high))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        any_table().scales(true)
+    }
+}
+
+/// Turns each numeric column into (x − median) / interquartile range, which outliers hardly move.
+///
+/// A column whose quartiles coincide is only shifted.
+///
+/// ```
+/// use ml_preprocess::{RobustScale, prelude::*};
+///
+/// let x = Features::from_column(&[1.0, 2.0, 3.0, 4.0, 1003.0]);
+/// let model = RobustScale::new().fit(&Dataset::unlabelled(x.clone()))?;
+/// assert_eq!(*model.transform(&x)?.column(0), [-1.0, -0.5, 0.0, 0.5, 500.0]);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct RobustScale {
+    tail: f64,
+}
+
+impl Default for RobustScale {
+    fn default() -> Self {
+        Self { tail: 0.25 }
+    }
+}
+
+impl RobustScale {
+    /// Scales by the interquartile range.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Scales by the distance between the quantiles `tail` and 1 − `tail` (default 0.25).
+    #[must_use]
+    pub fn tail(self, tail: f64) -> Self {
+        Self { tail }
+    }
+}
+
+impl Fit for RobustScale {
+    type Model = ScalerModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<ScalerModel> {
+        crate::clip::check_tail(self.tail)?;
+        let data = admit("robust-scale", self, data)?;
+        let middle = |t: Tally| (t.quantile(0.5), t.quantile(1.0 - self.tail) - t.quantile(self.tail));
+        let columns =
+            data.features().map_columns(|_, x| Tally::new(x, data.weights()).map_or((0.0, 0.0), middle));
+        ScalerModel::new("robust-scale", data.features().schema(), columns, (0.0, 1.0))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        any_table().scales(true)
+    }
+}
