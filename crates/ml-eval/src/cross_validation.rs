@@ -96,7 +96,7 @@ impl CrossValidation {
         self.folds.iter().map(|fold| fold.scores[position?]).collect()
     }
 
-    /// The mean over the folds, if every fold has a value.
+    /// The mean over the folds, if every fold has a finite value.
     pub fn mean(&self, metric: Metric) -> Option<f64> {
         Some(self.moments(metric)?.mean())
     }
@@ -108,7 +108,8 @@ impl CrossValidation {
     }
 
     fn moments(&self, metric: Metric) -> Option<Moments> {
-        Some(Moments::of(&self.scores(metric).into_iter().collect::<Option<Vec<f64>>>()?, None))
+        let scores: Vec<f64> = self.scores(metric).into_iter().collect::<Option<_>>()?;
+        Some(Moments::of(&scores, None)).filter(Moments::is_finite)
     }
 
     /// How each fold's fit went, for an iterative learner.

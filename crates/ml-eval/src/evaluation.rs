@@ -46,8 +46,7 @@ pub struct Evaluation {
 impl Evaluation {
     /// Asks `model` for its predictions on `data`, and for its probabilities or else its decision scores.
     pub fn new(model: &(impl Predict + ?Sized), data: &Dataset<'_>) -> Result<Self> {
-        let evaluation = Self::of_predictions(model.predict(data.features())?, data);
-        evaluation.with_probabilities_of(model, data)?.with_margins_of(model, data)
+        Self::of_predictions(model.predict(data.features())?, data).with_probabilities_of(model, data)
     }
 
     /// Asks `model` for no more than `scoring` needs.
@@ -59,9 +58,6 @@ impl Evaluation {
         let mut evaluation = Self::of_predictions(model.predict(data.features())?, data);
         if scoring.metrics.iter().any(|metric| metric.needs_probabilities()) {
             evaluation = evaluation.with_probabilities_of(model, data)?;
-        }
-        if scoring.metrics.iter().any(|metric| metric.is_ranking()) {
-            evaluation = evaluation.with_margins_of(model, data)?;
         }
         scoring.positive.iter().cloned().try_fold(evaluation, Self::with_positive)
     }
@@ -78,14 +74,11 @@ impl Evaluation {
         Self { probabilities: Some(probabilities), ..Self::of_predictions(predicted, data) }
     }
 
-    /// Adds the probabilities that `model` gives for `data`, if it gives any.
+    /// Adds the probabilities that `model` gives for `data`, or else its decision scores, if it gives either.
     pub fn with_probabilities_of(self, model: &(impl Predict + ?Sized), data: &Dataset<'_>) -> Result<Self> {
-        Ok(Self { probabilities: if_offered(model.predict_proba(data.features()))?, ..self })
-    }
-
-    fn with_margins_of(self, model: &(impl Predict + ?Sized), data: &Dataset<'_>) -> Result<Self> {
-        let (Target::Classes(predicted), None) = (&self.predicted, &self.probabilities) else {
-            return Ok(self);
+        let probabilities = if_offered(model.predict_proba(data.features()))?;
+        let (Target::Classes(predicted), None) = (&self.predicted, &probabilities) else {
+            return Ok(Self { probabilities, ..self });
         };
         let classes = predicted.classes().clone();
         let scores =
