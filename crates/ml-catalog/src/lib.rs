@@ -14,6 +14,7 @@
 //! ```
 
 mod compare;
+mod compound;
 mod description;
 mod entries;
 mod entry;

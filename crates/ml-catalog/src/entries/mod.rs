@@ -2,13 +2,16 @@
 
 mod baseline;
 mod basis;
+mod cleaning;
 mod clustering;
+mod decisions;
 mod kernel;
 mod linear;
 mod linear_classifiers;
 mod naive_bayes;
 mod neighbors;
 mod networks;
+mod reduction;
 mod steps;
 mod tree_committees;
 mod trees;
@@ -27,7 +30,10 @@ pub(crate) const ALL: &[&[Entry]] = &[
     kernel::ENTRIES,
     neighbors::ENTRIES,
     networks::ENTRIES,
+    decisions::ENTRIES,
     // Steps.
+    cleaning::ENTRIES,
     steps::ENTRIES,
+    reduction::ENTRIES,
     basis::ENTRIES,
 ];

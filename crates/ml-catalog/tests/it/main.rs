@@ -5,7 +5,9 @@
 mod compatibility;
 mod conformance;
 mod exemptions;
+mod leakage;
 mod specs;
+mod steps;
 
 use ml_catalog::Entry;
 
