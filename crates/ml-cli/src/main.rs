@@ -1,6 +1,7 @@
 //! The `ml` command.
 
 mod commands;
+mod grid;
 mod input;
 mod output;
 mod scores;

@@ -8,6 +8,7 @@ mod models;
 mod predict;
 mod score;
 mod show;
+mod tune;
 
 use clap::Subcommand;
 use ml_core::{Context, Result};
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Cv(cv::Cv),
     /// Cross-validate every suitable learner on the same folds, and rank them
     Compare(compare::Compare),
+    /// Search for the best settings of one learner
+    Tune(tune::Tune),
     /// Show what a saved model learned
     Show(show::Show),
     /// List the learners and steps, or one's settings
@@ -43,6 +46,7 @@ impl Command {
             Self::Score(command) => command.run(format),
             Self::Cv(command) => command.run(context, format),
             Self::Compare(command) => command.run(context, format),
+            Self::Tune(command) => command.run(context, format),
             Self::Show(command) => command.run(format),
             Self::Models(command) => command.run(format),
         }

@@ -2,6 +2,7 @@
 
 mod errors;
 mod real_data;
+mod tune;
 
 use std::process::Command;
 
