@@ -25,7 +25,8 @@ impl Bench {
             let pattern = (!self.filter.is_empty()).then(|| self.filter.join("|"));
             return shell::run(shell::cargo().args(["bench", "--package", "ml-benches", "--"]).args(pattern));
         }
-        shell::run(shell::cargo().args(["build", "--release", "--package", "ml-cli"]))?;
+        let build = "build --release --package ml-cli --bin ml --package ml-eval --example time_auc";
+        shell::run(shell::cargo().args(build.split(' ')))?;
         let mut python = python::environment("peers")?;
         python.args(["-m", "peers"]).args(&self.filter);
         python

@@ -11,6 +11,9 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme: "README.md",
+    decisions: "docs/decisions.md",
+    evaluation: "docs/evaluation.md",
+    preprocessing: "docs/preprocessing.md",
     probability: "docs/probability.md",
     estimation: "docs/estimation.md",
     mixtures: "docs/mixtures.md",

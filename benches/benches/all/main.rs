@@ -1,6 +1,7 @@
 //! Every benchmark, in one binary with a module per crate. `cargo xtask bench FILTER` runs those that match.
 
 mod core;
+mod evaluation;
 mod kernel;
 mod linear;
 mod neighbors;
@@ -34,6 +35,7 @@ fn main() {
     let quick = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300));
     let criterion = &mut quick.measurement_time(Duration::from_secs(2)).configure_from_args();
     core::run(criterion);
+    evaluation::run(criterion);
     kernel::run(criterion);
     linear::run(criterion);
     neighbors::run(criterion);

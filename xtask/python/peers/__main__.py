@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from .evaluation import CHECKS
 from .timing import Timing, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
@@ -63,13 +64,16 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=Path("data"))
     args = parser.parse_args()
-    names = [name for name in WORKLOADS if name.startswith(tuple(args.prefixes or [""]))]
+    names = [name for name in [*WORKLOADS, *CHECKS] if name.startswith(tuple(args.prefixes or [""]))]
     if not names:
-        sys.exit(f"no such workload; there are: {', '.join(WORKLOADS)}")
+        sys.exit(f"no such workload; there are: {', '.join([*WORKLOADS, *CHECKS])}")
 
     learners = {entry["name"] for entry in run_json([args.ml, "models", "--json"])["models"]}
     verdicts = []
     for name in names:
+        if name in CHECKS:
+            verdicts += CHECKS[name](name, args.ml, args.cache)
+            continue
         learner = WORKLOADS[name].spec.split(":")[0]
         if learner in learners:
             verdicts += compare(name, args)
