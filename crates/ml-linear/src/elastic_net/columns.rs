@@ -3,17 +3,22 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use ml_core::linalg::{axpy, dot, sum_by, vectorize};
+use ml_core::linalg::{LANES, axpy, dot, sum_by, vectorize};
 use ml_core::{Features, SparseColumns};
 use rayon::prelude::*;
 
 /// A residual is any vector that these methods keep; a linear combination of residuals is again one.
 pub(super) trait Columns: Sync {
-    /// zⱼ · r.
+    /// zⱼ · r. Here and in `subtract`, zⱼ may be rounded to single precision.
     fn correlation(&self, j: usize, residual: &[f64]) -> f64;
 
     /// r ← r − step · zⱼ.
     fn subtract(&self, j: usize, step: f64, residual: &mut [f64]);
+
+    /// As `subtract`, with zⱼ in full precision.
+    fn subtract_exactly(&self, j: usize, step: f64, residual: &mut [f64]) {
+        self.subtract(j, step, residual);
+    }
 
     /// ‖r‖².
     fn square(&self, residual: &[f64]) -> f64 {
@@ -25,7 +30,7 @@ pub(super) trait Columns: Sync {
         set.par_iter().with_min_len(256).map(|&j| self.correlation(j, residual)).collect()
     }
 
-    /// zⱼ · r for all `n_columns` columns.
+    /// zⱼ · r for all `n_columns` columns, in full precision.
     fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
         self.correlations_of(&(0..n_columns).collect::<Vec<_>>(), residual)
     }
@@ -51,20 +56,19 @@ pub(super) struct Scaling {
 }
 
 impl Scaling {
-    fn column(&self, j: usize, values: &[f64]) -> Vec<f64> {
-        values
-            .iter()
-            .zip(&self.roots)
-            .map(|(v, root)| (v - self.centre[j]) * self.inverse[j] * root)
-            .collect()
+    fn column(&self, j: usize, values: &[f64]) -> impl Iterator<Item = f64> {
+        let (centre, inverse) = (self.centre[j], self.inverse[j]);
+        values.iter().zip(&self.roots).map(move |(v, root)| (v - centre) * inverse * root)
     }
 }
 
 /// Only columns that enter the working set are ever scaled; the others are read where they lie.
+///
+/// A pass is bound by memory, so the scaled copies are single precision.
 pub(super) struct Dense<'a> {
     scaling: Scaling,
     raw: Vec<Cow<'a, [f64]>>,
-    scaled: Vec<OnceLock<Vec<f64>>>,
+    scaled: Vec<OnceLock<Vec<f32>>>,
 }
 
 impl<'a> Dense<'a> {
@@ -75,18 +79,44 @@ impl<'a> Dense<'a> {
         Self { scaling, scaled: vec![OnceLock::new(); raw.len()], raw }
     }
 
-    fn column(&self, j: usize) -> &[f64] {
-        self.scaled[j].get_or_init(|| self.scaling.column(j, &self.raw[j]))
+    fn column(&self, j: usize) -> &[f32] {
+        self.scaled[j].get_or_init(|| self.scaling.column(j, &self.raw[j]).map(|z| z as f32).collect())
     }
 }
 
 impl Columns for Dense<'_> {
     fn correlation(&self, j: usize, residual: &[f64]) -> f64 {
-        dot(self.column(j), residual)
+        let ((chunks, rest), (residuals, residual_rest)) =
+            (self.column(j).as_chunks::<LANES>(), residual.as_chunks::<LANES>());
+        vectorize(
+            #[inline(always)]
+            || {
+                let mut lanes = [0.0; LANES];
+                for (z, r) in chunks.iter().zip(residuals) {
+                    for l in 0..LANES {
+                        lanes[l] += f64::from(z[l]) * r[l];
+                    }
+                }
+                lanes.iter().sum::<f64>()
+                    + rest.iter().zip(residual_rest).map(|(&z, r)| f64::from(z) * r).sum::<f64>()
+            },
+        )
     }
 
     fn subtract(&self, j: usize, step: f64, residual: &mut [f64]) {
-        axpy(-step, self.column(j), residual);
+        let column = self.column(j);
+        vectorize(
+            #[inline(always)]
+            || {
+                for (r, &z) in residual.iter_mut().zip(column) {
+                    *r -= step * f64::from(z);
+                }
+            },
+        );
+    }
+
+    fn subtract_exactly(&self, j: usize, step: f64, residual: &mut [f64]) {
+        residual.iter_mut().zip(self.scaling.column(j, &self.raw[j])).for_each(|(r, z)| *r -= step * z);
     }
 
     fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
@@ -122,7 +152,7 @@ impl Sparse {
             (2 * rows.len() > n).then(|| {
                 let mut column = vec![0.0; n];
                 rows.iter().zip(values).for_each(|(&i, &v)| column[i as usize] = v);
-                scaling.column(j, &column)
+                scaling.column(j, &column).collect()
             })
         };
         Self { filled: (0..scaling.centre.len()).map(fill).collect(), scaling, entries }

@@ -1,5 +1,6 @@
 //! Coordinate descent on a working set, certified by the duality gap over all columns.
 
+use ml_core::linalg::axpy;
 use ml_core::{Context, FitReport, Result, StopReason};
 
 use super::extrapolation::{Iterate, extrapolate};
@@ -28,10 +29,10 @@ pub(super) fn minimize(
         let mut residual = problem.target.clone();
         all.iter()
             .filter(|&&j| coefficients[j] != 0.0)
-            .for_each(|&j| columns.subtract(j, coefficients[j], &mut residual));
+            .for_each(|&j| columns.subtract_exactly(j, coefficients[j], &mut residual));
         let correlations = columns.correlations(all.len(), &residual);
         let (whole, at) = (
-            Subproblem { problem, penalty, set: &all },
+            Subproblem { problem, penalty, set: &all, corrections: &[] },
             Iterate { coefficients: coefficients.to_vec(), residual },
         );
         let (gap, objective) =
@@ -47,8 +48,11 @@ pub(super) fn minimize(
         context.progress("pass", passes, max_passes, Some(objective))?;
 
         let (set, outside) = working_set(penalty, coefficients, &correlations);
+        let rounded = columns.correlations_of(&set, &at.residual);
+        let corrections: &Vec<f64> =
+            &set.iter().zip(rounded).map(|(&j, rounded)| correlations[j] - rounded).collect();
         let (part, mut at) = (
-            Subproblem { problem, penalty, set: &set },
+            Subproblem { problem, penalty, set: &set, corrections },
             Iterate { coefficients: set.iter().map(|&j| coefficients[j]).collect(), ..at },
         );
         // While columns are left waiting, precision within the set is wasted.
@@ -82,6 +86,9 @@ struct Subproblem<'a> {
     problem: &'a Standard<'a>,
     penalty: &'a Penalty,
     set: &'a [usize],
+    /// What rounding took from each column's correlation at the start of the round. Adding it back makes the rounds
+    /// an iterative refinement, whose limit is that of the exact columns.
+    corrections: &'a [f64],
 }
 
 impl Subproblem<'_> {
@@ -98,7 +105,9 @@ impl Subproblem<'_> {
     }
 
     fn objective(&self, at: &Iterate) -> f64 {
-        self.residual_square(at) / 2.0
+        let corrected: f64 =
+            self.corrections.iter().zip(&at.coefficients).map(|(correction, value)| correction * value).sum();
+        self.residual_square(at) / 2.0 - corrected
             + self.terms(at).map(|(l1, l2, value)| l1 * value.abs() + l2 * value * value / 2.0).sum::<f64>()
     }
 
@@ -128,8 +137,9 @@ impl Subproblem<'_> {
     /// Minimises over each coefficient in turn, and says whether any moved.
     fn pass(&self, at: &mut Iterate) -> bool {
         let (columns, mut moved) = (&*self.problem.columns, false);
-        for (&j, value) in self.set.iter().zip(&mut at.coefficients) {
-            let (pull, l1) = (*value + columns.correlation(j, &at.residual), self.penalty.l1[j]);
+        for ((&j, correction), value) in self.set.iter().zip(self.corrections).zip(&mut at.coefficients) {
+            let (pull, l1) =
+                (*value + (columns.correlation(j, &at.residual) + correction), self.penalty.l1[j]);
             let best = (pull - pull.clamp(-l1, l1)) / (1.0 + self.penalty.l2[j]);
             if best != *value {
                 columns.subtract(j, best - *value, &mut at.residual);
@@ -151,7 +161,8 @@ impl Subproblem<'_> {
                 continue;
             }
             // The gap is taken after a pass, never after an extrapolation, which leaves no exact zeros.
-            let correlations = self.problem.columns.correlations_of(self.set, &at.residual);
+            let mut correlations = self.problem.columns.correlations_of(self.set, &at.residual);
+            axpy(1.0, self.corrections, &mut correlations);
             if self.gap(at, &correlations) <= goal || passes == max_passes {
                 return Ok(passes);
             }
