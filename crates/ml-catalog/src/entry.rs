@@ -18,7 +18,6 @@ pub(crate) enum Role {
     /// A learner that `compare` tries wherever it suits the task.
     Contender,
     /// A learner that runs only when it is asked for.
-    #[allow(dead_code)]
     OnRequest,
 }
 

@@ -1,7 +1,7 @@
 //! Applying the text of a spec to typed settings.
 
 use ml_core::text::quoted;
-use ml_core::{Error, Result};
+use ml_core::{ClassWeight, Error, Result};
 
 /// The `key=value` pairs that a spec gives, each key once.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +27,22 @@ parsed_settings!(f64 => "a number", usize => "a whole number of 0 or more", bool
 impl<T: FromSetting> FromSetting for Option<T> {
     fn from_setting(key: &str, text: &str) -> Result<Self> {
         if text == "none" { Ok(None) } else { T::from_setting(key, text).map(Some) }
+    }
+}
+
+impl FromSetting for ClassWeight {
+    fn from_setting(key: &str, text: &str) -> Result<Self> {
+        let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+        let factors = list.split(',').map(|item| {
+            let (class, factor) = item.rsplit_once('=')?;
+            Some((class.trim(), factor.trim().parse().ok()?))
+        });
+        match (text, factors.collect::<Option<Vec<(&str, f64)>>>()) {
+            ("none", _) => Ok(Self::Uniform),
+            ("balanced", _) => Ok(Self::Balanced),
+            (_, Some(factors)) => Ok(Self::given(factors)),
+            _ => Err(Error::setting(key, quoted(text), "none, balanced, or a list such as [yes=5,no=1]")),
+        }
     }
 }
 

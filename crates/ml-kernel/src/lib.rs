@@ -32,10 +32,10 @@ mod svc;
 mod svr;
 mod training;
 
-pub use class_weight::ClassWeight;
 pub use kernel::{Gamma, Kernel, KernelFunction, KernelMatrix};
 pub use linear::{LinearSvc, LinearSvcModel, Loss, Penalty};
 pub use machine::Machine;
+pub use ml_core::ClassWeight;
 pub use ml_core::{self, prelude};
 pub use one_class::{OneClassSvm, OneClassSvmModel};
 pub use ridge::{KernelRidge, KernelRidgeModel};

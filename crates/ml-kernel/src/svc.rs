@@ -117,7 +117,8 @@ impl Fit for Svc {
         }
         self.solver.check()?;
         let training = Training::new(NAME, data, &self.capabilities(), &self.kernel)?;
-        let Classified { present, costs } = Classified::new(NAME, &training, self.c, &self.class_weight)?;
+        let Classified { present, costs } =
+            Classified::new(NAME, data, &training, self.c, &self.class_weight)?;
         let remedy = "check that the target holds classes, or use `linear-svc`";
         validate::matrix_size("the machines of all class pairs", present.len().pow(2), 32, remedy)?;
         let liberties =

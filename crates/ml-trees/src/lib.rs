@@ -22,10 +22,11 @@ mod prune;
 mod read;
 mod settings;
 
+pub use ml_core::ClassWeight;
 pub use ml_core::information::{conditional_entropy, entropy, gain_ratio, gini, mutual_information};
 pub use ml_core::{self, prelude};
 pub use model::DecisionTreeModel;
-pub use options::{ClassWeight, Criterion, MaxFeatures, Pruning, Splits};
+pub use options::{Criterion, MaxFeatures, Pruning, Splits};
 pub use prune::{PruningScore, PruningStep};
 pub use read::{Condition, Rule, Rules, TreeNode};
 pub use settings::DecisionTree;

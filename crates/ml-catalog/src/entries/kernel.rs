@@ -3,8 +3,8 @@
 use ml_core::text::{aligned, counted, quoted, significant};
 use ml_core::{Error, Predict, Result};
 use ml_kernel::{
-    ClassWeight, Gamma, Kernel, KernelRidge, KernelRidgeModel, LinearSvc, LinearSvcModel, Loss, Machine,
-    OneClassSvm, OneClassSvmModel, Penalty, Svc, SvcModel, Svr, SvrModel,
+    Gamma, Kernel, KernelRidge, KernelRidgeModel, LinearSvc, LinearSvcModel, Loss, Machine, OneClassSvm,
+    OneClassSvmModel, Penalty, Svc, SvcModel, Svr, SvrModel,
 };
 use serde_json::{Value, json};
 
@@ -58,22 +58,6 @@ impl FromSetting for Gamma {
                 .parse()
                 .map(Self::Value)
                 .map_err(|_| Error::setting(key, quoted(text), "a number, scale or auto")),
-        }
-    }
-}
-
-impl FromSetting for ClassWeight {
-    fn from_setting(key: &str, text: &str) -> Result<Self> {
-        let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
-        let factors = list.split(',').map(|item| {
-            let (class, factor) = item.rsplit_once('=')?;
-            Some((class.trim(), factor.trim().parse().ok()?))
-        });
-        match (text, factors.collect::<Option<Vec<(&str, f64)>>>()) {
-            ("none", _) => Ok(Self::Uniform),
-            ("balanced", _) => Ok(Self::Balanced),
-            (_, Some(factors)) => Ok(Self::given(factors)),
-            _ => Err(Error::setting(key, quoted(text), "none, balanced, or a list such as [yes=5,no=1]")),
         }
     }
 }

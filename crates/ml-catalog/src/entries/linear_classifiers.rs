@@ -1,6 +1,6 @@
 //! Logistic regression and perceptrons.
 
-use ml_core::{ClassWeight, Matrix, Predict, Result};
+use ml_core::{Matrix, Predict, Result};
 use ml_linear::{
     Hyperplane, Keep, LogisticRegression, LogisticRegressionModel, Loss, Penalty, Perceptron,
     PerceptronModel, Solver,
@@ -46,7 +46,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 key: "class_weight",
                 default: "none",
                 invalid: "even",
-                meaning: "none, or balanced to make the classes weigh the same",
+                meaning: "factors by class: none, balanced, or a list such as [yes=5,no=1]",
             },
             Setting {
                 key: "solver",
@@ -113,7 +113,6 @@ fn logistic(values: &Values) -> Result<Learner> {
         ("elastic-net", Penalty::ElasticNet),
         ("none", Penalty::None),
     ];
-    let class_weights = [("none", ClassWeight::Uniform), ("balanced", ClassWeight::Balanced)];
     let solvers = [
         ("auto", Solver::Auto),
         ("newton", Solver::Newton),
@@ -131,7 +130,7 @@ fn logistic(values: &Values) -> Result<Learner> {
             &[("log", Loss::Log), ("squared-error", Loss::SquaredError)],
             LogisticRegression::loss,
         )?
-        .choose("class_weight", &class_weights, LogisticRegression::class_weight)?
+        .set("class_weight", LogisticRegression::class_weight)?
         .choose("solver", &solvers, LogisticRegression::solver)?
         .set("tol", LogisticRegression::tol)?
         .set::<Option<usize>>("max_iter", LogisticRegression::max_iter)?

@@ -6,8 +6,8 @@ use ml_ensemble::{ForestModel, GradientBoosting, GradientBoostingModel, Loss, Ma
 use serde_json::{Value, json};
 
 use super::trees::{
-    CLASS_WEIGHT, CLASS_WEIGHTS, CRITERIA, CRITERION, MAX_DEPTH, MAX_LEAVES, MIN_IMPURITY_DECREASE,
-    MIN_SAMPLES_LEAF, MIN_SAMPLES_SPLIT, SPLIT_KINDS, SPLITS, setting, with_importances,
+    CLASS_WEIGHT, CRITERIA, CRITERION, MAX_DEPTH, MAX_LEAVES, MIN_IMPURITY_DECREASE, MIN_SAMPLES_LEAF,
+    MIN_SAMPLES_SPLIT, SPLIT_KINDS, SPLITS, setting, with_importances,
 };
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting};
@@ -53,7 +53,7 @@ fn forest(values: &Values, forest: RandomForest) -> Result<Learner> {
         .set("min_samples_leaf", RandomForest::min_samples_leaf)?
         .set("min_samples_split", RandomForest::min_samples_split)?
         .set("min_impurity_decrease", RandomForest::min_impurity_decrease)?
-        .choose("class_weight", CLASS_WEIGHTS, RandomForest::class_weight)?
+        .set("class_weight", RandomForest::class_weight)?
         .predictor()
 }
 
@@ -140,7 +140,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .set("subsample", GradientBoosting::subsample)?
                 .set("max_features", GradientBoosting::max_features)?
                 .set("max_bins", GradientBoosting::max_bins)?
-                .choose("class_weight", CLASS_WEIGHTS, GradientBoosting::class_weight)?
+                .set("class_weight", GradientBoosting::class_weight)?
                 .set("early_stopping", GradientBoosting::early_stopping)?
                 .set("patience", GradientBoosting::patience)?
                 .set("tol", GradientBoosting::tol)?

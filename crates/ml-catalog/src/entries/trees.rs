@@ -2,7 +2,7 @@
 
 use ml_core::text::{aligned, counted, quoted, significant};
 use ml_core::{Error, Predict, Result, Schema};
-use ml_trees::{ClassWeight, Criterion, DecisionTree, DecisionTreeModel, MaxFeatures, Pruning, Splits};
+use ml_trees::{Criterion, DecisionTree, DecisionTreeModel, MaxFeatures, Pruning, Splits};
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
@@ -37,8 +37,12 @@ pub(super) const MIN_SAMPLES_SPLIT: Setting =
     setting("min_samples_split", "2", "1", "the fewest rows in a node that is split");
 pub(super) const MIN_IMPURITY_DECREASE: Setting =
     setting("min_impurity_decrease", "0", "-1", "the least gain of a split, per training row");
-pub(super) const CLASS_WEIGHT: Setting =
-    setting("class_weight", "none", "heavy", "none, or balanced to make the classes weigh the same");
+pub(super) const CLASS_WEIGHT: Setting = setting(
+    "class_weight",
+    "none",
+    "heavy",
+    "factors by class: none, balanced, or a list such as [yes=5,no=1]",
+);
 
 pub(super) const CRITERIA: &[(&str, Option<Criterion>)] = &[
     ("auto", None),
@@ -50,8 +54,6 @@ pub(super) const CRITERIA: &[(&str, Option<Criterion>)] = &[
 ];
 pub(super) const SPLIT_KINDS: &[(&str, Splits)] =
     &[("binary", Splits::Binary), ("multiway", Splits::Multiway)];
-pub(super) const CLASS_WEIGHTS: &[(&str, ClassWeight)] =
-    &[("none", ClassWeight::Uniform), ("balanced", ClassWeight::Balanced)];
 const PRUNINGS: &[(&str, Pruning)] = &[
     ("none", Pruning::None),
     ("reduced-error", Pruning::ReducedError),
@@ -124,7 +126,7 @@ pub(super) const ENTRIES: &[Entry] = &[Entry {
             .set("validation_fraction", DecisionTree::validation_fraction)?
             .set::<Option<MaxFeatures>>("max_features", DecisionTree::max_features)?
             .set("random_splits", DecisionTree::random_splits)?
-            .choose("class_weight", CLASS_WEIGHTS, DecisionTree::class_weight)?
+            .set("class_weight", DecisionTree::class_weight)?
             .predictor()
     },
     loaders: &[("tree", load_predictor::<DecisionTreeModel>)],

@@ -178,7 +178,8 @@ impl Fit for LinearSvc {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<LinearSvcModel> {
         let loss = self.checked_loss()?;
         let mut training = Training::new(NAME, data, &self.capabilities(), &KernelSettings::default())?;
-        let Classified { present, costs } = Classified::new(NAME, &training, self.c, &self.class_weight)?;
+        let Classified { present, costs } =
+            Classified::new(NAME, data, &training, self.c, &self.class_weight)?;
         let positives = if present.len() == 2 { &present[1..] } else { &present };
         validate::matrix_size(
             "the weights",
