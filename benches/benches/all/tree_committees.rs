@@ -16,7 +16,7 @@ fn with_latency<L: Fit<Model: Predict>>(
     name: &str,
     learner: &L,
     data: &Dataset,
-    predict_row: fn(&L::Model, &[f64], &mut [f64]) -> ml_core::Result<()>,
+    predict_row: impl Fn(&L::Model, &[f64], &mut [f64]) -> ml_core::Result<()>,
 ) {
     fit_and_predict(criterion, name, learner, data);
     let fitted = LazyCell::new(|| (learner.fit(data).unwrap(), data.features().to_matrix()));

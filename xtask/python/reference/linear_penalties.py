@@ -35,9 +35,10 @@ def build() -> dict[str, Any]:
     ridge = RidgeCV([0.1, 10, 1000], store_cv_results=True).fit(x, y)
     flat = dict(alpha_1=0, alpha_2=0, lambda_1=0, lambda_2=0)
     bayes = BayesianRidge(fit_intercept=False, tol=1e-13, max_iter=10_000, compute_score=True, **flat).fit(x, y)
+    penalties: list[tuple[float, float]] = [(0.1, 1), (10, 1), (1, 0.5)]
     variants = [(True, False, 442), (False, True, 442), (True, True, 40), (True, False, 8)]
     return {
-        "net": [net(*penalty, *variant) for penalty in [(0.1, 1), (10, 1), (1, 0.5)] for variant in variants],
+        "net": [net(alpha, share, *variant) for alpha, share in penalties for variant in variants],
         "leave_one_out": ridge.cv_results_.mean(0).tolist(),
         "bayesian": {
             "coefficients": bayes.coef_.tolist(),

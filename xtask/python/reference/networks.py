@@ -47,6 +47,8 @@ def build() -> dict[str, Any]:
         # A warm start keeps the weights and begins the optimiser anew.
         model.set_params(max_iter=EPOCHS).fit(x, targets[target], sample_weight=weights if weighted else None)
         answer = model.predict(x[:2]) if target == "real" else model.predict_proba(x[:2])
-        cases.append(case | {"after": layers(model), "losses": model.loss_curve_[1:], "answer": answer.ravel().tolist()})
+        cases.append(
+            case | {"after": layers(model), "losses": model.loss_curve_[1:], "answer": answer.ravel().tolist()}
+        )
     columns = {"x": x, "weights": weights} | targets
     return {name: column.ravel().tolist() for name, column in columns.items()} | {"cases": cases}
