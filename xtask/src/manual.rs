@@ -18,6 +18,7 @@ pages! {
     estimation: "docs/estimation.md",
     mixtures: "docs/mixtures.md",
     naive_bayes: "docs/naive-bayes.md",
+    data_files: "docs/data-files.md",
     linear_models: "docs/linear-models.md",
     logistic_regression: "docs/logistic-regression.md",
     perceptrons: "docs/perceptrons.md",

@@ -1,12 +1,14 @@
 //! Ranking learners on the same folds.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use ml_core::split::Splitter;
-use ml_core::{Context, Dataset, Error, ErrorKind, Fit, Result, Task};
+use ml_core::{Context, Dataset, Error, ErrorKind, Fit, Progress, Result, Task};
 use ml_eval::{CrossValidation, Metric, cross_validate_with};
 
 use crate::entry::Role;
+use crate::forecast::forecast;
 use crate::{AnyLearner, Entry};
 
 /// The learners worth trying on a `task`, the baseline among them, with default settings and no preparation.
@@ -36,6 +38,7 @@ pub struct Comparison {
     metric: Metric,
     ranking: Vec<Candidate>,
     failures: Vec<(AnyLearner, Error)>,
+    skipped: Vec<(AnyLearner, Duration)>,
 }
 
 impl Comparison {
@@ -58,6 +61,11 @@ impl Comparison {
     pub fn failures(&self) -> &[(AnyLearner, Error)] {
         &self.failures
     }
+
+    /// The learners that did not fit into the budget of [`compare_within`], with the time that they seemed to need.
+    pub fn skipped(&self) -> &[(AnyLearner, Duration)] {
+        &self.skipped
+    }
 }
 
 /// Cross-validates `learners` on the same splits, and ranks them by accuracy, or by R² (by MSE if that is undefined).
@@ -79,22 +87,65 @@ pub fn compare(
     splitter: impl Splitter,
     context: &Context<'_>,
 ) -> Result<Comparison> {
-    let splits = splitter.splits(data)?;
-    let (mut ranking, mut failures) = (Vec::new(), Vec::new());
-    for (done, learner) in learners.iter().enumerate() {
+    compare_within(learners, data, splitter, None, context)
+}
+
+/// As [`compare`], in about the time of `budget`, if there is one.
+///
+/// Each learner is timed on a few rows first. They then run from the quickest on, and one that will not fit into the
+/// time that is left is skipped, as is one that is still reporting progress when a fifth more has passed. The first two
+/// always run. So which learners are ranked depends on the machine, but their scores do not.
+pub fn compare_within(
+    learners: &[AnyLearner],
+    data: &Dataset<'_>,
+    splitter: impl Splitter,
+    budget: Option<Duration>,
+    context: &Context<'_>,
+) -> Result<Comparison> {
+    let (splits, begun, total) = (splitter.splits(data)?, Instant::now(), learners.len());
+    let mut queue = Vec::new();
+    for (k, learner) in learners.iter().enumerate() {
+        context.progress(&format!("learner {learner}: timing"), 0, total, None)?;
+        queue.push((
+            budget.map_or(Duration::ZERO, |budget| forecast(learner, data, &splits, budget / 300)),
+            k,
+        ));
+    }
+    queue.sort_unstable();
+
+    let (mut ranking, mut failures, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+    for (done, &(expected, k)) in queue.iter().enumerate() {
+        let (learner, budget) = (&learners[k], budget.filter(|_| ranking.len() >= 2));
+        context.progress(&format!("learner {learner}"), done, total, None)?;
+        if budget.is_some_and(|budget| expected > budget.saturating_sub(begun.elapsed())) {
+            skipped.push((learner.clone(), expected));
+            continue;
+        }
+        let overdue = || budget.is_some_and(|budget| begun.elapsed() > budget.saturating_add(budget / 5));
+        let watch = |p: &Progress<'_>| match context.progress(p.stage, p.done, p.total, p.objective) {
+            Ok(()) if !overdue() => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        };
         let (metrics, start) =
             (Metric::usual(data.task(), learner.capabilities().probabilities), Instant::now());
-        match cross_validate_with(learner, data, &splits, metrics, context) {
+        match cross_validate_with(learner, data, &splits, metrics, &context.clone().with_observer(&watch)) {
             Ok(scores) => {
-                ranking.push(Candidate { learner: learner.clone(), scores, elapsed: start.elapsed() })
+                ranking.push((k, Candidate { learner: learner.clone(), scores, elapsed: start.elapsed() }))
             }
-            Err(error) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Setting) => {
+            Err(error) if error.kind() == ErrorKind::Cancelled && overdue() => {
+                skipped.push((learner.clone(), expected.max(start.elapsed())));
+            }
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error.at(learner)),
+            // Defaults that do not suit the data are no fault of the caller.
+            Err(error) if error.kind() == ErrorKind::Setting && learner.to_string().contains('=') => {
                 return Err(error.at(learner));
             }
             Err(error) => failures.push((learner.clone(), error)),
         }
-        context.progress("learner", done + 1, learners.len(), None)?;
     }
+    context.progress("learner", total, total, None)?;
+    ranking.sort_by_key(|&(k, _)| k);
+    let mut ranking: Vec<Candidate> = ranking.into_iter().map(|(_, candidate)| candidate).collect();
     if ranking.is_empty() {
         let first = failures.into_iter().next().map(|(learner, error)| error.at(learner));
         return Err(
@@ -113,5 +164,5 @@ pub fn compare(
             .map_or(f64::INFINITY, |m| if metric.higher_is_better() { -m } else { m })
     };
     ranking.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
-    Ok(Comparison { metric, ranking, failures })
+    Ok(Comparison { metric, ranking, failures, skipped })
 }

@@ -1,24 +1,29 @@
 //! Reading the files named on the command line.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use ml_core::read::Reader;
 use ml_core::text::counted;
-use ml_core::{Dataset, Error, Predict, Result, Roles, Table, Task};
+use ml_core::{Column, Dataset, Error, Features, Predict, Result, Roles, Table, Task};
 
-use crate::output::{say, usage};
+use crate::dialect::Dialect;
+use crate::output::{say, say_some, usage};
+
+/// Sparse tables up to this wide and this large are made dense, and so get every learner and step.
+const DENSE_COLUMNS: usize = 1000;
+const DENSE_CELLS: usize = 1 << 27;
 
 /// A table, and how its file is laid out.
 #[derive(Args, Clone)]
 pub(crate) struct Source {
-    /// A CSV or TSV file, or - for standard input
+    /// A CSV, TSV, ARFF or LIBSVM file, plain or gzipped, or - for standard input
     #[arg(value_name = "DATA")]
     pub(crate) path: PathBuf,
-    /// The first line is data; the columns are c1, c2, …
-    #[arg(long)]
-    no_header: bool,
+    #[command(flatten)]
+    dialect: Dialect,
 }
 
 impl Source {
@@ -27,21 +32,53 @@ impl Source {
         Self { path: path.to_owned(), ..self.clone() }
     }
 
+    pub(crate) fn name(&self) -> String {
+        if self.is_stdin() { "standard input".to_owned() } else { self.path.display().to_string() }
+    }
+
+    fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
     pub(crate) fn read(&self, reader: Reader) -> Result<Table> {
-        let reader = reader.header(!self.no_header);
-        if self.path != Path::new("-") {
-            return reader.read(&self.path);
+        dense_if_small(self.read_as_stored(reader)?)
+    }
+
+    pub(crate) fn read_as_stored(&self, reader: Reader) -> Result<Table> {
+        let reader = self.dialect.applied_to(reader);
+        if !self.is_stdin() {
+            return reader.read(&self.path).inspect(|table| self.pass_on_notes(table));
         }
         let mut bytes = Vec::new();
         std::io::stdin()
             .read_to_end(&mut bytes)
-            .map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))?;
-        reader.read_bytes(&bytes).map_err(|error| self.blame(error))
+            .map_err(|cause| Error::io("read", self.name().as_ref(), &cause))?;
+        reader
+            .read_bytes(&bytes)
+            .inspect(|table| self.pass_on_notes(table))
+            .map_err(|error| self.blame(error))
+    }
+
+    pub(crate) fn batches(&self, reader: Reader) -> Result<impl Iterator<Item = Result<Table>>> {
+        let bytes: Box<dyn Read> = match self.is_stdin() {
+            true => Box::new(std::io::stdin()),
+            false => Box::new(File::open(&self.path).map_err(|cause| Error::io("read", &self.path, &cause))?),
+        };
+        let batches = self.dialect.applied_to(reader).batches(bytes).map_err(|error| self.blame(error))?;
+        Ok(batches.map(|batch| {
+            dense_if_small(
+                batch.inspect(|table| self.pass_on_notes(table)).map_err(|error| self.blame(error))?,
+            )
+        }))
+    }
+
+    fn pass_on_notes(&self, table: &Table) {
+        say_some("note", table.notes().iter().map(|note| format!("{}: {note}", self.name())));
     }
 
     /// `error` with this file's name in front.
     pub(crate) fn blame(&self, error: Error) -> Error {
-        if self.path == Path::new("-") { error.at("standard input") } else { error.at(self.path.display()) }
+        error.at(self.name())
     }
 
     /// The dataset that `roles` make of `table`, which came from this file.
@@ -53,7 +90,7 @@ impl Source {
                 format!(
                     "left out {} of {} with no target",
                     counted(table.n_rows() - data.n_rows(), "row"),
-                    self.path.display()
+                    self.name()
                 ),
             );
         }
@@ -77,7 +114,13 @@ impl Source {
             .classes()
             .is_none_or(|classes| classes.iter().map(ToString::to_string).all(prints_as_number));
         let reader = Reader::new().for_model(model.schema());
-        let mut reader = if numeric { reader.numeric(target) } else { reader.categorical(target) };
+        let classes =
+            output.classes().into_iter().flat_map(|classes| classes.iter().map(ToString::to_string));
+        let mut reader = reader.expect(if numeric {
+            Column::numeric(target)
+        } else {
+            Column::categorical(target, classes)
+        });
         let mut roles = Roles::new().target(target).task(if output.classes().is_some() {
             Task::Classify
         } else {
@@ -88,6 +131,19 @@ impl Source {
         }
         self.dataset(&self.read(reader)?, &roles)
     }
+}
+
+/// Sparse storage pays only when it is wide, and few learners take it with gaps or categories.
+fn dense_if_small(table: Table) -> Result<Table> {
+    let x = table.features();
+    let awkward = || x.schema().categorical_columns().nth(1).is_some() || x.find(f64::is_nan).is_some();
+    if !x.is_sparse()
+        || x.n_rows().saturating_mul(x.n_columns()) > DENSE_CELLS
+        || (x.n_columns() > DENSE_COLUMNS && !awkward())
+    {
+        return Ok(table);
+    }
+    Ok(Features::from(x.to_matrix()).with_schema(x.schema().clone())?.into())
 }
 
 /// Which columns to leave out or to read as categories.

@@ -1,10 +1,16 @@
 //! The `ml` command.
 
 mod commands;
+mod dialect;
+mod files;
 mod grid;
 mod input;
 mod output;
+mod progress;
+mod report;
 mod scores;
+mod summary;
+mod svg;
 mod training;
 
 use std::process::ExitCode;
@@ -19,20 +25,20 @@ struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
     /// Print one JSON object, with numbers at full precision
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "General")]
     json: bool,
     /// The number of threads [default: one per core]; results do not depend on it
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, help_heading = "General", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// The seed of every random choice
-    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    #[arg(long, global = true, help_heading = "General", value_name = "N", default_value_t = 0)]
     seed: u64,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   ml describe penguins.csv
-  ml compare penguins.csv --target species -o best.model
+  ml compare penguins.csv --target species --report report.html -o best.model
   ml fit train.csv --target price --model ridge:alpha=10 --test test.csv
   ml predict best.model new.csv --proba";
 
@@ -42,12 +48,18 @@ fn run(arguments: &Arguments) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(
         |cause| Error::new(ErrorKind::Limit, format!("cannot start the threads: {cause}; lower --threads")),
     )?;
-    let context = ml_core::Context::new().with_seed(arguments.seed);
+    let (watcher, mut context) =
+        (progress::Watcher::new(), ml_core::Context::new().with_seed(arguments.seed));
+    if let Some(watcher) = &watcher {
+        context = context.with_observer(watcher);
+    }
     arguments.command.run(&context, output::Format::new(arguments.json))
 }
 
 fn main() -> ExitCode {
-    match run(&Arguments::parse()) {
+    let outcome = run(&Arguments::parse());
+    progress::clear();
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::say("error", &error);

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use ml_catalog::{AnyLearner, AnyModel};
+use ml_catalog::{AnyLearner, AnyModel, screen};
 use ml_core::text::{counted, quoted};
 use ml_core::{Context, Dataset, Fit, FitReport, Persist, Result, Roles, Task};
 use ml_eval::StratifiedKFold;
 
+use crate::files;
 use crate::input::{Columns, Source};
-use crate::output::{say, usage};
+use crate::output::{say, say_some, usage};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum TaskName {
@@ -58,8 +59,21 @@ impl Training {
         }
     }
 
-    /// Reads the training rows. Where all of `learners` do just one task, that settles a numeric target.
+    /// Reads the training rows. Automatic preparation leaves out identifiers and free text here, so that the model
+    /// will not ask for them.
     pub(crate) fn read(&self, learners: &[AnyLearner]) -> Result<Dataset<'static>> {
+        let data = self.read_every_column(learners)?;
+        if self.prep != "auto" {
+            return Ok(data);
+        }
+        let screening = screen(&data)?;
+        say_some("note", screening.notes.iter());
+        say_some("warning", screening.warnings.iter());
+        Ok(screening.data)
+    }
+
+    /// Where all of `learners` do just one task, that settles a numeric target.
+    fn read_every_column(&self, learners: &[AnyLearner]) -> Result<Dataset<'static>> {
         let none_does =
             |task| !learners.is_empty() && learners.iter().all(|l| !l.capabilities().supports(task));
         let (mut reader, mut roles) = (self.columns.reader(), Roles::new());
@@ -160,7 +174,8 @@ pub(crate) fn warn_unless_converged<'a>(
 }
 
 pub(crate) fn save(model: &AnyModel, learner: &AnyLearner, path: &Path) -> Result<()> {
-    model.save(path)?;
+    let bytes = model.to_bytes()?;
+    files::write(Some(path), |out| out.write_all(&bytes))?;
     say("note", format!("saved {learner} to {}", path.display()));
     Ok(())
 }

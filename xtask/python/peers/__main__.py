@@ -11,9 +11,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .evaluation import CHECKS
+from . import evaluation, reading
 from .timing import Timing, keep_best, run_json
 from .workloads import WORKLOADS, Workload
+
+CHECKS = evaluation.CHECKS | {"read-csv": reading.compare_reading}
 
 
 def time_ours(ml: Path, cache: Path, workload: Workload) -> Timing:

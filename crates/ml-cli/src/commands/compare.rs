@@ -1,19 +1,29 @@
 //! `ml compare`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
-use ml_catalog::{AnyLearner, Comparison, compare, suitable_learners};
-use ml_core::text::aligned;
+use ml_catalog::{AnyLearner, Comparison, compare_within, suitable_learners};
+use ml_core::split::Splitter;
+use ml_core::text::{aligned, significant};
 use ml_core::{Context, Fit, Result};
 use ml_eval::CrossValidation;
 use serde_json::{Value, json};
 
-use crate::output::{Format, cells, say};
+use crate::files;
+use crate::output::{Format, cells, said, say};
+use crate::report::Report;
 use crate::scores::{shown, summary};
 use crate::training::{Folds, Training, save, warn_unless_converged};
 
+const BUDGET: u32 = 40;
+
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml compare penguins.csv --target species --report report.html -o best.model
+  ml compare train.csv --target price --model ridge --model forest:trees=300")]
 pub(crate) struct Compare {
     #[command(flatten)]
     training: Training,
@@ -22,6 +32,12 @@ pub(crate) struct Compare {
     model: Vec<String>,
     #[command(flatten)]
     folds: Folds,
+    /// Skip learners that would not end within about this time [default: 40, or no limit with --model]
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<u32>,
+    /// Write a page with the ranking and plots of the best learner
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Fit the best learner on all the rows, and save it
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -31,6 +47,10 @@ impl Compare {
     pub(super) fn run(&self, context: &Context, format: Format) -> Result<()> {
         let mut learners =
             self.model.iter().map(|spec| self.training.learner(spec)).collect::<Result<Vec<_>>>()?;
+        let source = &self.training.source;
+        [&self.output, &self.report]
+            .into_iter()
+            .try_for_each(|path| files::check_output(path.as_deref(), &[&source.path]))?;
         let data = self.training.read(&learners)?;
         if learners.is_empty() {
             learners = suitable_learners(data.task())
@@ -40,7 +60,19 @@ impl Compare {
         } else if !self.model.iter().any(|spec| spec == "baseline") {
             learners.insert(0, AnyLearner::parse("baseline")?);
         }
-        let comparison = compare(&learners, &data, self.folds.splitter(&data, context), context)?;
+        let splits = self.folds.splitter(&data, context).splits(&data)?;
+        let budget =
+            self.budget.or(self.model.is_empty().then_some(BUDGET)).map(|s| Duration::from_secs(s.into()));
+        let comparison = compare_within(&learners, &data, &splits, budget, context)?;
+        for (learner, needed) in comparison.skipped() {
+            let seconds = significant(needed.as_secs_f64(), 1);
+            say(
+                "note",
+                format!(
+                    "skipped {learner}, which would take about {seconds} s more; raise --budget or name it with --model"
+                ),
+            );
+        }
         for (learner, error) in comparison.failures() {
             say("warning", format!("{learner} failed: {error}"));
         }
@@ -49,7 +81,23 @@ impl Compare {
         }
         format.print(&as_text(&comparison), &as_json(&comparison))?;
         let best = comparison.best();
-        self.output.as_ref().map_or(Ok(()), |path| save(&best.fit_with(&data, context)?, best, path))
+        if let Some(path) = &self.output {
+            save(&best.fit_with(&data, context)?, best, path)?;
+        }
+        let Some(path) = &self.report else { return Ok(()) };
+        // The page may be passed on, so it names the file without its folders.
+        let file = source
+            .path
+            .file_name()
+            .filter(|&name| name != "-")
+            .map_or(source.name(), |name| name.to_string_lossy().into());
+        let remarks: Vec<_> =
+            said().into_iter().map(|(level, text)| (level, text.replace(&source.name(), &file))).collect();
+        let html = Report { file: &file, data: &data, splits: &splits, comparison: &comparison, context }
+            .html(&remarks);
+        files::write(Some(path), |out| out.write_all(html.as_bytes()))?;
+        say("note", format!("wrote the report to {}", path.display()));
+        Ok(())
     }
 }
 
@@ -83,5 +131,14 @@ fn as_json(comparison: &Comparison) -> Value {
         .failures()
         .iter()
         .map(|(learner, error)| json!({ "name": learner.to_string(), "error": error.to_string() }));
-    json!({ "metric": comparison.metric().name(), "models": models.collect::<Value>(), "failed": failed.collect::<Value>() })
+    let skipped = comparison
+        .skipped()
+        .iter()
+        .map(|(learner, needed)| json!({ "name": learner.to_string(), "seconds": needed.as_secs_f64() }));
+    json!({
+        "metric": comparison.metric().name(),
+        "models": models.collect::<Value>(),
+        "failed": failed.collect::<Value>(),
+        "skipped": skipped.collect::<Value>(),
+    })
 }

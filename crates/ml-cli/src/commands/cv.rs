@@ -11,6 +11,9 @@ use crate::scores::{shown, summary};
 use crate::training::{Folds, Training, warn_unless_converged};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml cv penguins.csv --target species --model tree:max_depth=3 --folds 10")]
 pub(crate) struct Cv {
     #[command(flatten)]
     training: Training,

@@ -11,10 +11,14 @@ use ml_eval::Evaluation;
 use serde_json::{Value, json};
 
 use crate::output::{Format, usage};
-use crate::scores;
 use crate::training::{Training, save, warn_unless_converged};
+use crate::{files, scores};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml fit train.csv --target price --model ridge:alpha=10 --test test.csv -o price.model
+  ml fit faithful.csv --model gmm:components=2")]
 pub(crate) struct Fit {
     #[command(flatten)]
     training: Training,
@@ -35,6 +39,8 @@ impl Fit {
         if self.test.is_some() && learner.capabilities().supports(Task::Unsupervised) {
             return Err(usage(format!("{learner} has no target to score against; leave out --test")));
         }
+        let path = self.training.source.path.as_path();
+        files::check_output(self.output.as_deref(), &[path, self.test.as_deref().unwrap_or(path)])?;
         let data = self.training.read(std::slice::from_ref(&learner))?;
         let start = Instant::now();
         let model = learner.fit_with(&data, context)?;

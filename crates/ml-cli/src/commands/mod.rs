@@ -1,19 +1,22 @@
 //! A file per command.
 
 mod compare;
+mod convert;
 mod cv;
 mod describe;
 mod fit;
 mod models;
+mod plot;
 mod predict;
+mod sample;
 mod score;
 mod show;
 mod tune;
 
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use ml_core::{Context, Result};
 
-use crate::output::Format;
+use crate::output::{Format, to_stdout};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -33,8 +36,20 @@ pub(crate) enum Command {
     Tune(tune::Tune),
     /// Show what a saved model learned
     Show(show::Show),
+    /// Draw a saved model's decision regions, curve or components as SVG
+    Plot(plot::Plot),
+    /// Draw new rows from a saved generative model
+    Sample(sample::Sample),
+    /// Write a table as plain CSV, ARFF or LIBSVM
+    Convert(convert::Convert),
     /// List the learners and steps, or one's settings
     Models(models::Models),
+    /// Print a shell's completion script
+    #[command(after_help = "Examples:\n  source <(ml completions bash)\n  ml completions zsh > ~/.zfunc/_ml")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -48,7 +63,16 @@ impl Command {
             Self::Compare(command) => command.run(context, format),
             Self::Tune(command) => command.run(context, format),
             Self::Show(command) => command.run(format),
+            Self::Plot(command) => command.run(format),
+            Self::Sample(command) => command.run(context, format),
+            Self::Convert(command) => command.run(format),
             Self::Models(command) => command.run(format),
+            Self::Completions { shell } => {
+                // `generate` panics if it cannot write, so it does not get the pipe itself.
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut crate::Arguments::command(), "ml", &mut script);
+                to_stdout(|out| out.write_all(&script))
+            }
         }
     }
 }

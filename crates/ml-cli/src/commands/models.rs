@@ -9,6 +9,10 @@ use serde_json::{Value, json};
 use crate::output::{Format, cells};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml models
+  ml models logistic")]
 pub(crate) struct Models {
     /// The learner or step whose settings to show
     name: Option<String>,

@@ -1,19 +1,24 @@
 //! `ml predict`.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 use ml_catalog::AnyModel;
-use ml_core::persist::write_atomically;
 use ml_core::read::Reader;
-use ml_core::{Error, Label, Persist, Predict as _, Probabilities, Result, Target};
+use ml_core::write::Csv;
+use ml_core::{Column, Features, Label, Persist, Predict as _, Probabilities, Result, Schema, Table, Target};
 use serde_json::{Value, json};
 
+use crate::files::{self, Destination, passed_on};
 use crate::input::Source;
-use crate::output::{Format, to_stdout};
+use crate::output::{Format, json_text};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml predict best.model new.csv --proba -o answers.csv
+  zcat huge.csv.gz | ml predict best.model -")]
 pub(crate) struct Predict {
     /// A saved model
     model: PathBuf,
@@ -22,26 +27,32 @@ pub(crate) struct Predict {
     /// Add a column p_CLASS with the probability of each class
     #[arg(long)]
     proba: bool,
-    /// Write to a file, and not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 }
+
+/// The answers for one batch of rows.
+type Answers = (Target, Option<Probabilities>);
 
 impl Predict {
     pub(super) fn run(&self, format: Format) -> Result<()> {
-        let model = AnyModel::load(&self.model)?;
-        let table = self.source.read(Reader::new().for_model(model.schema()))?;
-        let predicted = model.predict(table.features()).map_err(|error| self.source.blame(error))?;
-        let probabilities = self.proba.then(|| model.predict_proba(table.features())).transpose()?;
-        let write = |out: &mut dyn Write| match format {
-            Format::Text => write_csv(out, &predicted, probabilities.as_ref()),
-            Format::Json => writeln!(out, "{}", as_json(&predicted, probabilities.as_ref())),
-        };
-        match &self.output {
-            Some(path) => {
-                write_atomically(path, |file| write(file).map_err(|cause| Error::io("write", path, &cause)))
+        let output = self.destination.output.as_deref();
+        files::check_output(output, &[&self.model, &self.source.path])?;
+        let (model, mut rows_before) = (AnyModel::load(&self.model)?, 0);
+        let answers = self.source.batches(Reader::new().for_model(model.schema()))?.map(|batch| {
+            let batch = batch?;
+            let predicted = model.predict(batch.features()).map_err(|error| match rows_before {
+                0 => self.source.blame(error),
+                _ => self.source.blame(error.at(format!("after the first {rows_before} rows"))),
+            })?;
+            rows_before += batch.n_rows();
+            Ok((predicted, self.proba.then(|| model.predict_proba(batch.features())).transpose()?))
+        });
+        match format {
+            Format::Text => {
+                self.destination.write_csv(Csv::new(), answers.map(|answers| as_table(&answers?)))
             }
-            None => to_stdout(write),
+            Format::Json => files::write(output, |out| write_json(out, answers)),
         }
     }
 }
@@ -65,44 +76,62 @@ fn prediction(predicted: &Target, i: usize) -> Value {
     }
 }
 
-fn as_json(predicted: &Target, probabilities: Option<&Probabilities>) -> Value {
-    let predictions: Value = (0..predicted.n_rows().unwrap_or(0)).map(|i| prediction(predicted, i)).collect();
-    let mut json = json!({ "predictions": predictions });
-    if let Some(probabilities) = probabilities {
-        json["classes"] = probabilities.classes().iter().map(label_as_json).collect();
-        json["probabilities"] = probabilities.matrix().rows().collect();
+/// The probabilities come after all the predictions, so they wait in a file that has no name.
+fn write_json(out: &mut dyn Write, answers: impl Iterator<Item = Result<Answers>>) -> io::Result<()> {
+    let (mut waiting, mut comma) = (None, "");
+    for (k, answers) in answers.enumerate() {
+        let (predicted, probabilities) = answers.map_err(passed_on)?;
+        if k == 0 {
+            write!(out, "{{\"predictions\":[")?;
+            if let Some(probabilities) = &probabilities {
+                let classes: Value = probabilities.classes().iter().map(label_as_json).collect();
+                waiting = Some((classes, BufWriter::new(tempfile::tempfile()?)));
+            }
+        }
+        for i in 0..predicted.n_rows().unwrap_or(0) {
+            write!(out, "{comma}{}", json_text(&prediction(&predicted, i)))?;
+            if let Some(((_, file), probabilities)) = waiting.as_mut().zip(probabilities.as_ref()) {
+                write!(file, "{comma}{}", json!(probabilities.matrix().row(i)))?;
+            }
+            comma = ",";
+        }
     }
-    json
+    if let Some((classes, file)) = waiting {
+        write!(out, "],\"classes\":{},\"probabilities\":[", json_text(&classes))?;
+        let mut file = file.into_inner()?;
+        file.rewind()?;
+        io::copy(&mut file, out)?;
+    }
+    writeln!(out, "]}}")
 }
 
-fn write_csv(
-    out: &mut dyn Write,
-    predicted: &Target,
-    probabilities: Option<&Probabilities>,
-) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
-    let mut write = |record: Vec<String>| {
-        csv.write_record(record).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(cause) => cause,
-            other => io::Error::other(format!("{other:?}")),
-        })
+fn as_table((predicted, probabilities): &Answers) -> Result<Table> {
+    let n_rows = predicted.n_rows().unwrap_or(0);
+    let mut columns: Vec<(Column, Vec<f64>)> = match predicted {
+        Target::Values(values) => {
+            let name = |k| {
+                if values.n_columns() == 1 {
+                    "prediction".to_owned()
+                } else {
+                    format!("prediction_{}", k + 1)
+                }
+            };
+            (0..values.n_columns()).map(|k| (Column::numeric(name(k)), values.column(k))).collect()
+        }
+        Target::Classes(labels) => {
+            let column = Column::categorical("prediction", labels.classes().iter().map(Label::to_string));
+            vec![(column, labels.codes().iter().map(|&code| f64::from(code)).collect())]
+        }
+        other => {
+            let lists: Vec<String> = (0..n_rows).map(|i| prediction(other, i).to_string()).collect();
+            let table = Table::new().with_categorical("prediction", lists.iter().map(String::as_str))?;
+            vec![(table.schema().column(0), table.features().column(0).into_owned())]
+        }
     };
-    let mut header = match predicted.matrix().map_or(1, |values| values.n_columns()) {
-        1 => vec!["prediction".to_owned()],
-        outputs => (1..=outputs).map(|k| format!("prediction_{k}")).collect(),
-    };
-    header.extend(probabilities.iter().flat_map(|p| p.classes().iter()).map(|class| format!("p_{class}")));
-    write(header)?;
-    // JSON's numbers are the shortest that read back exactly, with an exponent where that helps.
-    let numbers = |row: &[f64]| row.iter().map(|value| json!(value).to_string()).collect::<Vec<_>>();
-    for i in 0..predicted.n_rows().unwrap_or(0) {
-        let mut record = match predicted {
-            Target::Values(values) => numbers(values.row(i)),
-            Target::Classes(labels) => vec![labels.get(i).to_string()],
-            other => vec![prediction(other, i).to_string()],
-        };
-        record.extend(probabilities.iter().flat_map(|p| numbers(p.matrix().row(i))));
-        write(record)?;
+    if let Some(probabilities) = probabilities {
+        let column = |(k, class)| (Column::numeric(format!("p_{class}")), probabilities.matrix().column(k));
+        columns.extend(probabilities.classes().iter().enumerate().map(column));
     }
-    csv.flush()
+    let (columns, values): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+    Ok(Features::from_columns(n_rows, values)?.with_schema(Schema::new(columns)?)?.into())
 }

@@ -14,6 +14,9 @@ use crate::output::Format;
 use crate::scores;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml score price.model test.csv")]
 pub(crate) struct Score {
     /// A saved model
     model: PathBuf,

@@ -12,6 +12,10 @@ use super::predict::label_as_json;
 use crate::output::{Format, usage};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ml show price.model
+  ml show tree.model --dot | dot -Tsvg > tree.svg")]
 pub(crate) struct Show {
     /// A saved model
     model: PathBuf,

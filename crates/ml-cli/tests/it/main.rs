@@ -1,6 +1,9 @@
 //! Tests of the `ml` command, run as a user runs it.
 
+mod commands;
 mod errors;
+mod files;
+mod pictures;
 mod real_data;
 mod tune;
 

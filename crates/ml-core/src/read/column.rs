@@ -166,7 +166,7 @@ impl Judge<'_> {
             if let Some(k) = (0..words.len()).find(|&k| is_stray(k)).filter(|_| n_good >= n_stray) {
                 let (good, example) = (counted(n_good, noun), rules.cited(&words[k]));
                 let note = format!(
-                    "column {name} is read as categories: beside {good} it has {n_stray} cells such as {example}; `--gap` makes a word a gap"
+                    "column {name} is read as categories: beside {good} it has words such as {example}; `--gap` makes a word a gap"
                 );
                 self.notes.push(("mixed", note));
             }

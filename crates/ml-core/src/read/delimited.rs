@@ -203,7 +203,7 @@ impl<'a> Delimited<'a> {
             }
             plan.date_order = plan.date_order.or(done.date_order);
             done.notes.into_iter().for_each(|(topic, note)| self.notes.add(topic, j, note));
-            if self.layout.unnamed[j] && self.layout.required > j && self.reader.model.is_none() {
+            if self.layout.unnamed[j] && self.reader.model.is_none() {
                 self.notes.add(
                     "unnamed",
                     0,

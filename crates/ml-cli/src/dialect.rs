@@ -1,0 +1,116 @@
+//! The flags that say how a file is written, for when it cannot be told from the file.
+
+use clap::{Args, ValueEnum};
+use ml_core::read::{DateOrder, Format, Limits, Reader};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum FormatName {
+    Csv,
+    Tsv,
+    Arff,
+    Libsvm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Dmy,
+    Mdy,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Quote {
+    Double,
+    Single,
+    None,
+}
+
+const HEADING: &str = "Reading (found from the file unless given)";
+
+#[derive(Args, Clone)]
+pub(crate) struct Dialect {
+    /// The first line is data; the columns are c1, c2, …
+    #[arg(long, help_heading = HEADING)]
+    no_header: bool,
+    /// The first line holds the names, although it looks like data
+    #[arg(long, conflicts_with = "no_header", help_heading = HEADING)]
+    header: bool,
+    /// The number of lines above the table
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    skip_rows: Option<usize>,
+    /// The character between cells, or tab or space
+    #[arg(long, alias = "delimiter", value_name = "CHAR", value_parser = separator, help_heading = HEADING)]
+    separator: Option<char>,
+    /// The decimal mark: . or ,
+    #[arg(long, value_name = "CHAR", help_heading = HEADING)]
+    decimal: Option<char>,
+    /// Whether 01/02/2024 has its day or its month first
+    #[arg(long, value_name = "ORDER", help_heading = HEADING)]
+    date_order: Option<Order>,
+    /// A cell that is a gap, beside NA, ? and the like; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = HEADING)]
+    gap: Vec<String>,
+    /// The encoding, such as windows-1252 [default: UTF-8, or that of a byte-order mark]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    encoding: Option<String>,
+    /// The quote around cells
+    #[arg(long, value_name = "KIND", hide_short_help = true, help_heading = HEADING)]
+    quote: Option<Quote>,
+    /// The kind of file
+    #[arg(long, hide_short_help = true, help_heading = HEADING)]
+    format: Option<FormatName>,
+    /// Refuse a file with more columns
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
+    max_columns: Option<usize>,
+    /// Refuse a file with a longer cell
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
+    max_cell_bytes: Option<usize>,
+    /// Refuse a LIBSVM file with a higher index
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
+    max_sparse_width: Option<usize>,
+    /// Refuse a gzipped file that unpacks to more
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
+    max_decompressed_bytes: Option<u64>,
+}
+
+fn separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text.parse().map_err(|_| "give one character, tab or space"),
+    }
+}
+
+/// `settings` with `set` applied for each of the `values` that were given.
+fn with<S, T>(settings: S, values: impl IntoIterator<Item = T>, set: impl FnMut(S, T) -> S) -> S {
+    values.into_iter().fold(settings, set)
+}
+
+impl Dialect {
+    pub(crate) fn applied_to(&self, mut reader: Reader) -> Reader {
+        reader = with(reader, (self.header || self.no_header).then_some(self.header), Reader::header);
+        reader = with(reader, self.skip_rows, Reader::skip_rows);
+        reader = with(reader, self.format, |reader, format| match format {
+            FormatName::Csv => reader.format(Format::Csv),
+            FormatName::Tsv => reader.separator('\t'),
+            FormatName::Arff => reader.format(Format::Arff),
+            FormatName::Libsvm => reader.format(Format::Libsvm),
+        });
+        reader = with(reader, self.separator, Reader::separator);
+        reader = with(reader, self.decimal, Reader::decimal);
+        reader = with(reader, self.date_order, |reader, order| match order {
+            Order::Dmy => reader.date_order(DateOrder::DayFirst),
+            Order::Mdy => reader.date_order(DateOrder::MonthFirst),
+        });
+        reader = with(reader, self.gap.iter().map(String::as_str), Reader::gap);
+        reader = with(reader, self.encoding.as_deref(), Reader::encoding);
+        reader = with(reader, self.quote, |reader, quote| match quote {
+            Quote::Double => reader.quote(Some('"')),
+            Quote::Single => reader.quote(Some('\'')),
+            Quote::None => reader.quote(None),
+        });
+        let mut limits = with(Limits::new(), self.max_columns, Limits::columns);
+        limits = with(limits, self.max_cell_bytes, Limits::cell_bytes);
+        limits = with(limits, self.max_sparse_width, Limits::sparse_width);
+        reader.limits(with(limits, self.max_decompressed_bytes, Limits::decompressed_bytes))
+    }
+}

@@ -1,0 +1,121 @@
+//! The page that `ml compare --report` writes: one file, with no script and nothing to fetch.
+
+mod classes;
+mod panels;
+
+use ml_catalog::Comparison;
+use ml_core::split::Split;
+use ml_core::text::counted;
+use ml_core::{Context, Dataset};
+use ml_eval::Metric;
+
+use crate::scores::shown;
+use crate::summary::Summary;
+use crate::svg::{Bar, bars, escaped};
+
+const MOST_COLUMNS: usize = 100;
+
+/// What the page is about.
+pub(crate) struct Report<'a> {
+    pub(crate) file: &'a str,
+    pub(crate) data: &'a Dataset<'a>,
+    pub(crate) splits: &'a [Split],
+    pub(crate) comparison: &'a Comparison,
+    pub(crate) context: &'a Context<'a>,
+}
+
+impl Report<'_> {
+    /// `remarks` are the notes and warnings of the run, each with its level.
+    pub(crate) fn html(&self, remarks: &[(String, String)]) -> String {
+        let (output, best) = (self.data.output(), escaped(&self.comparison.best().to_string()));
+        let title =
+            escaped(&format!("Predicting {} in {}", output.name().unwrap_or("the target"), self.file));
+        let (rows, columns) = (counted(self.data.n_rows(), "row"), counted(self.data.n_columns(), "column"));
+        let (metric, task, folds) = (self.comparison.metric(), self.data.task(), self.splits.len());
+        let score = shown(metric, self.comparison.ranking()[0].scores.mean(metric));
+        let listed = |level: &str, class: &str| -> String {
+            let own = remarks.iter().filter(|(own, _)| own == level);
+            own.map(|(_, text)| format!("<p class=\"{class}\">{}</p>\n", escaped(text))).collect()
+        };
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
+             <style>\n{}</style>\n<h1>{title}</h1>\n\
+             <p>A {task} on {rows} and {columns}. Over {folds} folds, <b>{best}</b> did best, with {metric} {score}.</p>\n{}\
+             <h2>Ranking</h2>\n{}<h2>The best learner: {best}</h2>\n<div class=\"panels\">\n{}</div>\n\
+             <h2>Data</h2>\n{}{}</html>\n",
+            include_str!("style.css"),
+            listed("warning", "warning"),
+            self.ranking(),
+            self.panels(),
+            self.summary(),
+            listed("note", "quiet"),
+        )
+    }
+
+    fn ranking(&self) -> String {
+        let (ranking, metric) = (self.comparison.ranking(), self.comparison.metric());
+        let bar = |candidate: &ml_catalog::Candidate| Bar {
+            name: candidate.learner.to_string(),
+            value: candidate.scores.mean(metric).unwrap_or(0.0),
+            error: candidate.scores.sd(metric).unwrap_or(0.0),
+            text: shown(metric, candidate.scores.mean(metric)),
+        };
+        // The baseline would squeeze the others into a corner, so it stays in the table, with any that do worse.
+        let above = ranking
+            .iter()
+            .position(|candidate| candidate.learner.to_string() == "baseline")
+            .filter(|&k| k > 2);
+        let drawn: Vec<Bar> = ranking[..above.unwrap_or(ranking.len())].iter().map(bar).collect();
+        let chart = bars(
+            if above.is_some() { "Learners that beat the baseline" } else { "Learners" },
+            metric.name(),
+            &drawn,
+            false,
+            900.0,
+        );
+        let caption = "Each bar is one standard deviation over the folds to either side. Where bars overlap, the order may be chance.";
+
+        let metrics = Metric::usual(self.data.task(), true);
+        let names = metrics.iter().map(ToString::to_string);
+        let mut lines: Vec<Vec<String>> =
+            vec![["learner".to_owned()].into_iter().chain(names).chain(["seconds".to_owned()]).collect()];
+        for candidate in ranking {
+            let scores = metrics
+                .iter()
+                .map(|&m| candidate.scores.mean(m).map_or("–".to_owned(), |v| shown(m, Some(v))));
+            let seconds = format!("{:.2}", candidate.elapsed.as_secs_f64());
+            lines.push([candidate.learner.to_string()].into_iter().chain(scores).chain([seconds]).collect());
+        }
+        figure(&chart, caption) + &table(&lines, 1)
+    }
+
+    fn summary(&self) -> String {
+        let x = self.data.features();
+        let first: Vec<usize> = (0..x.n_columns().min(MOST_COLUMNS)).collect();
+        let tables = x.select_columns(&first).map(|x| Summary::of(&x).tables()).unwrap_or_default();
+        let mut html: String =
+            tables.iter().map(|(lines, text_columns)| table(lines, *text_columns)).collect();
+        if x.n_columns() > MOST_COLUMNS {
+            html += &format!("<p class=\"quiet\">These are the first {MOST_COLUMNS} columns.</p>\n");
+        }
+        html
+    }
+}
+
+fn figure(markup: &str, caption: &str) -> String {
+    format!("<figure>\n{markup}<figcaption>{}</figcaption>\n</figure>\n", escaped(caption))
+}
+
+/// The first of `lines` is the header, and the first `text_columns` are flush left.
+fn table(lines: &[Vec<String>], text_columns: usize) -> String {
+    let mut html = "<div class=\"scroll\"><table>\n".to_owned();
+    for (i, line) in lines.iter().enumerate() {
+        let tag = if i == 0 { "th" } else { "td" };
+        let class = |j| if j < text_columns { " class=\"text\"" } else { "" };
+        let cells =
+            line.iter().enumerate().map(|(j, cell)| format!("<{tag}{}>{}</{tag}>", class(j), escaped(cell)));
+        html += &format!("<tr>{}</tr>\n", cells.collect::<String>());
+    }
+    html + "</table></div>\n"
+}
