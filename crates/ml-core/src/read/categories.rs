@@ -11,10 +11,11 @@ use crate::text::quoted;
 /// Among more categories than this, some are bound to look alike.
 const MOST_COMPARED: usize = 1000;
 
-/// `text` without the differences that nobody sees: padding, line ends, and how accents are composed.
+/// `text` without the differences that nobody sees: padding, line ends, no-break spaces, and how accents are composed.
 pub(super) fn tidy(text: &str) -> String {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}'));
-    let text: String = if text.is_ascii() { text.to_owned() } else { text.nfc().collect() };
+    let text: String =
+        if text.is_ascii() { text.to_owned() } else { text.replace('\u{a0}', " ").nfc().collect() };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 

@@ -21,27 +21,10 @@ pub(super) fn code_of(value: f64) -> Option<usize> {
     (value.to_bits() >> 32 == WORD >> 32).then_some(value.to_bits() as u32 as usize)
 }
 
-/// Whether `cell` is empty or one of the `chosen` marks, by default the usual ones.
 #[inline]
-pub(super) fn is_gap(cell: &[u8], chosen: Option<&[String]>) -> bool {
-    cell.is_empty()
-        || match chosen {
-            Some(marks) => marks.iter().any(|mark| mark.as_bytes() == cell),
-            None => matches!(
-                cell,
-                b"NA"
-                    | b"N/A"
-                    | b"n/a"
-                    | b"#N/A"
-                    | b"<NA>"
-                    | b"?"
-                    | b"null"
-                    | b"NULL"
-                    | b"NaN"
-                    | b"nan"
-                    | b"\\N"
-            ),
-        }
+pub(super) fn is_usual_gap(cell: &[u8]) -> bool {
+    matches!(cell, b"" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"<NA>" | b"?" | b"\\N")
+        || matches!(cell, b"null" | b"NULL" | b"NaN" | b"nan")
 }
 
 /// What is made of a column's cells while parsing.
@@ -72,7 +55,8 @@ pub(super) struct Parser<'a> {
     pub(super) modes: &'a [Mode],
     pub(super) required: usize,
     pub(super) decimal_comma: bool,
-    pub(super) gaps: Option<&'a [String]>,
+    pub(super) gaps: &'a [String],
+    pub(super) usual_gaps: bool,
     pub(super) limits: Limits,
 }
 
@@ -113,7 +97,7 @@ impl Parser<'_> {
     /// Appends the row at `start`, and returns the position after it.
     #[inline]
     fn row<'t>(self, text: &'t [u8], start: usize, chunk: &mut Chunk<'t>) -> Result<usize, Fault> {
-        let (mut at, shortcut) = (start, !self.decimal_comma && self.gaps.is_none());
+        let (mut at, shortcut) = (start, !self.decimal_comma && self.gaps.is_empty());
         for (j, &mode) in self.modes.iter().enumerate() {
             let plain = if shortcut && mode == Mode::Numbers { self.plain_number(text, at) } else { None };
             let (value, end) = match plain {
@@ -151,7 +135,8 @@ impl Parser<'_> {
     ) -> Result<(f64, usize), Fault> {
         let (cell, end) = self.dialect.cell(text, at)?;
         self.limits.check_cell(cell.len()).map_err(|error| fault(at, error))?;
-        if mode == Mode::Skipped || is_gap(&cell, self.gaps) {
+        let usual = if self.usual_gaps { is_usual_gap(&cell) } else { cell.is_empty() };
+        if mode == Mode::Skipped || usual || self.gaps.iter().any(|gap| *gap.as_bytes() == *cell) {
             return Ok((f64::NAN, end));
         }
         if mode == Mode::Numbers

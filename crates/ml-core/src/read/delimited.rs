@@ -129,7 +129,8 @@ impl<'a> Delimited<'a> {
             modes,
             required: self.layout.required,
             decimal_comma: self.layout.decimal == Some(COMMA),
-            gaps: self.reader.gaps.as_deref(),
+            gaps: &self.reader.gaps,
+            usual_gaps: !self.reader.no_usual_gaps,
             limits: slab.limits,
         };
         let text = &slab.text[..];

@@ -66,7 +66,7 @@ impl Limits {
         if count <= self.columns {
             return Ok(());
         }
-        Err(exceeded(format!("there are more than {} columns", self.columns), "columns"))
+        Err(exceeded(format!("the number of columns is above {}", self.columns), "columns"))
     }
 
     #[inline]

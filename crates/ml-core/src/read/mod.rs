@@ -86,7 +86,8 @@ pub struct Reader {
     header: Option<bool>,
     decimal: Option<char>,
     date_order: Option<DateOrder>,
-    gaps: Option<Vec<String>>,
+    gaps: Vec<String>,
+    no_usual_gaps: bool,
     limits: Limits,
     /// Columns that the caller named, which must exist.
     named: BTreeMap<String, (Kind, Option<Column>)>,
@@ -147,11 +148,17 @@ impl Reader {
         Self { date_order: Some(order), ..self }
     }
 
-    /// Makes `text` a gap; may be repeated. These then replace `NA`, `?` and the other usual marks, except the empty cell.
+    /// Makes `text` a gap too; may be repeated.
     #[must_use]
     pub fn gap(mut self, text: &str) -> Self {
-        self.gaps.get_or_insert_default().push(text.to_owned());
+        self.gaps.push(text.to_owned());
         self
+    }
+
+    /// Whether `NA`, `?` and the other usual marks are gaps (default true). An empty cell always is one.
+    #[must_use]
+    pub fn usual_gaps(self, usual: bool) -> Self {
+        Self { no_usual_gaps: !usual, ..self }
     }
 
     /// The sizes beyond which a file is refused.

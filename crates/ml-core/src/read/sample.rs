@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Reader;
-use super::chunk::is_gap;
+use super::chunk::is_usual_gap;
 use super::date::dated;
 use super::dialect::Dialect;
 use super::number::spelled;
@@ -39,7 +39,7 @@ pub(super) fn is_value(cell: &str) -> bool {
 }
 
 pub(super) fn is_word(cell: &str) -> bool {
-    !is_gap(cell.as_bytes(), None) && !is_value(cell)
+    !is_usual_gap(cell.as_bytes()) && !is_value(cell)
 }
 
 pub(super) struct Sample {

@@ -85,7 +85,11 @@ fn categories() {
             ("c\n01\n1.50\nA\nB\n", "c=[01] [1.50] [A] [B]", "read as categories"),
         ],
     );
-    assert_reads(&Reader::new().gap("-999"), &[("c,x\nNA,-999\nZA,1\n", "c=[NA] [ZA]; x=_ 1", "")]);
+    assert_reads(&Reader::new().gap("-999"), &[("c,x\nNA,-999\nZ\u{a0}A,1\n", "c=_ [Z A]; x=_ 1", "")]);
+    assert_reads(
+        &Reader::new().gap("-999").usual_gaps(false),
+        &[("c,x\nNA,-999\nZA,1\n", "c=[NA] [ZA]; x=_ 1", "")],
+    );
 }
 
 #[test]
