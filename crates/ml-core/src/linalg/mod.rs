@@ -8,6 +8,7 @@ mod cholesky;
 mod design;
 mod elementary;
 mod factor;
+mod mixed_pairwise;
 mod moments;
 mod pairwise;
 mod product;

@@ -153,6 +153,12 @@ impl<T: Real> Panels<T> {
         self.n_rows
     }
 
+    /// The columns of all panels, and how many each panel has.
+    #[inline(always)]
+    pub(super) fn columns(&self) -> (&[[T; PANEL_ROWS]], usize) {
+        (self.buffer[self.start..].as_chunks().0, self.n_columns)
+    }
+
     /// Pairs every row of the row-major `left` with every packed row, on this thread, and stores nothing.
     ///
     /// `finish(i, first, values)` receives the results of left row `i` with the packed rows from `first` on while
@@ -189,8 +195,7 @@ impl<T: Real, F: FnMut(usize, usize, &[T; PANEL_ROWS])> Product<'_, T, F> {
     /// Works in tiles of `M` left rows by `V` vectors, and of one row by `W` vectors at the edge.
     #[inline(always)]
     fn run<S: Simd, const M: usize, const V: usize, const W: usize>(mut self, simd: S) {
-        let d = self.right.n_columns;
-        let columns = self.right.buffer[self.right.start..].as_chunks::<PANEL_ROWS>().0;
+        let (columns, d) = self.right.columns();
         let block_rows = (LEFT_BLOCK_BYTES / size_of::<T>() / d).max(1).next_multiple_of(TILE_ROWS);
         let mut results = [[T::default(); PANEL_ROWS]; M];
         for block in blocks(0..self.left.len() / d, block_rows) {

@@ -165,6 +165,14 @@ impl RowStore {
         store
     }
 
+    /// The same rows, stored sparsely.
+    #[must_use]
+    pub fn to_sparse(&self) -> Self {
+        let mut store = Self::empty(self.n_columns, true);
+        self.rows().for_each(|row| store.push(row.entries()));
+        store
+    }
+
     /// Each row minus `origin`, which has the same layout, and then times `factor`.
     #[must_use]
     pub fn moved(mut self, origin: Row<'_>, factor: f64) -> Self {
@@ -282,7 +290,7 @@ mod tests {
             let store = RowStore::new(&(&x).into())?;
             assert_eq!(store.is_sparse(), sparse);
             assert_eq!(store.features()?.to_matrix(), x);
-            let compressed = RowStore::empty(10, true).read(&(&x).into(), 0..4000);
+            let compressed = store.to_sparse();
             assert_eq!(RowStore::new(&compressed.features()?)?, store);
         }
         Ok(())
