@@ -1,5 +1,6 @@
 //! Chooses k by leave-one-out error, and then asks which rows made a prediction.
-#![allow(clippy::print_stdout)]
+
+#![expect(clippy::print_stdout, reason = "an example shows its results")]
 
 use ml_neighbors::ml_core::{Result, generate};
 use ml_neighbors::{Knn, prelude::*};

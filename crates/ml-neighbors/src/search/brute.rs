@@ -159,9 +159,16 @@ impl Screen {
                 #[inline(always)]
                 |i, first, values| {
                     let (query, own_terms) = (&mut queries[i], &own_terms[first / PANEL_ROWS]);
-                    let mut within = 0u32;
+                    let (threshold, mut within) = (query.threshold, 0u32);
+                    if !values
+                        .iter()
+                        .zip(own_terms)
+                        .fold(false, |any, (value, own)| any | (value + own <= threshold))
+                    {
+                        return;
+                    }
                     for lane in 0..PANEL_ROWS {
-                        within |= u32::from(values[lane] + own_terms[lane] <= query.threshold) << lane;
+                        within |= u32::from(values[lane] + own_terms[lane] <= threshold) << lane;
                     }
                     while within != 0 {
                         let lane = within.trailing_zeros() as usize;

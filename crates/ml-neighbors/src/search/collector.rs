@@ -28,7 +28,7 @@ pub(super) struct Collector<'a> {
     distance: &'a Distance,
     pub(super) query: Row<'a>,
     /// The row that is the query itself, and not its own neighbour.
-    own_row: Option<usize>,
+    pub(super) own_row: Option<usize>,
     count: usize,
     /// The farthest on top.
     found: BinaryHeap<Neighbor>,
@@ -95,6 +95,15 @@ impl<'a> Collector<'a> {
         }
         let farthest = self.found.peek().filter(|_| self.found.len() == self.count);
         farthest.map(|&farthest| self.bound = farthest).is_some()
+    }
+
+    /// Reads both ends of these dense rows, so that their cache misses overlap instead of following one another.
+    #[inline]
+    pub(super) fn prefetch(&self, rows: impl Iterator<Item = usize>) {
+        let ends = rows
+            .map(|row| self.rows.row(row).values())
+            .map(|row| row[0].to_bits() ^ row[row.len() - 1].to_bits());
+        std::hint::black_box(ends.fold(0, |all, bits| all ^ bits));
     }
 
     /// Offers every row.

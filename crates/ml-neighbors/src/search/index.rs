@@ -92,7 +92,7 @@ impl Engine {
 
     fn search(&self, rows: &RowStore, collectors: &mut [Collector<'_>]) {
         match self {
-            Self::Tree(tree) => tree.search(collectors),
+            Self::Tree(tree) => super::walk::search(tree, collectors),
             Self::Screen(screen) => screen.search(collectors),
             Self::SparseScreen(screen) => screen.search(collectors),
             Self::Scan => {
@@ -166,9 +166,10 @@ impl Index {
         validate::matrix_size("the neighbours", n_queries, 2 * k, "search for fewer rows at a time").map(drop)
     }
 
-    /// How many queries share each pass over the stored rows. Only the time depends on it.
-    fn block_length(n_queries: usize) -> usize {
-        n_queries.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(24).min(240)
+    /// How many queries are answered together, for `count` neighbours each. Only the time depends on it.
+    fn block_length(&self, n_queries: usize, count: usize) -> usize {
+        let most = if self.method() == Method::KdTree { (30_000 / count).clamp(240, 2400) } else { 240 };
+        n_queries.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(24).min(most)
     }
 
     /// All that `each` appends to its second argument, given the neighbours of each query in turn.
@@ -180,7 +181,7 @@ impl Index {
         each: impl Fn(Vec<Neighbor>, &mut Vec<T>) + Sync,
     ) -> Result<Vec<T>> {
         let x = self.schema.align(queries)?;
-        let runs: Vec<_> = blocks(0..x.n_rows(), Self::block_length(x.n_rows())).collect();
+        let runs: Vec<_> = blocks(0..x.n_rows(), self.block_length(x.n_rows(), wanted.count)).collect();
         let parts = parallel::try_map(runs.len(), |r| {
             let block = self.rows.read(&x, runs[r].clone());
             if !max_abs(block.values()).is_finite() {

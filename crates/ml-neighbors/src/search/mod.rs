@@ -9,6 +9,7 @@ mod index;
 mod projection;
 mod proxy;
 mod tree;
+mod walk;
 
 use std::cmp::Ordering;
 

@@ -1,6 +1,8 @@
 //! A stand-in for the distance that the pairwise product can compute, and that never overstates it.
 
-use ml_core::linalg::{Pairing, Row, norm, power_of_two_near};
+use std::borrow::Cow;
+
+use ml_core::linalg::{Pairing, Row, RowStore, norm, power_of_two_near};
 
 use crate::Distance;
 
@@ -12,8 +14,12 @@ pub(super) struct Proxy {
     normalised: bool,
     /// Otherwise points are rows times this power of two, which keeps squares in range.
     factor: f64,
+    /// Whether the pairing orders rows as the distance does, but for rounding.
+    pub(super) faithful: bool,
     /// A bound on the relative rounding error of a sum over the columns.
     rounding: f64,
+    /// A bound on the absolute rounding error of a distance, in the units of points.
+    grain: f64,
 }
 
 impl Proxy {
@@ -27,7 +33,12 @@ impl Proxy {
             Distance::Hamming | Distance::Custom(_) => return None,
         };
         let (normalised, factor) = (matches!(distance, Distance::Cosine), 1.0 / power_of_two_near(magnitude));
-        Some(Self { pairing, normalised, factor, rounding: 1e-13 + 8.0 * f64::EPSILON * n_columns as f64 })
+        // A row of zeros has cosine distance 1 from every row, but its point is nearer to some.
+        let faithful = !matches!(distance, Distance::Minkowski(_) | Distance::Cosine);
+        let rounding = 1e-13 + 8.0 * f64::EPSILON * n_columns as f64;
+        // A subnormal distance is rounded by up to the least positive number. Squares of the grain stay normal.
+        let grain = if normalised { rounding } else { (f64::from_bits(2) * factor).max(1e-140) };
+        Some(Self { pairing, normalised, factor, faithful, rounding, grain })
     }
 
     /// The point of each stored value of `row`, with its column.
@@ -55,13 +66,27 @@ impl Proxy {
     /// Two rows whose points pair to more than this, in `f64`, are farther apart than `distance`.
     #[inline]
     pub(super) fn limit(&self, distance: f64) -> f64 {
-        // A subnormal distance was rounded by up to the least positive number.
-        let scaled = (distance + f64::from_bits(1)) * self.factor;
+        let scaled = distance * self.factor + self.grain;
         let exact = match self.pairing {
-            _ if self.normalised => 2.0 * (distance + self.rounding),
+            _ if self.normalised => 2.0 * (distance + self.grain),
             Pairing::SquaredDifference => scaled * scaled,
             _ => scaled,
         };
-        exact * (1.0 + self.rounding) + 1e-290
+        exact * (1.0 + self.rounding)
+    }
+
+    /// For a faithful proxy: a row that pairs to more than this is farther than one that pairs to `value`.
+    #[inline]
+    pub(super) fn ceiling(&self, value: f64) -> f64 {
+        value * (1.0 + 4.0 * self.rounding) + 8.0 * self.grain * (2.0 + value)
+    }
+
+    /// The points of dense `rows`, or the rows themselves where they differ only in their unit.
+    pub(super) fn geometry<'a>(&self, rows: &'a RowStore) -> Cow<'a, [f64]> {
+        if self.normalised {
+            rows.rows().flat_map(|row| self.point(row)).map(|(_, v)| v).collect()
+        } else {
+            rows.values().into()
+        }
     }
 }

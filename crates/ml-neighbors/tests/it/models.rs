@@ -121,3 +121,17 @@ fn editing_never_removes_a_whole_class_and_numbers_rows_as_given() {
     let data = data.with_weights((0..11).map(|i| f64::from(i > 0)).collect::<Vec<_>>()).unwrap();
     assert_eq!(EditedNeighbors::new().fit(&data).unwrap().removed_rows(), [2]);
 }
+
+#[test]
+fn the_hamming_distance_takes_categories_by_their_text() {
+    let coded = |categories: [&str; 2], rows: &'static [[f64; 2]]| {
+        let columns =
+            vec![ml_core::Column::categorical("colour", categories), ml_core::Column::numeric("size")];
+        Features::from_rows(rows).with_schema(ml_core::Schema::new(columns).unwrap()).unwrap()
+    };
+    let data = Dataset::new(coded(["blue", "red"], &[[0.0, 1.0], [1.0, 2.0]]), &["sky", "rose"]).unwrap();
+    let model = Knn::new().k(1).distance(Distance::Hamming).fit(&data).unwrap();
+    let unseen_green = coded(["red", "green"], &[[0.0, 9.0], [1.0, 1.0]]);
+    assert_eq!(model.predict(&unseen_green).unwrap(), Target::from(&["rose", "sky"]));
+    assert!(Knn::new().k(1).fit(&data).unwrap_err().to_string().contains("`colour` is categorical"));
+}

@@ -197,3 +197,10 @@ fn what_cannot_be_searched_is_an_error() {
     );
     assert_eq!(broken.to_bytes().unwrap_err().kind(), ErrorKind::Unsupported);
 }
+
+#[test]
+fn a_row_of_zeros_is_at_cosine_distance_one_from_every_row() {
+    let x = Matrix::from_fn(100, 2, |i, j| f64::from(i % 3 == j));
+    let queries = Matrix::from_rows(&[[0.0, 0.0], [-1.0, 0.0], [-1.0, 3.0]]);
+    assert_equals_a_scan(&x, &queries, &Distance::Cosine, &[Method::Brute, Method::KdTree], 5);
+}
