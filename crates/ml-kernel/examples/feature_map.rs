@@ -1,5 +1,6 @@
 //! A polynomial kernel is an inner product of longer rows that never have to be written down.
-#![allow(clippy::print_stdout)]
+
+#![expect(clippy::print_stdout, reason = "an example shows its results")]
 
 use std::f64::consts::SQRT_2;
 

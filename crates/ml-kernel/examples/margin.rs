@@ -1,5 +1,6 @@
 //! How `c` trades the width of the margin against slack.
-#![allow(clippy::print_stdout)]
+
+#![expect(clippy::print_stdout, reason = "an example shows its results")]
 
 use ml_kernel::ml_core::{Result, generate};
 use ml_kernel::{Kernel, Svc, prelude::*};

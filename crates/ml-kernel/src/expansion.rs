@@ -98,10 +98,11 @@ impl Layout {
 impl Expansion {
     pub(crate) fn new(
         schema: Schema,
-        evaluator: Evaluator,
+        mut evaluator: Evaluator,
         rows: RowStore,
         functions: Vec<Function>,
     ) -> Self {
+        evaluator.adapt(&rows);
         let layout = Arc::new(Layout::new(&evaluator, &rows, &functions));
         Self { schema, evaluator, rows, functions, layout }
     }

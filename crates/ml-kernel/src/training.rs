@@ -147,18 +147,30 @@ pub(crate) fn column_moments(rows: &RowStore, weights: Option<&[f64]>) -> Result
     Ok(Moments::of_columns(&rows.features()?, weights))
 }
 
-/// One row near the mean of `rows`, in their layout. Columns without `moments`, or sparse and mostly 0, get 0.
+/// One row in the middle of `rows`, in their layout. Columns without `moments` get 0.
 ///
-/// It lies a round distance from each column's minimum, so that shifting a column shifts it by exactly as much.
+/// A column gets the value that most rows have, so that those become zeros. Otherwise it gets a value near its mean,
+/// a round distance from its minimum, so that shifting the column shifts the centre by exactly as much.
 pub(crate) fn centre(rows: &RowStore, moments: &[Moments]) -> RowStore {
+    let commonest = |j: usize, m: &Moments| {
+        if rows.is_sparse() {
+            return (2 * m.n_nonzero() <= rows.n_rows()).then_some(0.0);
+        }
+        let mut sample: Vec<f64> = (0..rows.n_rows())
+            .step_by(rows.n_rows().div_ceil(100))
+            .map(|i| rows.row(i).values()[j])
+            .collect();
+        sample.sort_unstable_by(f64::total_cmp);
+        let median = sample[sample.len() / 2];
+        (2 * sample.iter().filter(|&&value| value == median).count() > sample.len()).then_some(median + 0.0)
+    };
     let near_mean = |m: &Moments| {
         let grain = power_of_two_near(m.sd()) / 64.0;
         let centre = m.min() + ((m.mean() - m.min()) / grain).round() * grain;
         if centre.is_finite() { centre } else { m.mean() }
     };
-    let filled =
-        moments.iter().enumerate().filter(|(_, m)| !rows.is_sparse() || 2 * m.n_nonzero() > rows.n_rows());
     let mut centre = rows.blank();
-    centre.push(filled.map(|(j, m)| (j, near_mean(m))));
+    centre
+        .push(moments.iter().enumerate().map(|(j, m)| (j, commonest(j, m).unwrap_or_else(|| near_mean(m)))));
     centre
 }

@@ -54,6 +54,21 @@ impl Descent<'_> {
         worst.max(self.rho * self.imbalance.abs())
     }
 
+    /// The visits of a sweep over all rows. With the squared hinge a row converges more slowly the larger its
+    /// c‖x‖², so it comes in proportion to that.
+    fn schedule(&self) -> Vec<usize> {
+        let sizes = self
+            .squared_norms
+            .iter()
+            .zip(self.problem.costs)
+            .map(|(norm, cost)| 1.0 + 2.0 * cost * (norm + self.rho));
+        let mean = sizes.clone().sum::<f64>() / self.alphas.len() as f64;
+        let visits = |size: f64| {
+            if self.problem.loss == Loss::Hinge { 1 } else { ((size / mean).round() as usize).max(1) }
+        };
+        sizes.enumerate().flat_map(|(i, size)| std::iter::repeat_n(i, visits(size))).collect()
+    }
+
     fn objective(&self) -> f64 {
         self.problem.objective(&self.weights, self.rows.rows().map(|row| row.dot(&self.weights) + self.bias))
     }
@@ -76,13 +91,13 @@ pub(super) fn solve(problem: &Problem<'_>, rows: &RowStore) -> Result<Line> {
         imbalance: 0.0,
     };
 
-    let (mut rng, pass) = (problem.context.rng(0), n.max(LEAST_ROWS_PER_PASS));
-    let (mut active, mut patience): (Vec<usize>, f64) = ((0..n).collect(), f64::INFINITY);
+    let (mut rng, pass, every_row) = (problem.context.rng(0), n.max(LEAST_ROWS_PER_PASS), descent.schedule());
+    let (mut active, mut patience): (Vec<usize>, f64) = (every_row.clone(), f64::INFINITY);
     let (mut visits, mut visits_at_check, mut violation_at_check, mut history) =
         (0, 0, f64::INFINITY, Vec::new());
     let stop = loop {
         problem.context.progress("pass", visits / pass, settings.max_iter, history.last().copied())?;
-        let whole = active.len() == n;
+        let whole = active.len() == every_row.len();
         visits += active.len().max(1);
         active.shuffle(&mut rng);
         let violation = descent.sweep(&mut active, patience);
@@ -97,7 +112,7 @@ pub(super) fn solve(problem: &Problem<'_>, rows: &RowStore) -> Result<Line> {
         }
         // Only a sweep over all rows can end the fit. One is due when the rest have gained a digit or had their time.
         if violation <= settings.tol.max(0.1 * violation_at_check) || visits - visits_at_check >= 10 * pass {
-            active = (0..n).collect();
+            active.clone_from(&every_row);
             history.push(descent.objective());
         }
     };

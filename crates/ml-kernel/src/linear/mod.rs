@@ -111,7 +111,7 @@ impl LinearSvc {
     }
 
     /// The largest violation of the KKT conditions at which the fit has converged: in units of the margin, or with
-    /// the L1 penalty in units of the penalty's slope. Default: 10⁻³.
+    /// the L1 penalty as a weight's slope over the root of its curvature. Default: 10⁻³.
     #[must_use]
     pub fn tol(self, tol: f64) -> Self {
         Self { tol, ..self }
@@ -194,9 +194,12 @@ impl Fit for LinearSvc {
             Vec::new()
         };
         let origin = centre(&training.rows, &moments);
-        let rows = std::mem::replace(&mut training.rows, origin.blank()).moved(origin.row(0), 1.0);
+        let mut rows = std::mem::replace(&mut training.rows, origin.blank()).moved(origin.row(0), 1.0);
         if !ml_core::linalg::dot(rows.values(), rows.values()).is_finite() {
             return Err(data.features().non_finite_cause(NAME));
+        }
+        if 4 * rows.values().iter().filter(|&&value| value != 0.0).count() < rows.values().len() {
+            rows = rows.to_sparse();
         }
         let columns = (self.penalty == Penalty::L1).then(|| primal::Columns::new(&rows)).transpose()?;
         let codes = training.target.labels()?.codes();

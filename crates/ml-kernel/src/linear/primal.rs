@@ -1,8 +1,9 @@
 //! Primal coordinate descent for the squared hinge with the L1 penalty.
 //!
-//! Each weight takes a soft-thresholded Newton step, halved until the objective falls enough.
+//! Each weight takes a soft-thresholded Newton step, halved until the objective falls enough. Every few sweeps,
+//! extrapolation jumps along the valleys that collinear columns make.
 
-use ml_core::linalg::RowStore;
+use ml_core::linalg::{Cholesky, RowStore, axpy, dot};
 use ml_core::rand::seq::SliceRandom;
 use ml_core::{FitReport, Matrix, Result, SparseColumns, StopReason};
 
@@ -10,6 +11,8 @@ use super::{Line, Problem};
 
 /// The share of the predicted decrease that a step must achieve.
 const SUFFICIENT_DECREASE: f64 = 0.01;
+/// The number of sweeps in one order, from which an extrapolation is made.
+const CYCLE: usize = 8;
 /// Small problems are cheap, and may have as much work per pass as one of this many values.
 const LEAST_VALUES_PER_PASS: usize = 100_000;
 
@@ -54,6 +57,7 @@ impl Columns {
     }
 }
 
+#[derive(Clone)]
 struct Descent<'a> {
     problem: &'a Problem<'a>,
     columns: &'a Columns,
@@ -61,6 +65,8 @@ struct Descent<'a> {
     weights: Vec<f64>,
     /// 1 − yᵢ f(xᵢ), of which the positive part is the slack.
     shortfalls: Vec<f64>,
+    /// The objective at the start, if that is below 1.
+    cost_scale: f64,
 }
 
 impl Descent<'_> {
@@ -78,6 +84,9 @@ impl Descent<'_> {
             most_curvature += weighted * x;
         }
         let violation = if w == 0.0 { slope.abs() - strength } else { (slope + strength.copysign(w)).abs() };
+        // In these units it does not depend on the column's own. It is about the root of what a step would gain.
+        let violation =
+            if violation > 0.0 { violation / (most_curvature * self.cost_scale).sqrt() } else { violation };
         if violation <= 0.1 * settings.tol {
             return violation;
         }
@@ -105,6 +114,43 @@ impl Descent<'_> {
         violation
     }
 
+    /// Moves to the combination of `states` with these shares, which sum to 1, if that is better.
+    fn try_mixture<'s>(&mut self, states: impl IntoIterator<Item = (f64, &'s Self)>) -> bool
+    where
+        Self: 's,
+    {
+        let (weights, shortfalls) = (vec![0.0; self.weights.len()], vec![0.0; self.shortfalls.len()]);
+        let mut mixed = Self { weights, shortfalls, ..*self };
+        for (share, state) in states {
+            axpy(share, &state.weights, &mut mixed.weights);
+            axpy(share, &state.shortfalls, &mut mixed.shortfalls);
+        }
+        let is_better = mixed.objective() < self.objective();
+        if is_better {
+            *self = mixed;
+        }
+        is_better
+    }
+
+    /// Tries the mixture of the `trail` of states whose moves cancel best, and then longer and longer strides along
+    /// the way from `earlier`: where the loss is flat, the penalty drives a steady drift that does not cancel.
+    fn extrapolate(&mut self, trail: &[Self], earlier: &Self) {
+        let difference =
+            |pair: &[Self]| pair[1].shortfalls.iter().zip(&pair[0].shortfalls).map(|(b, a)| b - a).collect();
+        let moves: Vec<Vec<f64>> = trail.windows(2).map(difference).collect();
+        let gram = Matrix::from_fn(moves.len(), moves.len(), |a, b| dot(&moves[a], &moves[b]));
+        if let Some(factor) = Cholesky::shifted(&gram, 1e-10 * gram[(0, 0)]) {
+            let mut shares = vec![1.0; moves.len()];
+            factor.solve_in_place(&mut shares);
+            let total: f64 = shares.iter().sum();
+            self.try_mixture(shares.iter().map(|share| share / total).zip(&trail[1..]));
+        }
+        let (now, mut stride) = (self.clone(), 0.5);
+        while stride < 1e3 && self.try_mixture([(1.0 + stride, &now), (-stride, earlier)]) {
+            stride *= 2.0;
+        }
+    }
+
     fn objective(&self) -> f64 {
         let values =
             self.shortfalls.iter().zip(&self.problem.signs).map(|(shortfall, sign)| sign * (1.0 - shortfall));
@@ -114,15 +160,16 @@ impl Descent<'_> {
 
 pub(super) fn solve(problem: &Problem<'_>, columns: &Columns) -> Result<Line> {
     let (n, d, settings) = (problem.signs.len(), columns.n_columns, problem.settings);
-    let mut descent = Descent { problem, columns, weights: vec![0.0; d + 1], shortfalls: vec![1.0; n] };
+    let cost_scale = problem.costs.iter().sum::<f64>().min(1.0);
+    let mut descent =
+        Descent { problem, columns, weights: vec![0.0; d + 1], shortfalls: vec![1.0; n], cost_scale };
     let all = 0..d + usize::from(settings.intercept);
     let (mut rng, pass) = (problem.context.rng(0), (columns.n_values + n).max(LEAST_VALUES_PER_PASS));
     let (mut active, mut work, mut history): (Vec<usize>, _, _) = (all.clone().collect(), 0, Vec::new());
-    let mut sweeps = 0usize;
+    let (mut sweeps, mut trail, mut earlier) = (0usize, vec![descent.clone()], descent.clone());
     let stop = loop {
         problem.context.progress("pass", work / pass, settings.max_iter, history.last().copied())?;
         let (whole, mut worst) = (active.len() == all.len(), 0.0f64);
-        active.shuffle(&mut rng);
         active.retain(|&j| {
             let violation = descent.step(j);
             (worst, work) = (worst.max(violation), work + columns.get(j).len() + 1);
@@ -134,8 +181,12 @@ pub(super) fn solve(problem: &Problem<'_>, columns: &Columns) -> Result<Line> {
         } else if work / pass >= settings.max_iter {
             break StopReason::IterationLimit;
         }
-        if worst <= settings.tol || sweeps.is_multiple_of(10) {
+        trail.push(descent.clone());
+        if worst <= settings.tol || trail.len() > CYCLE {
+            descent.extrapolate(&trail, &earlier);
+            earlier = std::mem::replace(&mut trail, vec![descent.clone()]).swap_remove(0);
             active = all.clone().collect();
+            active.shuffle(&mut rng);
         }
         if sweeps.is_power_of_two() {
             history.push(descent.objective());

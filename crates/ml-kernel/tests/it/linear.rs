@@ -53,7 +53,7 @@ fn the_squared_hinge_meets_its_optimality_conditions() {
                 .c(0.2)
                 .loss(Loss::SquaredHinge)
                 .penalty(penalty)
-                .tol(1e-7)
+                .tol(1e-8)
                 .fit(&data)
                 .unwrap();
             let (x, values) = (data.features().to_matrix(), scores(&model, &data));

@@ -112,20 +112,37 @@ fn large_problems_meet_them_with_and_without_shrinking() {
     }
 }
 
-#[test]
-fn sparse_rows_meet_them_and_predict_as_the_plain_kernel_does() {
-    let data = mostly_zeros(150, 200);
+fn assert_fits_and_predicts_by_the_plain_kernel(data: &Dataset<'_>, is_sparse: bool, tolerance: f64) {
     let x = data.features().to_matrix();
     for kernel in &KERNELS {
-        assert_classifier_is_optimal(&data, kernel, 1.0, Svc::new());
-        let model = Svc::new().kernel(kernel.clone()).gamma(GAMMA).fit(&data).unwrap();
-        assert!(model.support_vectors().unwrap().is_sparse());
+        assert_classifier_is_optimal(data, kernel, 1.0, Svc::new());
+        let model = Svc::new().kernel(kernel.clone()).gamma(GAMMA).fit(data).unwrap();
+        assert_eq!(model.support_vectors().unwrap().is_sparse(), is_sparse);
         let machine = model.machines().next().unwrap().1;
         let terms = || machine.support_rows().into_iter().zip(machine.coefficients());
         let value =
             |row| machine.bias() + terms().map(|(j, beta)| beta * plain(kernel, row, x.row(j))).sum::<f64>();
-        assert_close(&scores(&model, &data), &x.rows().map(value).collect::<Vec<_>>(), 1e-12, kernel);
+        assert_close(&scores(&model, data), &x.rows().map(value).collect::<Vec<_>>(), tolerance, kernel);
     }
+}
+
+#[test]
+fn sparse_rows_meet_them_and_predict_as_the_plain_kernel_does() {
+    assert_fits_and_predicts_by_the_plain_kernel(&mostly_zeros(150, 200), true, 1e-12);
+}
+
+#[test]
+fn so_do_indicator_columns_beside_a_numeric_one() {
+    let mut rng = Context::new().rng(0);
+    let x = Matrix::from_fn(300, 40, |_, j| {
+        if j == 0 { rng.random_range(-3.0..3.0) } else { f64::from(rng.random_bool(0.1)) }
+    });
+    let data =
+        Dataset::new(&x, x.rows().map(|row| row[0].sin() + row[1] > row[2]).collect::<Vec<_>>()).unwrap();
+    assert_fits_and_predicts_by_the_plain_kernel(&data, false, 1e-5);
+    let model = Svc::new().fit(&data).unwrap();
+    let far = model.decision_scores(&Matrix::from_fn(1, 40, |_, _| 1e300).into()).unwrap();
+    assert_eq!(far.as_slice(), [model.machines().next().unwrap().1.bias()]);
 }
 
 #[test]

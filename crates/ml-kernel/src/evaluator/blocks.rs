@@ -1,0 +1,190 @@
+//! Kernel values between blocks of rows.
+
+use ml_core::linalg::{PANEL_ROWS, Pairing, Panels, Real, RowStore, SparsePanel, sum_by, vectorize};
+use ml_core::parallel::blocks;
+use ml_core::{Matrix, Result, validate};
+use rayon::prelude::*;
+
+use super::{Evaluator, overflow};
+use crate::Kernel;
+
+/// Kernel values are computed for this many left rows by [`RIGHT_ROWS`] right rows, which stay in cache until used.
+pub(crate) const LEFT_ROWS: usize = 48;
+pub(crate) const RIGHT_ROWS: usize = 256;
+
+/// Rows prepared as the first argument of the kernel.
+#[derive(Debug)]
+pub(crate) struct Left<T> {
+    n_rows: usize,
+    dense: Vec<T>,
+    /// In place of `dense` if zeros are skipped: where each row's entries start, and the entries.
+    offsets: Vec<usize>,
+    entries: Vec<(u32, T)>,
+    /// The rows, if they are sparse or the kernel is no pairwise product.
+    other: RowStore,
+}
+
+/// Rows prepared as the second argument of the kernel.
+pub(crate) enum Right<'a, T> {
+    Dense(Panels<T>),
+    Sparse(Box<SparsePanel>),
+    Listed(&'a RowStore, Vec<usize>),
+}
+
+impl<T> Left<T> {
+    pub(crate) fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+}
+
+impl<T: Real> Right<'_, T> {
+    /// The length of a row of results: the number of right rows, rounded up to whole panels.
+    pub(crate) fn stride(&self) -> usize {
+        let n_rows = match self {
+            Self::Dense(panels) => panels.n_rows(),
+            Self::Sparse(panel) => panel.n_rows(),
+            Self::Listed(_, picks) => picks.len(),
+        };
+        n_rows.next_multiple_of(PANEL_ROWS)
+    }
+}
+
+impl Evaluator {
+    /// For a precomputed kernel, a left row has one value: its column in the right rows.
+    pub(crate) fn left<T: Real>(&self, placed: RowStore) -> Left<T> {
+        let (dense, offsets, entries) = (Vec::new(), vec![0], Vec::new());
+        let mut left = Left { n_rows: placed.n_rows(), dense, offsets, entries, other: placed.blank() };
+        if placed.is_sparse() || self.pairing().is_none() {
+            left.other = placed;
+        } else if self.skips_zeros {
+            let (d, factor) = (placed.n_columns(), if self.expands_distance() { -2.0 } else { 1.0 });
+            for row in placed.rows() {
+                let sizes = self.expands_distance().then(|| [(d, 1.0), (d + 1, squared_norm(row.values()))]);
+                let own = row.entries().filter(|&(_, v)| v != 0.0).map(|(j, v)| (j, factor * v));
+                left.entries
+                    .extend(own.chain(sizes.into_iter().flatten()).map(|(j, v)| (j as u32, T::from_f64(v))));
+                left.offsets.push(left.entries.len());
+            }
+        } else {
+            left.dense = narrowed(&placed);
+        }
+        left
+    }
+
+    /// Whether ‖a − b‖² is taken as the dot product of (−2a, 1, ‖a‖²) and (b, ‖b‖², 1).
+    fn expands_distance(&self) -> bool {
+        self.skips_zeros && matches!(self.kernel, Kernel::Rbf)
+    }
+
+    pub(crate) fn right<'a, T: Real>(&self, rows: &'a RowStore, picks: &[usize]) -> Right<'a, T> {
+        match self.pairing() {
+            None => Right::Listed(rows, picks.to_vec()),
+            Some(pairing) if rows.is_sparse() => {
+                Right::Sparse(Box::new(SparsePanel::new(self.placed(rows, picks), pairing)))
+            }
+            Some(_) if self.expands_distance() => {
+                let mut values = Vec::with_capacity(picks.len() * (rows.n_columns() + 2));
+                for row in self.placed(rows, picks).rows().map(|row| row.values()) {
+                    // The kernel is 0 long before this, and beyond it ∞ − ∞ could arise.
+                    values.extend(row.iter().map(|v| T::from_f64(v.clamp(-1e15, 1e15))));
+                    values.extend([squared_norm(row).min(1e37), 1.0].map(T::from_f64));
+                }
+                Right::Dense(Panels::new(&values, rows.n_columns() + 2))
+            }
+            Some(_) => Right::Dense(Panels::new(&narrowed(&self.placed(rows, picks)), rows.n_columns())),
+        }
+    }
+
+    /// Writes the kernel values of each left row to `out`, [`Right::stride`] apart. The padding is arbitrary.
+    pub(crate) fn fill<T: Real>(&self, left: &Left<T>, right: &Right<'_, T>, out: &mut [T]) {
+        let (stride, pairing) = (right.stride(), self.pairing().unwrap_or(Pairing::Dot));
+        let out = &mut out[..left.n_rows * stride];
+        match right {
+            Right::Dense(panels) if self.skips_zeros => panels.dot_entries(&left.offsets, &left.entries, out),
+            Right::Dense(panels) => panels.pair(
+                &left.dense,
+                pairing,
+                #[inline(always)]
+                |i, first, values| out[i * stride + first..][..PANEL_ROWS].copy_from_slice(values),
+            ),
+            Right::Sparse(panel) => {
+                let mut values = vec![0.0; stride];
+                for (row, out) in left.other.rows().zip(out.chunks_mut(stride)) {
+                    panel.pair(row, &mut values);
+                    out.iter_mut().zip(&values).for_each(|(out, &value)| *out = T::from_f64(value));
+                }
+            }
+            Right::Listed(rows, picks) => {
+                for (a, out) in left.other.rows().zip(out.chunks_mut(stride)) {
+                    for (out, b) in out.iter_mut().zip(picks.iter().map(|&j| rows.row(j).values())) {
+                        *out = T::from_f64(match &self.kernel {
+                            Kernel::Custom(function) => function.evaluate(a.values(), b),
+                            _ => b[a.values()[0] as usize],
+                        });
+                    }
+                }
+            }
+        }
+        self.finish(out);
+    }
+
+    /// Turns pairwise products into kernel values.
+    fn finish<T: Real>(&self, values: &mut [T]) {
+        let affine = |value: &T| self.gamma * (*value).into() + self.coef0;
+        match self.kernel {
+            Kernel::Rbf | Kernel::Laplacian => vectorize(
+                #[inline(always)]
+                || {
+                    for value in values {
+                        *value = value.exp_of_negative();
+                    }
+                },
+            ),
+            Kernel::Polynomial => vectorize(
+                #[inline(always)]
+                || {
+                    for run in values.as_chunks_mut::<PANEL_ROWS>().0 {
+                        let (base, mut power) = (run.each_ref().map(affine), [1.0; PANEL_ROWS]);
+                        for _ in 0..self.degree {
+                            power.iter_mut().zip(&base).for_each(|(power, base)| *power *= base);
+                        }
+                        *run = power.map(T::from_f64);
+                    }
+                },
+            ),
+            Kernel::Sigmoid => values.iter_mut().for_each(|value| *value = T::from_f64(affine(value).tanh())),
+            Kernel::Linear | Kernel::Precomputed | Kernel::Custom(_) => {}
+        }
+    }
+
+    /// The whole kernel matrix, with a row for each of `left` and a column for each of `right`.
+    pub(crate) fn matrix(&self, left: &RowStore, right: &RowStore) -> Result<Matrix> {
+        let (m, n) = (left.n_rows(), right.n_rows());
+        validate::matrix_size("the kernel matrix", m, n, "use fewer rows, or a support vector machine")?;
+        let all: Vec<usize> = (0..m.max(n)).collect();
+        let segments: Vec<Right<f64>> =
+            all[..n].par_chunks(RIGHT_ROWS).map(|picks| self.right(right, picks)).collect();
+        let mut matrix = Matrix::zeros(m, n);
+        matrix.as_mut_slice().par_chunks_mut(LEFT_ROWS * n).zip(all[..m].par_chunks(LEFT_ROWS)).for_each(
+            |(out, picks)| {
+                let (left, mut values) =
+                    (self.left(self.placed(left, picks)), vec![0.0; picks.len() * RIGHT_ROWS]);
+                for (segment, columns) in segments.iter().zip(blocks(0..n, RIGHT_ROWS)) {
+                    self.fill(&left, segment, &mut values);
+                    for (out, values) in out.chunks_mut(n).zip(values.chunks(segment.stride())) {
+                        out[columns.clone()].copy_from_slice(&values[..columns.len()]);
+                    }
+                }
+            },
+        );
+        if matrix.is_finite() { Ok(matrix) } else { Err(overflow()) }
+    }
+}
+
+fn narrowed<T: Real>(rows: &RowStore) -> Vec<T> {
+    rows.values().iter().map(|&value| T::from_f64(value)).collect()
+}
+
+fn squared_norm(row: &[f64]) -> f64 {
+    sum_by(row, row, |a, b| a * b)
+}
