@@ -2,6 +2,7 @@
 
 use ml_core::text::{aligned, counted, quoted, significant};
 use ml_core::{Error, Predict, Result};
+use ml_eval::Calibrated;
 use ml_kernel::{
     Gamma, Kernel, KernelRidge, KernelRidgeModel, LinearSvc, LinearSvcModel, Loss, Machine, OneClassSvm,
     OneClassSvmModel, Penalty, Svc, SvcModel, Svr, SvrModel,
@@ -9,10 +10,11 @@ use ml_kernel::{
 use serde_json::{Value, json};
 
 use super::linear::coefficients;
+use crate::AnyLearner;
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting};
-use crate::erased::load_predictor;
-use crate::values::FromSetting;
+use crate::erased::{Learner, load_predictor};
+use crate::values::{FromSetting, Values};
 
 const fn setting(
     key: &'static str,
@@ -36,6 +38,8 @@ const TOL: Setting =
     setting("tol", "0.001", "0", "the largest violation of the KKT conditions that counts as converged");
 const MAX_ITER: Setting =
     setting("max_iter", "none", "0", "the most pair steps; none is 1,000 per row and at least 20 million");
+const PROBABILITY: Setting =
+    setting("probability", "false", "2", "whether to add probabilities by Platt calibration on five folds");
 const CACHE_SIZE: Setting = setting("cache_size", "200", "-1", "the most MiB of remembered kernel rows");
 const SHRINKING: Setting = setting("shrinking", "true", "2", "whether to set settled rows aside");
 
@@ -83,6 +87,16 @@ macro_rules! configured {
     };
 }
 
+/// The classifier `name` with its other `values` inside a calibration, if they ask for probabilities.
+fn calibrated(name: &str, values: &Values) -> Result<Option<Learner>> {
+    if values.get("probability")? != Some(true) {
+        return Ok(None);
+    }
+    let mut others = values.0.iter().filter(|(key, _)| *key != "probability");
+    let inner = others.try_fold(AnyLearner::parse(name)?, |learner, (key, value)| learner.set(key, value))?;
+    Ok(Some(Learner::predictor(Calibrated::new(inner))))
+}
+
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
         name: "svc",
@@ -95,6 +109,7 @@ pub(super) const ENTRIES: &[Entry] = &[
             DEGREE,
             COEF0,
             CLASS_WEIGHT,
+            PROBABILITY,
             setting("break_ties", "false", "2", "whether decision scores settle a tied vote"),
             TOL,
             MAX_ITER,
@@ -102,6 +117,9 @@ pub(super) const ENTRIES: &[Entry] = &[
             SHRINKING,
         ],
         build: |values| {
+            if let Some(learner) = calibrated("svc", values)? {
+                return Ok(learner);
+            }
             configured!(values, Svc, solver)
                 .set("c", Svc::c)?
                 .set("class_weight", Svc::class_weight)?
@@ -124,11 +142,15 @@ pub(super) const ENTRIES: &[Entry] = &[
             ),
             setting("penalty", "l2", "l3", "l2 or l1"),
             CLASS_WEIGHT,
+            PROBABILITY,
             setting("intercept", "true", "2", "whether to fit an intercept"),
             TOL,
             setting("max_iter", "1000", "0", "the most work, in passes over the data"),
         ],
         build: |values| {
+            if let Some(learner) = calibrated("linear-svc", values)? {
+                return Ok(learner);
+            }
             let losses =
                 [("auto", None), ("hinge", Some(Loss::Hinge)), ("squared-hinge", Some(Loss::SquaredHinge))];
             values

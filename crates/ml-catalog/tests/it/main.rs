@@ -5,6 +5,7 @@
 mod compatibility;
 mod conformance;
 mod exemptions;
+mod kernel;
 mod leakage;
 mod specs;
 mod steps;
