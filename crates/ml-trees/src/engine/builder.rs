@@ -106,11 +106,11 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(job: &'a Job<'a>, rows: Vec<u32>, rng: Rng) -> Self {
+    pub(super) fn new(job: &'a Job<'a>, rows: Vec<u32>, rng: Rng, parallel: bool) -> Self {
         let ranked = &job.grower.columns;
         let varying = (0..).zip(ranked).filter(|(_, column)| column.n_ranks > 1).map(|(j, _)| j).collect();
-        let orders = Orders::new(ranked, &rows, job.grower.keeps_orders);
-        Self::of(job, rows, varying, orders, rng)
+        let orders = Orders::new(if job.grower.keeps_orders { ranked } else { &[] }, &rows, parallel);
+        Self { parallel, ..Self::of(job, rows, varying, orders, rng) }
     }
 
     fn of(job: &'a Job<'a>, rows: Vec<u32>, columns: Vec<u32>, orders: Orders, rng: Rng) -> Self {
@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
     /// `report` hears how many rows have left the large nodes.
     pub(super) fn grow_in_parallel(mut self, report: &dyn Fn(usize) -> Result<()>) -> Result<Grown> {
         const WORTH_A_TASK: usize = 32;
-        self.parallel = true;
+
         let large = (self.rows.len() / 8).clamp(1024, 1 << 15);
         if self.rows.len() <= large || self.job.grower.settings.max_leaves.is_some() {
             return Ok(self.grow(0));

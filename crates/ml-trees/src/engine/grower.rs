@@ -71,7 +71,7 @@ impl<'a> Grower<'a> {
     /// Grows a tree on this thread, with one weight for each row. At least one must be positive.
     pub fn grow_member(&self, weights: &[f64], rng: Rng) -> Grown {
         let (job, rows) = self.job(weights);
-        Builder::new(&job, rows, rng).grow(0)
+        Builder::new(&job, rows, rng, false).grow(0)
     }
 
     /// Grows a tree on all threads.
@@ -80,7 +80,8 @@ impl<'a> Grower<'a> {
         let n = rows.len();
         let report = |settled| context.progress("row", settled, n, None);
         // From inside the pool, handing out work does not put this thread to sleep.
-        let grown = rayon::scope(|_| Builder::new(&job, rows, context.rng(0)).grow_in_parallel(&report))?;
+        let grown =
+            rayon::scope(|_| Builder::new(&job, rows, context.rng(0), true).grow_in_parallel(&report))?;
         report(n).map(|()| grown)
     }
 

@@ -23,13 +23,17 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    pub(super) fn new(ranked: &[RankedColumn], rows: &[u32], wanted: bool) -> Self {
+    pub(super) fn new(ranked: &[RankedColumn], rows: &[u32], parallel: bool) -> Self {
         let sorted = |column: &RankedColumn| {
             // With fewer values than this, counting is the cheaper in most nodes.
-            let suits = wanted && !column.categorical && column.n_ranks > rows.len().isqrt().max(16);
+            let suits = !column.categorical && column.n_ranks > rows.len().isqrt().max(16);
             if suits { counting_sort(column, rows) } else { Vec::new() }
         };
-        Self::of(if wanted { ranked.par_iter().map(sorted).collect() } else { Vec::new() })
+        Self::of(if parallel {
+            ranked.par_iter().map(sorted).collect()
+        } else {
+            ranked.iter().map(sorted).collect()
+        })
     }
 
     fn of(mut columns: Vec<Vec<u32>>) -> Self {

@@ -10,9 +10,6 @@ use rayon::prelude::*;
 use super::tree::Node;
 use super::{Tree, room};
 
-/// How many walks are interleaved.
-const ABREAST: usize = 8;
-
 /// Consecutive rows, column after column, with the working space to walk them.
 #[derive(Debug, Default)]
 pub struct Block {
@@ -63,27 +60,32 @@ impl Block {
     #[inline(always)]
     fn descend(&mut self, tree: &Tree, branch: impl Fn(Node, f64) -> u32) -> &[u32] {
         const LEVELS: usize = 4;
+        const ABREAST: usize = 32;
+        // So many rows are read before any is written back, or each load would wait for the store before it.
+        const HELD: usize = 8;
         let (values, stride, nodes) = (self.values.as_slice(), self.stride, tree.nodes.as_slice());
         let (leaves, mut count) = (room(&mut self.leaves, self.rows.len()), self.rows.len());
-        let moving = room(&mut self.moving, count + ABREAST);
+        let moving = room(&mut self.moving, count + HELD);
         moving.iter_mut().zip(0..).for_each(|(slot, row)| *slot = [row, 0]);
         while count > 0 {
             // The last group is filled up with copies of the first row.
-            let (first, padded) = (moving[0], count.next_multiple_of(ABREAST));
+            let (first, padded) = (moving[0], count.next_multiple_of(HELD));
             moving[count..padded].fill(first);
-            for group in moving[..padded].as_chunks_mut::<ABREAST>().0 {
+            for group in moving[..padded].as_chunks_mut::<HELD>().0.chunks_mut(ABREAST / HELD) {
                 for _ in 0..LEVELS {
-                    for [row, at] in &mut *group {
-                        let node = nodes[*at as usize];
-                        let next =
-                            node.first_child + branch(node, values[node.column() * stride + *row as usize]);
-                        *at = std::hint::select_unpredictable(node.first_child == 0, *at, next);
+                    for held in &mut *group {
+                        for [row, at] in held {
+                            let node = nodes[*at as usize];
+                            let next = node.first_child
+                                + branch(node, values[node.column() * stride + *row as usize]);
+                            *at = std::hint::select_unpredictable(node.first_child == 0, *at, next);
+                        }
                     }
                 }
             }
             let mut kept = 0;
-            for group in ml_core::parallel::blocks(0..count, ABREAST) {
-                let held: [[u32; 2]; ABREAST] = std::array::from_fn(|k| moving[group.start + k]);
+            for group in ml_core::parallel::blocks(0..count, HELD) {
+                let held: [[u32; 2]; HELD] = std::array::from_fn(|k| moving[group.start + k]);
                 let goes_on = held.map(|[_, at]| nodes[at as usize].first_child != 0);
                 for (&[row, at], goes_on) in held[..group.len()].iter().zip(goes_on) {
                     (leaves[row as usize], moving[kept]) = (at, [row, at]);
@@ -125,6 +127,7 @@ pub fn map_blocks(
 
 /// Calls `visit(t, leaf)` with the leaf of `row` in each tree `t`, in order and without allocating.
 pub fn for_each_leaf(trees: &[Tree], row: &[f64], mut visit: impl FnMut(usize, usize)) {
+    const ABREAST: usize = 8;
     for (g, group) in trees.chunks(ABREAST).enumerate() {
         let (mut places, mut moved) = ([0; ABREAST], true);
         while std::mem::take(&mut moved) {
