@@ -26,6 +26,7 @@ pages! {
     trees: "docs/trees.md",
     forests: "docs/forests.md",
     boosting: "docs/boosting.md",
+    committees: "docs/committees.md",
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",
     networks: "docs/networks.md",

@@ -1,5 +1,6 @@
 //! Every benchmark, in one binary with a module per crate. `cargo xtask bench FILTER` runs those that match.
 
+mod committees;
 mod core;
 mod evaluation;
 mod kernel;
@@ -39,6 +40,7 @@ fn main() {
     kernel::run(criterion);
     linear::run(criterion);
     neighbors::run(criterion);
+    committees::run(criterion);
     networks::run(criterion);
     pipeline::run(criterion);
     probability::run(criterion);

@@ -1,6 +1,8 @@
 //! Committees of learners.
 //!
 //! [`RandomForest`] and [`GradientBoosting`] take a table as it is: numbers, categories, gaps and weights.
+//! [`Bagging`], [`AdaBoost`], [`Filtering`], [`Voting`] and [`Stacking`] work over any learner, and a
+//! [`MixtureOfExperts`] divides the rows among linear models.
 //!
 //! ```
 //! use ml_ensemble::{RandomForest, ml_core::datasets, prelude::*};
@@ -11,9 +13,14 @@
 //! ```
 
 mod boosting;
+mod committee;
 mod forest;
 
 pub use boosting::{GradientBoosting, GradientBoostingModel, Loss};
-pub use forest::{ForestModel, ForestOutOfBag, RandomForest};
+pub use committee::{
+    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, Filtering, FilteringModel,
+    MixtureOfExperts, MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
+};
+pub use forest::{ForestModel, OutOfBag, RandomForest};
 pub use ml_core::{self, prelude};
 pub use ml_trees::{ClassWeight, Criterion, MaxFeatures, Splits};

@@ -4,6 +4,7 @@ mod baseline;
 mod basis;
 mod cleaning;
 mod clustering;
+mod committees;
 mod decisions;
 mod kernel;
 mod linear;
@@ -27,6 +28,7 @@ pub(crate) const ALL: &[&[Entry]] = &[
     linear_classifiers::ENTRIES,
     trees::ENTRIES,
     tree_committees::ENTRIES,
+    committees::ENTRIES,
     kernel::ENTRIES,
     neighbors::ENTRIES,
     networks::ENTRIES,

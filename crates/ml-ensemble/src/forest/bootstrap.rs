@@ -4,7 +4,7 @@ use ml_core::rand::RngExt;
 use ml_core::{Dataset, Rng};
 use rand_distr::{Binomial, Distribution};
 
-pub(super) struct Bootstrap {
+pub(crate) struct Bootstrap {
     n_rows: usize,
     /// The running sum of the weights, if there are any.
     cumulative: Option<Vec<f64>>,
@@ -12,7 +12,7 @@ pub(super) struct Bootstrap {
 }
 
 impl Bootstrap {
-    pub(super) fn new(data: &Dataset, share: f64) -> Self {
+    pub(crate) fn new(data: &Dataset, share: f64) -> Self {
         // Beyond this many draws, counts would not be exact.
         const MOST: f64 = (1u64 << 53) as f64;
         let running = |sum: &mut f64, weight: &f64| {
@@ -25,7 +25,7 @@ impl Bootstrap {
     }
 
     /// Each draw picks a point of the total weight, so a row of weight 2 is hit just when one of two copies would be.
-    pub(super) fn counts(&self, rng: &mut Rng) -> Vec<f64> {
+    pub(crate) fn counts(&self, rng: &mut Rng) -> Vec<f64> {
         let (n, mut counts) = (self.n_rows, vec![0.0; self.n_rows]);
         match &self.cumulative {
             None => (0..self.draws).for_each(|_| counts[(rng.random::<f64>() * n as f64) as usize] += 1.0),

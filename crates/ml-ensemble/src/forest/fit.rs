@@ -9,7 +9,7 @@ use ml_trees::engine::Grower;
 use rayon::prelude::*;
 
 use super::bootstrap::Bootstrap;
-use super::{ForestModel, ForestOutOfBag, RandomForest, model};
+use super::{ForestModel, OutOfBag, RandomForest, model};
 
 impl RandomForest {
     fn check(&self, n_rows: usize) -> Result<()> {
@@ -67,7 +67,7 @@ impl Fit for RandomForest {
         cancelled.into_inner().map_or(Ok(()), Err)?;
         let mut model = ForestModel::new(data.features().schema().clone(), output, members);
         if self.out_of_bag {
-            model.out_of_bag = Some(ForestOutOfBag::new(&model, given, &data, &unseen)?);
+            model.out_of_bag = Some(OutOfBag::new(&model, given, &data, &unseen)?);
         }
         Ok(model)
     }

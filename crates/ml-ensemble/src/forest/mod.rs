@@ -1,13 +1,13 @@
 //! Random forests and extra trees.
 
-mod bootstrap;
+pub(crate) mod bootstrap;
 mod fit;
 mod model;
 mod out_of_bag;
 
 use ml_trees::{ClassWeight, Criterion, DecisionTree, MaxFeatures, Splits};
 pub use model::ForestModel;
-pub use out_of_bag::ForestOutOfBag;
+pub use out_of_bag::OutOfBag;
 
 /// The mean of many deep trees, each grown on a bootstrap sample and choosing among a few columns at each node.
 ///

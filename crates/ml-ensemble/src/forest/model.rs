@@ -8,7 +8,7 @@ use ml_core::{
 use ml_trees::engine::{Block, Grown, Tree, check_row, for_each_leaf, map_blocks, normalized};
 use serde::{Deserialize, Serialize};
 
-use super::ForestOutOfBag;
+use super::OutOfBag;
 
 const KIND: &str = "forest";
 
@@ -77,7 +77,7 @@ pub struct ForestModel {
     distributions: Vec<Distributions>,
     /// The sum over the trees of each one's shares.
     importances: Vec<f64>,
-    pub(super) out_of_bag: Option<ForestOutOfBag>,
+    pub(super) out_of_bag: Option<OutOfBag>,
 }
 
 impl ForestModel {
@@ -101,7 +101,7 @@ impl ForestModel {
     }
 
     /// The predictions for training rows by the trees that did not see them, if they were asked for.
-    pub fn out_of_bag(&self) -> Option<&ForestOutOfBag> {
+    pub fn out_of_bag(&self) -> Option<&OutOfBag> {
         self.out_of_bag.as_ref()
     }
 

@@ -9,13 +9,13 @@ use super::ForestModel;
 /// Out-of-bag predictions: nearly those for new rows, at no cost in data.
 // Part of the model file: a change here is a new version of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ForestOutOfBag {
+pub struct OutOfBag {
     rows: Vec<usize>,
     predictions: Matrix,
     score: Option<f64>,
 }
 
-impl ForestOutOfBag {
+impl OutOfBag {
     /// `data` are the rows of `given` that have weight, and `unseen[t][i]` says that tree t lacked row i of them.
     pub(super) fn new(
         model: &ForestModel,
@@ -37,9 +37,20 @@ impl ForestOutOfBag {
         let rows: Vec<usize> = (0..data.n_rows()).filter(|&i| voters[i] > 0).collect();
         let predictions =
             Matrix::from_fn(rows.len(), width, |k, c| sums[(rows[k], c)] / (unit * voters[rows[k]] as f64));
+        Self::scored(given, data, rows, predictions)
+    }
+
+    /// The `predictions` for these `rows` of `data`, which are the rows of `given` that have weight.
+    pub(crate) fn scored(
+        given: &Dataset,
+        data: &Dataset,
+        rows: Vec<usize>,
+        predictions: Matrix,
+    ) -> Result<Self> {
         let truth = data.select_rows(&rows)?;
-        let score = match model.output().classes() {
+        let score = match data.output().classes() {
             _ if rows.is_empty() => None,
+            None if predictions.n_columns() > 1 => None,
             Some(classes) => {
                 let predicted = Probabilities::new(classes.clone(), predictions.clone())?.most_probable();
                 Some(metrics::accuracy(truth.labels()?, &predicted, truth.weights())?)
@@ -52,12 +63,12 @@ impl ForestOutOfBag {
         Ok(Self { rows: rows.into_iter().map(|i| kept[i]).collect(), predictions, score })
     }
 
-    pub(super) fn suits(&self, output: &Output) -> bool {
+    pub(crate) fn suits(&self, output: &Output) -> bool {
         (self.predictions.n_rows(), self.predictions.n_columns()) == (self.rows.len(), output.width())
             && self.predictions.is_finite()
     }
 
-    /// The training rows that have a prediction, rising. A row that every tree saw, or of weight 0, is absent.
+    /// The training rows that have a prediction, rising. A row that every member saw, or of weight 0, is absent.
     pub fn rows(&self) -> &[usize] {
         &self.rows
     }
@@ -67,7 +78,7 @@ impl ForestOutOfBag {
         &self.predictions
     }
 
-    /// Their accuracy or R², unless that is undefined.
+    /// Their accuracy or R², unless that is undefined or there are several real outputs.
     pub fn score(&self) -> Option<f64> {
         self.score
     }

@@ -1,5 +1,6 @@
 //! The tests of ml-ensemble.
 
+mod committee;
 mod forest;
 mod gradient_boosting;
 mod tables;

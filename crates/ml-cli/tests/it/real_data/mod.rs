@@ -2,6 +2,7 @@
 //!
 //! `ML_DATA=/absolute/folder cargo test --release -p ml-cli -- --ignored` runs them; docs/benchmarks.md lists the files.
 
+mod committees;
 mod files;
 mod kernel;
 mod linear;

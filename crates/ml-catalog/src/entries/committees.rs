@@ -1,0 +1,311 @@
+//! Committees over any learner, and the mixture of experts.
+
+use ml_core::text::{aligned, counted, quoted, significant};
+use ml_core::{Context, Dataset, Error, Matrix, Predict, Result, Task};
+use ml_ensemble::{
+    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, FilteringModel, MixtureOfExperts,
+    MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
+};
+use serde_json::{Value, json};
+
+use super::linear::coefficients;
+use super::trees::setting;
+use crate::description::{Describe, Description};
+use crate::entry::{Entry, Role, Setting};
+use crate::erased::{Learner, load_predictor};
+use crate::values::{FromSetting, Values};
+use crate::{AnyLearner, AnyModel, spec};
+
+const MEMBERS: Setting = setting(
+    "members",
+    "auto",
+    "impute",
+    "specs joined by /, in [ ] if they hold , or +; auto is a linear model and a tree",
+);
+/// The learners that `auto` stands for, for classes and for values.
+const DEFAULT_MEMBERS: [&str; 2] = ["logistic/tree:min_samples_leaf=5", "ridge/tree:min_samples_leaf=5"];
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        name: "bagging",
+        summary: "The average of one learner's fits on random samples",
+        role: Role::OnRequest,
+        settings: &[
+            setting("base", "tree", "impute", "the learner's spec, in [ ] if it holds , or +"),
+            setting("trees", "50", "0", "the number of members, trees or not"),
+            setting("max_samples", "1", "0", "the size of a sample as a share of the rows"),
+            setting("bootstrap", "true", "2", "whether rows are drawn with replacement"),
+            setting("max_features", "all", "0", "each member's columns: all, sqrt, log2, a count or a share"),
+            setting("out_of_bag", "false", "2", "whether to score each row by the members that lacked it"),
+        ],
+        build: |values| {
+            let members = values.get::<usize>("trees")?;
+            members.map_or(Ok(()), |count| ml_core::validate::at_least("trees", count, 1))?;
+            values
+                .on(Bagging::new(nested("base", values.text("base").unwrap_or("tree"))?))
+                .set("trees", Bagging::members)?
+                .set("max_samples", Bagging::max_samples)?
+                .set("bootstrap", Bagging::bootstrap)?
+                .set("max_features", Bagging::max_features)?
+                .set("out_of_bag", Bagging::out_of_bag)?
+                .predictor()
+        },
+        loaders: &[("bagging", load_predictor::<BaggingModel<AnyModel>>)],
+    },
+    Entry {
+        name: "adaboost",
+        summary: "AdaBoost over any learner: SAMME for classes, R2 for values",
+        role: Role::Contender,
+        settings: &[
+            setting(
+                "base",
+                "auto",
+                "impute",
+                "the learner's spec; auto is a stump for classes, and depth 3 for values",
+            ),
+            setting("rounds", "50", "0", "the most rounds"),
+            setting("learning_rate", "1", "0", "the factor on each round's say"),
+            setting(
+                "max_leaves",
+                "none",
+                "1",
+                "the size of the trees, in place of the base learner's default",
+            ),
+            setting(
+                "resample",
+                "false",
+                "2",
+                "whether to draw rows by their weights, and not pass the weights on",
+            ),
+            setting("loss", "linear", "cubic", "for values: linear, square or exponential"),
+        ],
+        build: |values| by_task(values, adaboost),
+        loaders: &[
+            ("adaboost", load_predictor::<AdaBoostModel<AnyModel>>),
+            ("filtering", load_predictor::<FilteringModel<AnyModel>>),
+        ],
+    },
+    Entry {
+        name: "experts",
+        summary: "A mixture of linear or logistic experts under a softmax gate",
+        role: Role::OnRequest,
+        settings: &[
+            setting("experts", "3", "0", "the number of experts"),
+            setting("alpha", "0.1", "0", "the strength of the L2 penalty, on standardised columns"),
+            setting("restarts", "4", "0", "the random starts, of which the best goes on"),
+            setting("max_iter", "200", "0", "the most rounds of EM"),
+            setting("tol", "0.0001", "-1", "the fall of the mean objective that counts as converged"),
+        ],
+        build: |values| {
+            values
+                .on(MixtureOfExperts::new())
+                .set("experts", MixtureOfExperts::experts)?
+                .set("alpha", MixtureOfExperts::alpha)?
+                .set("restarts", MixtureOfExperts::restarts)?
+                .set("max_iter", MixtureOfExperts::max_iter)?
+                .set("tol", MixtureOfExperts::tol)?
+                .predictor()
+        },
+        loaders: &[("experts", load_predictor::<MixtureOfExpertsModel>)],
+    },
+    Entry {
+        name: "voting",
+        summary: "The average, vote or Bayesian average of several learners",
+        role: Role::OnRequest,
+        settings: &[
+            MEMBERS,
+            setting("vote", "soft", "loud", "soft, hard or bayesian"),
+            setting("weights", "none", "1/-1", "a weight or prior for each member, joined by /"),
+            setting("folds", "5", "1", "the folds on which the bayesian vote judges the members"),
+        ],
+        build: |values| {
+            by_task(values, |values, task| {
+                let votes = [("soft", Vote::Soft), ("hard", Vote::Hard), ("bayesian", Vote::Bayesian)];
+                let voting = Voting::new(members(values, task)?);
+                let weights = values.text("weights").filter(|&text| text != "none");
+                let number = |text: &str| f64::from_setting("weights", text.trim());
+                let voting = match weights {
+                    Some(text) => voting.weights(text.split('/').map(number).collect::<Result<Vec<_>>>()?),
+                    None => voting,
+                };
+                values
+                    .on(voting)
+                    .choose("vote", &votes, Voting::vote)?
+                    .set("folds", Voting::folds)?
+                    .predictor()
+            })
+        },
+        loaders: &[("voting", load_predictor::<VotingModel<AnyModel>>)],
+    },
+    Entry {
+        name: "stacking",
+        summary: "A learner on top of the out-of-fold answers of several others",
+        role: Role::OnRequest,
+        settings: &[
+            MEMBERS,
+            setting("combiner", "auto", "impute", "the spec of the learner on top; auto is logistic or ols"),
+            setting("folds", "5", "1", "the number of folds"),
+        ],
+        build: |values| {
+            by_task(values, |values, task| {
+                let combiner = nested("combiner", given_or(values, "combiner", ["logistic", "ols"], task))?;
+                values
+                    .on(Stacking::new(members(values, task)?, combiner))
+                    .set("folds", Stacking::folds)?
+                    .predictor()
+            })
+        },
+        loaders: &[("stacking", load_predictor::<StackingModel<AnyModel, AnyModel>>)],
+    },
+];
+
+fn nested(key: &str, text: &str) -> Result<AnyLearner> {
+    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
+    let learner = AnyLearner::parse(bare).map_err(|e| e.at(format!("setting `{key}`")))?;
+    if learner.is_step() {
+        Err(Error::setting(key, quoted(bare), "a learner that predicts"))
+    } else {
+        Ok(learner)
+    }
+}
+
+fn given_or<'a>(values: &'a Values, key: &str, [classes, others]: [&'a str; 2], task: Task) -> &'a str {
+    values.text(key).filter(|&text| text != "auto").unwrap_or(if task == Task::Classify {
+        classes
+    } else {
+        others
+    })
+}
+
+fn members(values: &Values, task: Task) -> Result<Vec<AnyLearner>> {
+    let specs = spec::split(given_or(values, "members", DEFAULT_MEMBERS, task), '/')?;
+    specs.into_iter().map(|text| nested("members", text)).collect()
+}
+
+/// One learner of two, for defaults that depend on whether the target has classes.
+fn by_task(values: &Values, build: fn(&Values, Task) -> Result<Learner>) -> Result<Learner> {
+    let (classes, others) = (build(values, Task::Classify)?, build(values, Task::Regress)?);
+    let own = |learner: &Learner, wanted: bool| {
+        learner.capabilities.tasks().filter(move |&task| (task == Task::Classify) == wanted)
+    };
+    let tasks = Vec::from_iter(own(&classes, true).chain(own(&others, false)));
+    let capabilities =
+        if tasks.contains(&Task::Classify) { &classes } else { &others }.capabilities.with_tasks(&tasks);
+    let fit_step = move |data: &Dataset, context: &Context| {
+        (if data.task() == Task::Classify { &classes } else { &others }.fit_step)(data, context)
+    };
+    Ok(Learner { capabilities, fit_step: std::sync::Arc::new(fit_step) })
+}
+
+fn adaboost(values: &Values, task: Task) -> Result<Learner> {
+    let base = match values.get::<Option<usize>>("max_leaves")?.flatten() {
+        Some(leaves) => nested("base", given_or(values, "base", ["tree"; 2], task))?
+            .set("max_leaves", &leaves.to_string())?,
+        None => nested("base", given_or(values, "base", ["tree:max_depth=1", "tree:max_depth=3"], task))?,
+    };
+    let losses = [
+        ("linear", AdaBoostLoss::Linear),
+        ("square", AdaBoostLoss::Square),
+        ("exponential", AdaBoostLoss::Exponential),
+    ];
+    values
+        .on(AdaBoost::new(base))
+        .set("rounds", AdaBoost::rounds)?
+        .set("learning_rate", AdaBoost::learning_rate)?
+        .set("resample", AdaBoost::resample)?
+        .choose("loss", &losses, AdaBoost::loss)?
+        .predictor()
+}
+
+fn kind_of(model: &AnyModel) -> String {
+    model.kinds().unwrap_or_default().join("+")
+}
+
+/// A line for each member with its figures, and the same as JSON.
+fn roster(members: &[AnyModel], figures: &[(&str, &[f64])]) -> (String, Value) {
+    let mut lines = vec![Vec::from_iter(
+        ["member", "kind"].into_iter().chain(figures.iter().map(|f| f.0)).map(String::from),
+    )];
+    for (m, member) in members.iter().enumerate() {
+        let own = figures.iter().map(|(_, values)| significant(values[m], 5));
+        lines.push([(m + 1).to_string(), kind_of(member)].into_iter().chain(own).collect());
+    }
+    let mut facts = json!({ "members": members.iter().map(kind_of).collect::<Value>() });
+    figures.iter().for_each(|&(name, values)| facts[format!("{name}s")] = values.into());
+    (aligned(&lines, 2), facts)
+}
+
+impl Describe for BaggingModel<AnyModel> {
+    fn describe(&self) -> Description {
+        let (count, kind, mut facts) =
+            (self.members().len(), kind_of(&self.members()[0]), self.fit_figures());
+        let mut text = format!("the average of {}: {kind}\n", counted(count, "member"));
+        if let Some(score) = self.out_of_bag().and_then(|unseen| unseen.score()) {
+            text += &format!("out-of-bag score {}\n", significant(score, 5));
+        }
+        facts["members"] = self.members().iter().map(kind_of).collect();
+        facts["columns"] = self.columns().collect();
+        Description::new(text, facts)
+    }
+
+    fn fit_figures(&self) -> Value {
+        self.out_of_bag().map_or(Value::Null, |unseen| json!({ "out_of_bag_score": unseen.score() }))
+    }
+}
+
+impl Describe for AdaBoostModel<AnyModel> {
+    fn describe(&self) -> Description {
+        let (text, facts) = roster(self.members(), &[("weight", self.weights()), ("error", self.errors())]);
+        Description::new(text, facts)
+    }
+
+    fn fit_figures(&self) -> Value {
+        json!({ "iterations": self.members().len() })
+    }
+}
+
+impl Describe for FilteringModel<AnyModel> {
+    fn describe(&self) -> Description {
+        let (text, mut facts) = roster(self.members(), &[]);
+        facts["rows_used"] = self.rows_used().into();
+        Description::new(format!("{text}\nfiltered from {}\n", counted(self.rows_used(), "row")), facts)
+    }
+}
+
+impl Describe for VotingModel<AnyModel> {
+    fn describe(&self) -> Description {
+        let (text, facts) = roster(self.members(), &[("weight", self.weights())]);
+        Description::new(text, facts)
+    }
+}
+
+impl Describe for StackingModel<AnyModel, AnyModel> {
+    fn describe(&self) -> Description {
+        let ((text, mut facts), top) = (roster(self.members(), &[]), self.combiner().describe());
+        facts["combiner"] = top.facts().clone().into();
+        Description::new(format!("{text}\ncombined by {}:\n{}", kind_of(self.combiner()), top.text()), facts)
+    }
+}
+
+impl Describe for MixtureOfExpertsModel {
+    fn describe(&self) -> Description {
+        let table = |names: &[String], lines: &Matrix| {
+            let slopes = Matrix::from_fn(lines.n_rows(), lines.n_columns() - 1, |r, j| lines[(r, j + 1)]);
+            coefficients(self.schema(), names, &slopes, &lines.column(0))
+        };
+        let numbered = |word: &str, count: usize| Vec::from_iter((1..=count).map(|k| format!("{word} {k}")));
+        let (experts, noise) = (self.experts(), self.noise());
+        let mut outputs = Vec::from_iter(self.scored_classes().iter().map(ToString::to_string));
+        outputs.extend(numbered("output", noise.n_columns()));
+        let (gate, gate_facts) = table(&numbered("expert", experts.len()), &self.gate());
+        let (mut text, mut facts) = (format!("the gate:\n{gate}"), Vec::new());
+        for (k, expert) in experts.iter().enumerate() {
+            let (own, mut own_facts) = table(&outputs, expert);
+            text += &format!("\nexpert {}:\n{own}", k + 1);
+            noise.row(k).iter().for_each(|&sd| text += &format!("noise {}\n", significant(sd, 6)));
+            own_facts["noise"] = noise.row(k).into();
+            facts.push(own_facts);
+        }
+        Description::new(text, json!({ "gate": gate_facts, "experts": facts }))
+    }
+}

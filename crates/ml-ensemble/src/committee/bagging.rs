@@ -1,0 +1,220 @@
+//! Bagging, pasting and random subspaces.
+
+use ml_core::persist::{Node, require};
+use ml_core::rand::seq::SliceRandom;
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Persist, Predict, Prediction,
+    Probabilities, Result, Rng, Schema, validate,
+};
+use ml_trees::MaxFeatures;
+
+use super::panel::{self, Panel, Tally};
+use super::sampling::repeated;
+use crate::OutOfBag;
+use crate::forest::bootstrap::Bootstrap;
+
+const NAME: &str = "bagging";
+
+/// Fits one learner on many random samples of the rows and columns, and averages the models.
+///
+/// Values and probabilities are averaged; members without probabilities vote, and a tie goes to the first class. Rows are
+/// drawn in proportion to their weights, as many times as the weights total (or as there are rows, if that is more),
+/// so the learner itself need not take weights.
+///
+/// ```
+/// use ml_ensemble::{Bagging, ml_core::datasets, prelude::*};
+/// use ml_trees::DecisionTree;
+///
+/// let model = Bagging::new(DecisionTree::new()).members(30).out_of_bag(true).fit(&datasets::penguins())?;
+/// assert!(model.out_of_bag().and_then(|unseen| unseen.score()) > Some(0.95));
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bagging<L> {
+    learner: L,
+    members: usize,
+    max_samples: f64,
+    bootstrap: bool,
+    max_features: MaxFeatures,
+    out_of_bag: bool,
+}
+
+impl<L: Fit<Model: Predict>> Bagging<L> {
+    /// The default settings over `learner`.
+    pub fn new(learner: L) -> Self {
+        Self {
+            learner,
+            members: 50,
+            max_samples: 1.0,
+            bootstrap: true,
+            max_features: MaxFeatures::All,
+            out_of_bag: false,
+        }
+    }
+
+    ml_trees::setters! {
+        /// The number of models (default 50).
+        members: usize;
+        /// The size of a sample as a share of the data (default 1).
+        max_samples: f64;
+        /// Whether rows are drawn with replacement (default true). Without, they keep their weights.
+        bootstrap: bool;
+        /// The columns that each member gets (default all).
+        max_features: MaxFeatures;
+        /// Whether to predict each row by the members whose samples lacked it (default false).
+        out_of_bag: bool;
+    }
+
+    /// A member's rows, and how often each row of `data` is among them.
+    fn sample<'a>(
+        &self,
+        data: &Dataset<'a>,
+        urn: &Bootstrap,
+        rng: &mut Rng,
+    ) -> Result<(Dataset<'a>, Vec<f64>)> {
+        if self.bootstrap {
+            let counts = urn.counts(rng);
+            return Ok((repeated(data, &counts, &self.learner)?, counts));
+        }
+        let size = ((self.max_samples * data.n_rows() as f64).round() as usize).max(1);
+        let (rows, mut counts) = (subset(data.n_rows(), size, rng), vec![0.0; data.n_rows()]);
+        rows.iter().for_each(|&i| counts[i] = 1.0);
+        Ok((data.select_rows(&rows)?, counts))
+    }
+}
+
+/// `count` of `0..n`, rising.
+fn subset(n: usize, count: usize, rng: &mut Rng) -> Vec<usize> {
+    let mut chosen = (0..n).collect::<Vec<_>>().partial_shuffle(rng, count).0.to_vec();
+    chosen.sort_unstable();
+    chosen
+}
+
+impl<L: Fit<Model: Predict>> Fit for Bagging<L> {
+    type Model = BaggingModel<L::Model>;
+
+    fn fit_with(&self, given: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        validate::at_least("members", self.members, 1)?;
+        if !(self.max_samples > 0.0 && self.max_samples <= 1.0) {
+            return Err(Error::setting("max_samples", self.max_samples, "above 0 and at most 1"));
+        }
+        if self.out_of_bag && !self.bootstrap && self.max_samples == 1.0 {
+            return Err(Error::setting("out_of_bag", true, "false when every member gets every row"));
+        }
+        let data = panel::admit(given, NAME, &self.capabilities())?;
+        let (width, urn) = (self.max_features.of(data.n_columns())?, Bootstrap::new(&data, self.max_samples));
+        let aligned = |rows: &Dataset<'_>| {
+            rows.with_features(data.features().schema().align(rows.features())?.to_owned_features())
+        };
+        let validation =
+            context.validation().map(aligned).transpose().map_err(|e| e.at("validation rows"))?;
+        let fitted = panel::each_member(self.members, context, |m, own| {
+            let mut rng = context.rng(m as u64);
+            let columns = (width < data.n_columns()).then(|| subset(data.n_columns(), width, &mut rng));
+            let narrowed =
+                |rows: &Dataset<'_>| Ok::<_, Error>(narrow(rows.features(), &columns)?.to_owned_features());
+            let validation =
+                validation.as_ref().map(|rows| rows.with_features(narrowed(rows)?)).transpose()?;
+            let (sample, counts) = self.sample(&data, &urn, &mut rng)?;
+            let sample = sample.with_features(narrow(sample.features(), &columns)?)?;
+            let model = self.learner.fit_with(&sample, &own.clone().with_validation(validation))?;
+            let unseen = Vec::from_iter(counts.iter().filter(|_| self.out_of_bag).map(|&count| count == 0.0));
+            Ok((model, (columns, unseen)))
+        })?;
+        let (members, (columns, unseen)): (_, (_, Vec<Vec<bool>>)) = fitted.into_iter().unzip();
+        let mut model = BaggingModel { panel: Panel::new(&data, members), columns, out_of_bag: None };
+        if self.out_of_bag {
+            model.out_of_bag = Some(model.judge(given, &data, &unseen)?);
+        }
+        Ok(model)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let own = panel::common(std::slice::from_ref(&self.learner), &panel::TASKS);
+        own.weights(own.weights || self.bootstrap)
+    }
+}
+
+fn narrow<'a>(x: &Features<'a>, columns: &Option<Vec<usize>>) -> Result<Features<'a>> {
+    columns.as_ref().map_or_else(|| Ok(x.clone()), |columns| x.select_columns(columns))
+}
+
+/// A fitted [`Bagging`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct BaggingModel<M> {
+    panel: Panel<M>,
+    columns: Vec<Option<Vec<usize>>>,
+    out_of_bag: Option<OutOfBag>,
+}
+
+impl<M: Predict> BaggingModel<M> {
+    /// The models.
+    pub fn members(&self) -> &[M] {
+        &self.panel.members
+    }
+
+    /// For each member, the rising indices of its columns, or `None` if it has them all.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = Option<&[usize]>> {
+        self.columns.iter().map(Option::as_deref)
+    }
+
+    /// The out-of-bag predictions, if they were asked for.
+    pub fn out_of_bag(&self) -> Option<&OutOfBag> {
+        self.out_of_bag.as_ref()
+    }
+
+    fn ask(&self, m: usize, x: &Features) -> Result<Matrix> {
+        panel::answers(&self.panel.members[m], &narrow(x, &self.columns[m])?, &self.panel.output, true)
+    }
+
+    fn mean(&self, x: &Features) -> Result<Matrix> {
+        let x = self.panel.schema.align(x)?;
+        x.require_no_infinity()?;
+        self.panel.mean(x.n_rows(), &vec![1.0; self.columns.len()], |m| self.ask(m, &x))
+    }
+
+    fn judge(&self, given: &Dataset, data: &Dataset, unseen: &[Vec<bool>]) -> Result<OutOfBag> {
+        let mut tally = Tally::new(data.n_rows(), &self.panel.output)?;
+        let ask = |m: usize| {
+            let rows = Vec::from_iter((0..data.n_rows()).filter(|&i| unseen[m][i]));
+            Ok((self.ask(m, &data.features().select_rows(&rows)?)?, rows))
+        };
+        panel::in_turn(unseen.len(), ask, |_, (answers, rows)| tally.add(rows.into_iter(), &answers, 1.0))?;
+        let rows = Vec::from_iter((0..data.n_rows()).filter(|&i| tally.weights[i] > 0.0));
+        let means = tally.into_means();
+        let predictions = Matrix::from_fn(rows.len(), means.n_columns(), |k, c| means[(rows[k], c)]);
+        OutOfBag::scored(given, data, rows, predictions)
+    }
+}
+
+impl<M: Predict> Predict for BaggingModel<M> {
+    super::describe_panel!();
+
+    fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
+        panel::decide(self.output(), self.mean(x)?)
+    }
+
+    fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
+        panel::probabilities(self.output(), || self.mean(x))
+    }
+}
+
+impl<M: Predict + Persist> Persist for BaggingModel<M> {
+    fn to_node(&self) -> Result<Node> {
+        self.panel.to_node(NAME, &(&self.columns, &self.out_of_bag))
+    }
+
+    fn from_node(node: Node) -> Result<Self> {
+        let (panel, (columns, out_of_bag)) = Panel::from_node(node, NAME)?;
+        let model = Self { panel, columns, out_of_bag };
+        let in_range =
+            |own: &[usize]| own.is_sorted_by(|a, b| a < b) && own.last() < Some(&model.schema().n_columns());
+        let whole = model.columns.len() == model.members().len() && model.columns().flatten().all(in_range);
+        require(whole, "the members' columns are out of range")?;
+        require(
+            model.out_of_bag().is_none_or(|unseen| unseen.suits(model.output())),
+            "the out-of-bag rows do not add up",
+        )?;
+        Ok(model)
+    }
+}
