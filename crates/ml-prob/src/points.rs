@@ -16,16 +16,26 @@ pub(crate) const TILE: usize = 32;
 pub(crate) struct Lane(pub(crate) [f64; TILE]);
 
 impl Lane {
-    /// Σ self · other, in an order that does not depend on the instruction set.
+    /// The sum, in an order that does not depend on the instruction set.
     #[inline(always)]
-    pub(crate) fn dot(&self, other: &Self) -> f64 {
+    pub(crate) fn sum(&self) -> f64 {
         let mut sums = [0.0; 8];
-        for (a, b) in self.0.as_chunks::<8>().0.iter().zip(other.0.as_chunks::<8>().0) {
+        for run in self.0.as_chunks::<8>().0 {
             for l in 0..8 {
-                sums[l] += a[l] * b[l];
+                sums[l] += run[l];
             }
         }
         ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
+    }
+
+    /// Σ self · other.
+    #[inline(always)]
+    pub(crate) fn dot(&self, other: &Self) -> f64 {
+        let mut products = *self;
+        for r in 0..TILE {
+            products.0[r] *= other.0[r];
+        }
+        products.sum()
     }
 }
 

@@ -1,11 +1,12 @@
-//! Lloyd's iteration, with Hamerly's bounds to skip the rows that cannot change cluster.
+//! Lloyd's iteration.
 
-use ml_core::linalg::{argmax, vectorize};
-use ml_core::{Context, FitReport, Matrix, Result, StopReason};
+use ml_core::linalg::{argmax, axpy};
+use ml_core::{Context, FitReport, Matrix, Result, StopReason, parallel};
 use rayon::prelude::*;
 
-use super::nearest::{Centres, Nearest};
-use crate::points::{Lane, Points, TILE, squared_distance};
+use super::nearest::Centres;
+use super::piece::Piece;
+use crate::points::{Points, TILE, squared_distance};
 
 /// Where a run ended, in the frame of the points.
 pub(crate) struct Clustering {
@@ -20,7 +21,7 @@ struct Lloyd<'a> {
     centres: Matrix,
     /// How far each centre has moved since the bounds were last brought up to date.
     moves: Vec<f64>,
-    nearest: Vec<Nearest>,
+    pieces: Vec<Piece>,
 }
 
 /// Iterates from `centres` until their squared moves sum to at most `tol` times the mean variance of the columns.
@@ -33,9 +34,9 @@ pub(crate) fn run(
     unit: f64,
     context: &Context<'_>,
 ) -> Result<Clustering> {
-    let unknown = Nearest { index: 0, upper: f64::INFINITY, lower: 0.0 };
-    let mut lloyd =
-        Lloyd { points, moves: vec![0.0; centres.n_rows()], centres, nearest: vec![unknown; points.n_rows] };
+    let grain = (8 * centres.n_rows()).max(2048).next_multiple_of(TILE);
+    let pieces = parallel::blocks(0..points.n_rows, grain).map(Piece::new).collect();
+    let mut lloyd = Lloyd { points, moves: vec![0.0; centres.n_rows()], centres, pieces };
     let (mut history, mut stop) = (Vec::new(), StopReason::IterationLimit);
     while history.len() < max_iter && stop != StopReason::Converged {
         let (spread, refilled) = lloyd.step();
@@ -49,7 +50,7 @@ pub(crate) fn run(
     lloyd.assign();
     let iterations = history.len();
     history.push(lloyd.distances().iter().enumerate().map(|(i, distance)| points.share(i) * distance).sum());
-    let labels = lloyd.nearest.iter().map(|nearest| nearest.index).collect();
+    let labels = lloyd.pieces.iter().flat_map(Piece::labels).collect();
     Ok(Clustering { centres: lloyd.centres, labels, report: FitReport::new(stop, iterations, history) })
 }
 
@@ -73,6 +74,8 @@ impl Lloyd<'_> {
         between -= overall.iter().map(|mean| mean * mean).sum::<f64>();
         if !empty.is_empty() {
             self.refill(&empty, &mut means);
+            // Taking a far row out of a sum would leave its rounding error behind.
+            self.pieces.iter_mut().for_each(Piece::forget_sums);
         }
         self.moves = means
             .rows()
@@ -97,10 +100,13 @@ impl Lloyd<'_> {
 
     /// The squared distance from each row to its centre.
     fn distances(&self) -> Vec<f64> {
-        let distance = |(i, nearest): (usize, &Nearest)| {
-            squared_distance(self.points.row(i), self.centres.row(nearest.index as usize))
+        let of_piece = |piece: &Piece| -> Vec<f64> {
+            let distance = |(i, label): (usize, u32)| {
+                squared_distance(self.points.row(i), self.centres.row(label as usize))
+            };
+            (piece.first..).zip(piece.labels()).map(distance).collect()
         };
-        self.nearest.par_iter().enumerate().with_min_len(4096).map(distance).collect()
+        self.pieces.par_iter().flat_map_iter(of_piece).collect()
     }
 
     /// Assigns every row, and returns for each cluster the weighted sum of its rows, then their weight.
@@ -111,77 +117,10 @@ impl Lloyd<'_> {
         let runner_up = (0..k).filter(|&c| c != fastest).map(|c| moves[c]).fold(0.0, f64::max);
         let others_moved: Vec<f64> =
             (0..k).map(|c| if c == fastest { runner_up } else { moves[fastest] }).collect();
-        let grain = (8 * k).max(2048).next_multiple_of(TILE);
-        let piece = |(piece, nearest): (usize, &mut [Nearest])| {
-            vectorize(
-                #[inline(always)]
-                || {
-                    let first = piece * grain;
-                    let (mut doubtful, mut count) = (vec![0; nearest.len()], 0);
-                    for (r, row) in nearest.iter_mut().enumerate() {
-                        row.upper += moves[row.index as usize];
-                        row.lower -= others_moved[row.index as usize];
-                        doubtful[count] = r;
-                        count += usize::from(row.upper >= row.lower);
-                    }
-                    reassign(points, &centres, first, &doubtful[..count], nearest);
-                    let mut sums = vec![0.0; k * (d + 1)];
-                    for (i, row) in (first..).zip(&*nearest) {
-                        let (share, sums) =
-                            (points.share(i), &mut sums[row.index as usize * (d + 1)..][..=d]);
-                        add_scaled(share, points.row(i), &mut sums[..d]);
-                        sums[d] += share;
-                    }
-                    sums
-                },
-            )
-        };
-        let parts: Vec<Vec<f64>> = self.nearest.par_chunks_mut(grain).enumerate().map(piece).collect();
+        self.pieces.par_iter_mut().for_each(|piece| piece.assign(points, &centres, moves, &others_moved));
         let mut total = vec![0.0; k * (d + 1)];
-        parts.iter().for_each(|part| ml_core::linalg::axpy(1.0, part, &mut total));
+        self.pieces.iter().for_each(|piece| axpy(1.0, &piece.sums, &mut total));
         total
-    }
-}
-
-/// Finds the nearest centre of the `doubtful` ones among the rows from `first` on.
-#[inline(always)]
-fn reassign(
-    points: &Points,
-    centres: &Centres<'_>,
-    first: usize,
-    doubtful: &[usize],
-    nearest: &mut [Nearest],
-) {
-    // Gathering rows costs about as much as scoring a few centres, so most of a piece is not worth picking out.
-    if 4 * doubtful.len() > 3 * nearest.len() {
-        for (t, rows) in (first / TILE..).zip(nearest.chunks_mut(TILE)) {
-            let count = rows.len();
-            rows.copy_from_slice(&centres.nearest(points.tile(t))[..count]);
-        }
-        return;
-    }
-    let mut tile = vec![Lane::default(); points.n_columns];
-    for batch in doubtful.chunks(TILE) {
-        for (slot, &r) in (0..TILE).zip(batch) {
-            for (lane, &value) in tile.iter_mut().zip(points.row(first + r)) {
-                lane.0[slot] = value;
-            }
-        }
-        for (&r, found) in batch.iter().zip(&centres.nearest(&tile)) {
-            nearest[r] = *found;
-        }
-    }
-}
-
-/// `sums` += `factor` · `row`, in runs of eight so that short rows use vectors too.
-#[inline(always)]
-fn add_scaled(factor: f64, row: &[f64], sums: &mut [f64]) {
-    let ((row_runs, row_rest), (sum_runs, sum_rest)) = (row.as_chunks::<8>(), sums.as_chunks_mut::<8>());
-    for (sums, row) in sum_runs.iter_mut().zip(row_runs) {
-        *sums = std::array::from_fn(|l| factor.mul_add(row[l], sums[l]));
-    }
-    for (sum, value) in sum_rest.iter_mut().zip(row_rest) {
-        *sum = factor.mul_add(*value, *sum);
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod lloyd;
 mod model;
 mod nearest;
+mod piece;
 pub(crate) mod seeding;
 
 use ml_core::{Capabilities, Context, Dataset, Fit, FitReport, Matrix, Result, Task, parallel, validate};

@@ -50,6 +50,11 @@ impl<'a> Centres<'a> {
         Self { matrix, packed, longest }
     }
 
+    #[inline(always)]
+    pub(super) fn count(&self) -> usize {
+        self.matrix.n_rows()
+    }
+
     /// The nearest centre of each row of `tile`; a tie goes to the first. `upper` is not finite on overflow.
     #[inline(always)]
     pub(super) fn nearest(&self, tile: &[Lane]) -> [Nearest; TILE] {

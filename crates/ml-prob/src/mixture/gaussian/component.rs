@@ -77,17 +77,15 @@ impl Component {
             for r in 0..TILE {
                 z.0[r] -= mean;
             }
-            let row = if self.whitening.n_rows() == 1 {
-                &self.whitening.row(0)[i..=i]
-            } else {
-                &self.whitening.row(i)[..=i]
-            };
-            let (earlier, own) = row.split_at(row.len() - 1);
-            centred[i] = z;
-            for r in 0..TILE {
-                z.0[r] *= own[0];
+            let diagonal = self.whitening.n_rows() == 1;
+            let row = self.whitening.row(if diagonal { 0 } else { i });
+            if !diagonal {
+                centred[i] = z;
             }
-            for (lane, &factor) in centred.iter().zip(earlier) {
+            for r in 0..TILE {
+                z.0[r] *= row[i];
+            }
+            for (lane, &factor) in centred.iter().zip(if diagonal { &[] } else { &row[..i] }) {
                 for r in 0..TILE {
                     z.0[r] = factor.mul_add(lane.0[r], z.0[r]);
                 }

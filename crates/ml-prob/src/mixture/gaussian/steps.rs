@@ -1,6 +1,8 @@
 //! The E step fused with the sums of the M step, block by block, so that no array grows with rows × components.
 
-use ml_core::linalg::{Block, sum_by, vectorize};
+use std::ops::Range;
+
+use ml_core::linalg::{Block, vectorize};
 use ml_core::{Error, Matrix, Result, parallel};
 
 use super::Covariance;
@@ -36,7 +38,6 @@ impl GaussianSteps<'_> {
             let (mut centred, mut roots) = (vec![Lane::default(); d], vec![Lane::default(); BLOCK * k]);
             let mut block = Block::default();
             for tiles in parallel::blocks(tiles, BLOCK) {
-                block.reshape(tiles.len() * TILE, d + 1);
                 vectorize(
                     #[inline(always)]
                     || {
@@ -55,9 +56,13 @@ impl GaussianSteps<'_> {
                             }
                             weigh(roots, &points.shares[t], total);
                         }
+                        if !self.form.is_matrix() {
+                            return self.add_diagonal_sums(tiles, components, &mut roots, sums);
+                        }
+                        block.reshape(tiles.len() * TILE, d + 1);
                         for (c, sums) in sums.chunks_exact_mut(n_sums).enumerate() {
                             self.fill(&mut block, tiles.start, &components[c].mean, &roots[c..], k);
-                            self.add_sums(&block, sums);
+                            block.add_gram_triangle(sums);
                         }
                     },
                 );
@@ -82,15 +87,41 @@ impl GaussianSteps<'_> {
         }
     }
 
+    /// Column by column, so that each is read once for all components. Leaves `roots` squared.
     #[inline(always)]
-    fn add_sums(&self, block: &Block, sums: &mut [f64]) {
-        if self.form.is_matrix() {
-            return block.add_gram_triangle(sums);
+    fn add_diagonal_sums(
+        &self,
+        tiles: Range<usize>,
+        components: &[Component],
+        roots: &mut [Lane],
+        sums: &mut [f64],
+    ) {
+        let (k, d, n_sums) = (components.len(), self.points.n_columns, self.n_sums());
+        for (index, lane) in roots[..tiles.len() * k].iter_mut().enumerate() {
+            sums[(index % k + 1) * n_sums - 1] += lane.dot(lane);
+            for root in &mut lane.0 {
+                *root *= *root;
+            }
         }
-        let width = block.n_columns();
-        for j in 0..width {
-            sums[j] += sum_by(block.column(j), block.column(j), |a, b| a * b);
-            sums[width + j] += sum_by(block.column(j), block.column(width - 1), |a, b| a * b);
+        let mut column = [Lane::default(); BLOCK];
+        for j in 0..d {
+            for (lane, t) in column.iter_mut().zip(tiles.clone()) {
+                *lane = self.points.tile(t)[j];
+            }
+            for (c, component) in components.iter().enumerate() {
+                let (mean, mut first, mut second) = (component.mean[j], Lane::default(), Lane::default());
+                for (b, lane) in column[..tiles.len()].iter().enumerate() {
+                    let shares = &roots[b * k + c];
+                    for r in 0..TILE {
+                        let offset = lane.0[r] - mean;
+                        let weighted = shares.0[r] * offset;
+                        first.0[r] += weighted;
+                        second.0[r] = weighted.mul_add(offset, second.0[r]);
+                    }
+                }
+                sums[c * n_sums + j] += second.sum();
+                sums[c * n_sums + d + 1 + j] += first.sum();
+            }
         }
     }
 
