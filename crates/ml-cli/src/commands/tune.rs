@@ -50,6 +50,7 @@ pub(crate) struct Tune {
 
 impl Tune {
     pub(super) fn run(&self, context: &Context, format: Format) -> Result<()> {
+        crate::files::check_output(self.output.as_deref(), &[&self.training.source.path])?;
         let learner = self.training.learner(&self.model)?;
         if learner.capabilities().supports(Task::Unsupervised) {
             return Err(usage(format!("{learner} has no target to score against; use `ml fit`")));

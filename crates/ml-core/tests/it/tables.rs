@@ -19,7 +19,7 @@ fn rows_without_a_target_are_left_out_and_weights_follow() {
     let data = Roles::new().target("y").weight("w").apply(&table).unwrap();
     assert_eq!((data.weights(), &*data.features().column(0)), (Some(&[1.0, 3.0][..]), &[4.0, 6.0][..]));
     assert_eq!(**data.labels().unwrap().classes(), [Label::Integer(9), Label::Integer(10)]);
-    assert_eq!(table.dataset("X").unwrap_err().to_string(), "there is no column `X`; did you mean `x`?");
+    assert_eq!(table.dataset("xx").unwrap_err().to_string(), "there is no column `xx`; did you mean `x`?");
 }
 
 #[test]

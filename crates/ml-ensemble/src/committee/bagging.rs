@@ -136,7 +136,13 @@ impl<L: Fit<Model: Predict>> Fit for Bagging<L> {
 }
 
 fn narrow<'a>(x: &Features<'a>, columns: &Option<Vec<usize>>) -> Result<Features<'a>> {
-    columns.as_ref().map_or_else(|| Ok(x.clone()), |columns| x.select_columns(columns))
+    let Some(columns) = columns else { return Ok(x.clone()) };
+    let chosen = x.select_columns(columns)?;
+    if !x.schema().is_anonymous() {
+        return Ok(chosen);
+    }
+    // Anonymous columns would be numbered anew, and a member's error would name the wrong one.
+    chosen.with_schema(ml_core::Schema::numeric(columns.iter().map(|&j| x.schema().name(j)))?)
 }
 
 /// A fitted [`Bagging`].

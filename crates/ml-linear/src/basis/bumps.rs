@@ -96,7 +96,8 @@ column_basis! {
     /// ```
     /// use ml_linear::{SigmoidBasis, prelude::*};
     ///
-    /// let x = Features::from_column(&[1.0, 1.0 + 3f64.ln()]);
+    /// let values = [1.0, 1.0 + 3f64.ln()];
+    /// let x = Features::from_column(&values);
     /// let steps = SigmoidBasis::new().centres([1.0]).width(1.0).fit(&Dataset::unlabelled(x.clone()))?.transform(&x)?;
     /// assert!(steps.column(0)[0] == 0.5 && (steps.column(0)[1] - 0.75).abs() < 1e-15);
     /// # Ok::<(), ml_core::Error>(())
