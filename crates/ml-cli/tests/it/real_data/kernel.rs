@@ -36,8 +36,14 @@ fn svc_agrees_with_libsvm() {
 #[test]
 #[ignore = "needs ML_DATA"]
 fn linear_svc_on_adult() {
-    for spec in ["linear-svc", "linear-svc:loss=squared-hinge", "linear-svc:penalty=l1"] {
+    // The accuracies of scikit-learn's LinearSVC after the same imputation, scaling and encoding.
+    let cases = [
+        ("linear-svc", 0.8496),
+        ("linear-svc:loss=squared-hinge", 0.8518),
+        ("linear-svc:penalty=l1", 0.8520),
+    ];
+    for (spec, peer) in cases {
         let accuracy = test_score("adult", "income", spec, "accuracy");
-        assert!(accuracy >= 0.850, "{spec}: {accuracy}");
+        assert!((accuracy - peer).abs() <= 3e-4, "{spec}: {accuracy}");
     }
 }
