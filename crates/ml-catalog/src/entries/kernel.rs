@@ -10,20 +10,12 @@ use ml_kernel::{
 use serde_json::{Value, json};
 
 use super::linear::coefficients;
+use super::trees::setting;
 use crate::AnyLearner;
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
-
-const fn setting(
-    key: &'static str,
-    default: &'static str,
-    invalid: &'static str,
-    meaning: &'static str,
-) -> Setting {
-    Setting { key, default, invalid, meaning }
-}
 
 const KERNEL: Setting =
     setting("kernel", "rbf", "cubic", "rbf, linear, polynomial (or poly), sigmoid, laplacian or precomputed");
