@@ -14,7 +14,12 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let trees = [4, 8].map(|depth| DecisionTree::new().max_depth(depth));
     fit_and_predict(criterion, "bagging/10k-x-10", &Bagging::new(trees[1].clone()).members(20), &values);
     fit_and_predict(criterion, "adaboost/10k-x-10", &AdaBoost::new(DecisionTree::stump()), &classes);
-    fit_and_predict(criterion, "filtering/10k-x-10", &Filtering::new(DecisionTree::stump(), 500), &classes);
+    fit_and_predict(
+        criterion,
+        "filtering/10k-x-10",
+        &Filtering::new(DecisionTree::stump()).rows(500),
+        &classes,
+    );
     fit_and_predict(criterion, "experts/10k-x-10", &MixtureOfExperts::new(), &values);
     fit_and_predict(criterion, "voting/10k-x-10", &Voting::new(trees.clone()), &classes);
     fit_and_predict(criterion, "stacking/10k-x-10", &Stacking::new(trees, Ols::new()), &values);

@@ -3,8 +3,8 @@
 use ml_core::text::{aligned, counted, quoted, significant};
 use ml_core::{Context, Dataset, Error, Matrix, Predict, Result, Task};
 use ml_ensemble::{
-    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, FilteringModel, MixtureOfExperts,
-    MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
+    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, Filtering, FilteringModel,
+    MixtureOfExperts, MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
 };
 use serde_json::{Value, json};
 
@@ -80,10 +80,34 @@ pub(super) const ENTRIES: &[Entry] = &[
             setting("loss", "linear", "cubic", "for values: linear, square or exponential"),
         ],
         build: |values| by_task(values, adaboost),
-        loaders: &[
-            ("adaboost", load_predictor::<AdaBoostModel<AnyModel>>),
-            ("filtering", load_predictor::<FilteringModel<AnyModel>>),
+        loaders: &[("adaboost", load_predictor::<AdaBoostModel<AnyModel>>)],
+    },
+    Entry {
+        name: "filtering",
+        summary: "Boosting by filtering: three experts on fresh rows of a large set",
+        role: Role::OnRequest,
+        settings: &[
+            setting("base", "tree:max_depth=3", "impute", "the learner's spec, in [ ] if it holds , or +"),
+            setting("rows", "none", "0", "the rows of each expert; none finds a number that the data allow"),
+            setting("depth", "1", "9", "the levels of committees within committees"),
+            setting(
+                "tolerance",
+                "none",
+                "-1",
+                "for values: the error that is still right; none is a quartile",
+            ),
+            setting("max_rows", "10000000", "0", "the most rows to read"),
         ],
+        build: |values| {
+            values
+                .on(Filtering::new(nested("base", values.text("base").unwrap_or("tree:max_depth=3"))?))
+                .set::<Option<usize>>("rows", Filtering::rows)?
+                .set("depth", Filtering::depth)?
+                .set::<Option<f64>>("tolerance", Filtering::tolerance)?
+                .set("max_rows", Filtering::max_rows)?
+                .predictor()
+        },
+        loaders: &[("filtering", load_predictor::<FilteringModel<AnyModel>>)],
     },
     Entry {
         name: "experts",

@@ -1,15 +1,12 @@
 //! Turning each column into bytes.
 
 use ml_core::linalg::max_abs;
-use ml_core::rand::seq::index;
-use ml_core::{Features, Result, Rng, validate};
+use ml_core::{Features, Result, validate};
 use ml_trees::engine::midpoint;
 use rayon::prelude::*;
 
 /// For values. The last byte is kept for gaps.
 pub(super) const MAX_BINS: usize = 255;
-/// Edges are placed on a sample of this many rows.
-const SAMPLE: usize = 200_000;
 
 /// A way to give each value of a column a byte.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,25 +69,19 @@ pub(super) struct BinnedColumn {
     pub(super) codes: Vec<u8>,
 }
 
-pub(super) fn bin_columns(
-    x: &Features,
-    weights: &[f64],
-    max_bins: usize,
-    rng: &mut Rng,
-) -> Result<Vec<BinnedColumn>> {
+pub(super) fn bin_columns(x: &Features, weights: &[f64], max_bins: usize) -> Result<Vec<BinnedColumn>> {
     let n = x.n_rows();
     validate::matrix_size("the binned columns", n, x.n_columns(), "select fewer rows or columns")?;
-    let mut sample = if n > SAMPLE { index::sample(rng, n, SAMPLE).into_vec() } else { (0..n).collect() };
-    sample.sort_unstable();
     let weights = Some(weights).filter(|weights| weights.iter().any(|&weight| weight != weights[0]));
     let bin = |j: usize, column: &[f64]| {
         if !max_abs(column).is_finite() && column.iter().any(|value| value.is_infinite()) {
             return None;
         }
-        let bins = match x.schema().categories(j) {
-            Some(_) => Bins::Categories(heaviest(distinct(column, 0..n, weights), max_bins - 1)),
-            None => Bins::Edges(edges(&distinct(column, sample.iter().copied(), weights), max_bins)),
+        let choose = |values: &mut dyn Iterator<Item = [f64; 2]>, tally| match x.schema().categories(j) {
+            Some(_) => Bins::Categories(heaviest(values.collect(), max_bins - 1)),
+            None => Bins::Edges(edges(values, tally, max_bins)),
         };
+        let bins = with_distinct(column, weights, choose);
         let mut codes = vec![0; n];
         bins.assign(column, bins.count() as u8, &mut codes);
         Some(BinnedColumn { bins, codes })
@@ -103,36 +94,44 @@ pub(super) fn bin_columns(
     columns.map_or_else(|| x.require_no_infinity().map(|()| Vec::new()), Ok)
 }
 
-/// The rising values of `rows`, each with its weight.
-fn distinct(column: &[f64], rows: impl Iterator<Item = usize>, weights: Option<&[f64]>) -> Vec<[f64; 2]> {
-    let present = rows.filter(|&i| !column[i].is_nan());
+/// How many distinct values there are, and their weight.
+type Tally = (usize, f64);
+
+/// Hands `choose` the rising values of `column`, each with its weight. Every row counts, so no seed matters.
+fn with_distinct(
+    column: &[f64],
+    weights: Option<&[f64]>,
+    choose: impl Fn(&mut dyn Iterator<Item = [f64; 2]>, Tally) -> Bins,
+) -> Bins {
+    let present = (0..column.len()).filter(|&i| !column[i].is_nan());
     if let Some(weights) = weights {
         let mut pairs: Vec<[f64; 2]> = present.map(|i| [column[i] + 0.0, weights[i]]).collect();
         pairs.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        return pairs
-            .chunk_by(|a, b| a[0] == b[0])
-            .map(|run| [run[0][0], run.iter().map(|pair| pair[1]).sum()])
-            .collect();
+        let runs = || pairs.chunk_by(|a, b| a[0] == b[0]);
+        let weight = |run: &[[f64; 2]]| run.iter().map(|pair| pair[1]).sum();
+        return choose(&mut runs().map(|run| [run[0][0], weight(run)]), (runs().count(), weight(&pairs)));
     }
     // Flipping the magnitude of negative numbers makes the bits sort as the numbers do, and is its own inverse.
     let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    let mut keys: Vec<i64> = present.map(|i| flip((column[i] + 0.0).to_bits() as i64)).collect();
+    let mut keys = Vec::with_capacity(column.len());
+    keys.extend(present.map(|i| flip((column[i] + 0.0).to_bits() as i64)));
     keys.sort_unstable();
-    keys.chunk_by(|a, b| a == b).map(|run| [f64::from_bits(flip(run[0]) as u64), run.len() as f64]).collect()
+    let runs = || keys.chunk_by(|a, b| a == b);
+    let mut values = runs().map(|run| [f64::from_bits(flip(run[0]) as u64), run.len() as f64]);
+    choose(&mut values, (runs().count(), keys.len() as f64))
 }
 
 /// Closes each bin where it is nearest to its share of the weight that is left, or once every value can have its own.
-fn edges(values: &[[f64; 2]], max_bins: usize) -> Vec<f64> {
-    let (mut edges, mut filled, mut left) = (Vec::new(), 0.0, values.iter().map(|pair| pair[1]).sum::<f64>());
-    for (k, pair) in values.windows(2).enumerate() {
+fn edges(mut values: impl Iterator<Item = [f64; 2]>, (count, mut left): Tally, max_bins: usize) -> Vec<f64> {
+    let (mut edges, mut filled, mut last) = (Vec::new(), 0.0, values.next().unwrap_or_default());
+    for (k, next) in values.enumerate() {
         let bins_left = max_bins - edges.len();
-        filled += pair[0][1];
-        if bins_left > 1
-            && (values.len() - k <= bins_left || (filled + pair[1][1] / 2.0) * bins_left as f64 > left)
-        {
-            edges.push(midpoint(pair[0][0], pair[1][0]));
+        filled += last[1];
+        if bins_left > 1 && (count - k <= bins_left || (filled + next[1] / 2.0) * bins_left as f64 > left) {
+            edges.push(midpoint(last[0], next[0]));
             (left, filled) = (left - filled, 0.0);
         }
+        last = next;
     }
     edges
 }
@@ -150,8 +149,8 @@ mod tests {
 
     #[test]
     fn a_heavy_value_gets_its_own_bin_and_the_rest_share_evenly() {
-        let values = Vec::from_iter((0..13).map(|v| [f64::from(v), if v == 3 { 1000.0 } else { 1.0 }]));
-        assert_eq!(edges(&values, 5), [2.5, 3.5, 6.5, 9.5]);
-        assert_eq!(edges(&values, 13).len(), 12);
+        let values = (0..13).map(|v| [f64::from(v), if v == 3 { 1000.0 } else { 1.0 }]);
+        assert_eq!(edges(values.clone(), (13, 1012.0), 5), [2.5, 3.5, 6.5, 9.5]);
+        assert_eq!(edges(values, (13, 1012.0), 13).len(), 12);
     }
 }

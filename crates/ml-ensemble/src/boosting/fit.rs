@@ -176,7 +176,7 @@ impl GradientBoosting {
     }
 
     fn boost(&self, training: &Dataset, validation: Option<&Dataset>, context: &Context) -> Result<Learned> {
-        let (x, reader, mut rng) = (training.features(), self.reader(training)?, context.rng(0));
+        let (x, reader, rng) = (training.features(), self.reader(training)?, context.rng(0));
         let ((y, mut weights), mut objective) =
             (reader.read(training)?, Objective::new(reader.loss, self.quantile));
         let (n, total_weight) = (y.len(), weights.iter().sum::<f64>());
@@ -189,8 +189,7 @@ impl GradientBoosting {
         let unit = power_of_two_near(total_weight / n as f64);
         let unit = if (1.0..1e6).contains(&unit) { 1.0 } else { unit };
         weights.iter_mut().for_each(|weight| *weight /= unit);
-        let (binned, units) =
-            (Binned::new(bin_columns(x, &weights, self.max_bins, &mut rng)?), Units::new(&weights));
+        let (binned, units) = (Binned::new(bin_columns(x, &weights, self.max_bins)?), Units::new(&weights));
         let open_leaves = self.max_leaves.min(n / self.min_samples_leaf + 1);
         validate::matrix_size(
             "the histograms",

@@ -1,11 +1,13 @@
 //! A fitted forest: its predictions, merging and file.
 
+use std::ops::Range;
+
 use ml_core::persist::{Node, require};
 use ml_core::text::quoted;
 use ml_core::{
     Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
 };
-use ml_trees::engine::{Block, Grown, Tree, check_row, for_each_leaf, map_blocks, normalized};
+use ml_trees::engine::{Grown, RankedTrees, Tree, check_row, for_each_leaf, map_blocks, normalized};
 use serde::{Deserialize, Serialize};
 
 use super::OutOfBag;
@@ -74,6 +76,7 @@ pub struct ForestModel {
     schema: Schema,
     output: Output,
     trees: Vec<Tree>,
+    ranked: Option<RankedTrees>,
     distributions: Vec<Distributions>,
     /// The sum over the trees of each one's shares.
     importances: Vec<f64>,
@@ -85,7 +88,11 @@ impl ForestModel {
         let mut importances = vec![0.0; schema.n_columns()];
         members.iter().for_each(|member| ml_core::linalg::axpy(1.0, &member.2, &mut importances));
         let (trees, distributions) = members.into_iter().map(|member| (member.0, member.1)).unzip();
-        Self { schema, output, trees, distributions, importances, out_of_bag: None }
+        Self { schema, output, trees, ranked: None, distributions, importances, out_of_bag: None }.laid_out()
+    }
+
+    fn laid_out(self) -> Self {
+        Self { ranked: RankedTrees::new(&self.trees, self.schema.n_columns()), ..self }
     }
 
     /// The trees. In regression a leaf holds its prediction; in classification its value means nothing outside.
@@ -140,7 +147,7 @@ impl ForestModel {
         self.trees.append(&mut other.trees);
         self.distributions.append(&mut other.distributions);
         ml_core::linalg::axpy(1.0, &other.importances, &mut self.importances);
-        Ok(Self { out_of_bag: None, ..self })
+        Ok(Self { out_of_bag: None, ..self }.laid_out())
     }
 
     /// Answers for one row without allocating: `out` gets the value, or the probability of each class.
@@ -170,24 +177,34 @@ impl ForestModel {
         }
     }
 
-    /// Blocks are long, so that a tree is fetched from memory once for many rows.
-    pub(super) fn map_blocks(
+    /// Calls `visit(t, rows, leaves, out)` for each block of rows and each tree `t`; `out` has `width` numbers a row.
+    pub(super) fn sum_over_trees(
         &self,
         x: &Features,
-        visit: impl Fn(&mut Block, &mut [f64]) + Sync,
+        width: usize,
+        visit: impl Fn(usize, Range<usize>, &[u32], &mut [f64]) + Sync,
     ) -> Result<Matrix> {
-        map_blocks(x, &self.schema, self.output.width(), 1 << 13, visit)
+        // Blocks are long, so that a tree is fetched from memory once for many rows, but fit the second cache.
+        const CACHE_BYTES: usize = 1 << 20;
+        let row_bytes = self.schema.n_columns().max(1) * if self.ranked.is_some() { 2 } else { 8 };
+        map_blocks(x, &self.schema, width, (CACHE_BYTES / row_bytes).min(1 << 13), |block, out| {
+            let rows = block.rows();
+            let mut visit = |t: usize, leaves: &[u32]| visit(t, rows.clone(), leaves, out);
+            match &self.ranked {
+                Some(ranked) => ranked.walk(block, visit),
+                None => self.trees.iter().enumerate().for_each(|(t, tree)| visit(t, block.leaves(tree))),
+            }
+        })
     }
 
     fn mean_votes(&self, x: &Features) -> Result<Matrix> {
         let (width, unit) = (self.output.width(), self.vote_unit());
-        self.map_blocks(x, |block, out| {
-            for (t, tree) in self.trees.iter().enumerate() {
-                let rows = block.leaves(tree).iter().zip(out.chunks_exact_mut(width));
-                rows.for_each(|(&leaf, sums)| self.add_vote(t, leaf as usize, unit, sums));
-            }
-            out.iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
-        })
+        let mut sums = self.sum_over_trees(x, width, |t, _, leaves, out| {
+            let rows = leaves.iter().zip(out.chunks_exact_mut(width));
+            rows.for_each(|(&leaf, sums)| self.add_vote(t, leaf as usize, unit, sums));
+        })?;
+        sums.as_mut_slice().iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
+        Ok(sums)
     }
 }
 
@@ -219,14 +236,14 @@ impl Predict for ForestModel {
 
 impl Persist for ForestModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { schema, output, trees, distributions, importances, out_of_bag } = self;
+        let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = self;
         Node::new(KIND, 1, &(schema, output, trees, distributions, importances, out_of_bag))
     }
 
     fn from_node(node: Node) -> Result<Self> {
         let (schema, output, trees, distributions, importances, out_of_bag) = node.decode(KIND, 1)?;
-        let model = Self { schema, output, trees, distributions, importances, out_of_bag };
-        let Self { schema, output, trees, distributions, importances, out_of_bag } = &model;
+        let model = Self { schema, output, trees, ranked: None, distributions, importances, out_of_bag };
+        let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = &model;
         require(!trees.is_empty() && trees.len() == distributions.len(), "the trees are miscounted")?;
         trees.iter().try_for_each(|tree| tree.check(schema))?;
         let suits = |(tree, distributions): (&Tree, &Distributions)| match output.task() {
@@ -240,6 +257,6 @@ impl Persist for ForestModel {
             sound && out_of_bag.as_ref().is_none_or(|unseen| unseen.suits(output)),
             "a summary is out of range",
         )?;
-        Ok(model)
+        Ok(model.laid_out())
     }
 }

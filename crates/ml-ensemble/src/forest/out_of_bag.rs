@@ -24,13 +24,10 @@ impl OutOfBag {
         unseen: &[Vec<bool>],
     ) -> Result<Self> {
         let (width, unit) = (model.output().width(), model.vote_unit());
-        let sums = model.map_blocks(data.features(), |block, out| {
-            for (t, tree) in model.trees().iter().enumerate() {
-                let rows =
-                    unseen[t][block.rows()].iter().zip(block.leaves(tree)).zip(out.chunks_exact_mut(width));
-                rows.filter(|((unseen, _), _)| **unseen)
-                    .for_each(|((_, &leaf), sums)| model.add_vote(t, leaf as usize, unit, sums));
-            }
+        let sums = model.sum_over_trees(data.features(), width, |t, rows, leaves, out| {
+            let rows = unseen[t][rows].iter().zip(leaves).zip(out.chunks_exact_mut(width));
+            rows.filter(|((unseen, _), _)| **unseen)
+                .for_each(|((_, &leaf), sums)| model.add_vote(t, leaf as usize, unit, sums));
         })?;
         let voters =
             Vec::from_iter((0..data.n_rows()).map(|i| unseen.iter().filter(|unseen| unseen[i]).count()));

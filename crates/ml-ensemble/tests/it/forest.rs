@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 
 use ml_ensemble::ml_core::{ErrorKind, Progress, Result, generate};
 use ml_ensemble::prelude::*;
-use ml_ensemble::{ForestModel, MaxFeatures, RandomForest, Splits};
+use ml_ensemble::{ForestModel, GradientBoosting, MaxFeatures, RandomForest, Splits};
 use ml_eval::metrics::{accuracy, r2};
 use ml_trees::DecisionTree;
+use ml_trees::engine::{RankedTrees, Test, Tree, map_blocks};
 
 use crate::tables::{answers, assert_all_close, assert_same_bytes_on_any_threads, mixed, walk};
 
@@ -33,6 +34,63 @@ fn batches_and_single_rows_equal_the_plain_walk() -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+/// Holds the ranked layout of `trees`, which must exist, to their own walk.
+fn assert_ranks_find_the_same_leaves(trees: &[Tree], x: &Features) -> Result<()> {
+    let ranked = RankedTrees::new(trees, x.n_columns()).unwrap();
+    let leaves = map_blocks(x, x.schema(), trees.len(), 333, |block, out| {
+        ranked.walk(block, |t, leaves| {
+            out[t..].iter_mut().step_by(trees.len()).zip(leaves).for_each(|(out, &leaf)| *out = leaf.into());
+        });
+    })?;
+    for (row, found) in x.to_matrix().rows().zip(leaves.rows()) {
+        assert_eq!(found, Vec::from_iter(trees.iter().map(|tree| tree.leaf_of(row) as f64)));
+    }
+    Ok(())
+}
+
+#[test]
+fn ranks_decide_as_numbers_categories_and_gaps_do() -> Result<()> {
+    for (columns, gaps) in [(4, 0.0), (4, 0.1), (6, 0.0), (6, 0.1)] {
+        let columns = Vec::from_iter(0..columns);
+        let [old, new] =
+            [0, 1].map(|seed| mixed(1000, gaps, 0, seed).unwrap().select_columns(&columns).unwrap());
+        assert_ranks_find_the_same_leaves(RandomForest::new().trees(9).fit(&old)?.trees(), new.features())?;
+    }
+    Ok(())
+}
+
+#[test]
+fn ranks_decide_as_numbers_do_when_a_column_has_more_thresholds_than_two_bytes_count() -> Result<()> {
+    let (mut tree, mut open) = (Tree::new(0.0), vec![(0, 0, 140_000)]);
+    while let Some((node, low, high)) = open.pop() {
+        let middle = (low + high) / 2;
+        if middle > low {
+            let left =
+                tree.split(node, 0, Test::Threshold { threshold: middle.into(), gaps_right: false }).start;
+            open.extend([(left, low, middle), (left + 1, middle, high)]);
+        }
+    }
+    let near = |centre: i32| (-8..8).map(move |k| f64::from(centre) + f64::from(k) / 2.0);
+    let x = Vec::from_iter([0, 65_534, 131_068, 140_000].into_iter().flat_map(near));
+    assert_ranks_find_the_same_leaves(&vec![tree; 4], &Features::from_column(&x))
+}
+
+#[test]
+fn one_row_is_predicted_without_allocating() -> Result<()> {
+    let data = mixed(400, 0.1, 3, 0)?;
+    let (forest, boosted) =
+        (RandomForest::new().trees(9).fit(&data)?, GradientBoosting::new().rounds(9).fit(&data)?);
+    let (x, mut out) = (data.features().to_matrix(), [0.0; 3]);
+    let counted = allocation_counter::measure(|| {
+        for row in x.rows() {
+            forest.predict_row(row, &mut out).unwrap();
+            boosted.predict_row(row, &mut out).unwrap();
+        }
+    });
+    assert_eq!(counted.count_total, 0);
     Ok(())
 }
 
@@ -157,9 +215,6 @@ fn an_observer_can_cancel() -> Result<()> {
     };
     let (data, context) = (mixed(100, 0.0, 2, 0)?, Context::new().with_observer(&observer));
     assert_eq!(RandomForest::new().fit_with(&data, &context).unwrap_err().kind(), ErrorKind::Cancelled);
-    assert_eq!(
-        ml_ensemble::GradientBoosting::new().fit_with(&data, &context).unwrap_err().kind(),
-        ErrorKind::Cancelled
-    );
+    assert_eq!(GradientBoosting::new().fit_with(&data, &context).unwrap_err().kind(), ErrorKind::Cancelled);
     Ok(())
 }

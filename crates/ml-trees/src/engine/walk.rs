@@ -1,4 +1,4 @@
-//! Sending rows down trees, many at a time, so that no step waits for the one before it.
+//! Sending new rows down trees, a block or one at a time.
 
 use std::ops::Range;
 
@@ -7,6 +7,7 @@ use ml_core::text::{counted, quoted};
 use ml_core::{Error, Features, Matrix, Result, Schema, validate};
 use rayon::prelude::*;
 
+use super::descent::Descent;
 use super::tree::Node;
 use super::{Tree, room};
 
@@ -16,10 +17,9 @@ pub struct Block {
     rows: Range<usize>,
     values: Vec<f64>,
     stride: usize,
-    has_gaps: bool,
-    /// The rows that have not reached a leaf, each with its node.
-    moving: Vec<[u32; 2]>,
-    leaves: Vec<u32>,
+    pub(super) has_gaps: bool,
+    pub(super) ranks: Vec<u16>,
+    pub(super) descent: Descent,
 }
 
 impl Block {
@@ -56,45 +56,15 @@ impl Block {
         }
     }
 
-    /// Each pass takes every unfinished row a few levels down, several abreast, and drops those that are in a leaf.
     #[inline(always)]
     fn descend(&mut self, tree: &Tree, branch: impl Fn(Node, f64) -> u32) -> &[u32] {
-        const LEVELS: usize = 4;
-        const ABREAST: usize = 32;
-        // So many rows are read before any is written back, or each load would wait for the store before it.
-        const HELD: usize = 8;
         let (values, stride, nodes) = (self.values.as_slice(), self.stride, tree.nodes.as_slice());
-        let (leaves, mut count) = (room(&mut self.leaves, self.rows.len()), self.rows.len());
-        let moving = room(&mut self.moving, count + HELD);
-        moving.iter_mut().zip(0..).for_each(|(slot, row)| *slot = [row, 0]);
-        while count > 0 {
-            // The last group is filled up with copies of the first row.
-            let (first, padded) = (moving[0], count.next_multiple_of(HELD));
-            moving[count..padded].fill(first);
-            for group in moving[..padded].as_chunks_mut::<HELD>().0.chunks_mut(ABREAST / HELD) {
-                for _ in 0..LEVELS {
-                    for held in &mut *group {
-                        for [row, at] in held {
-                            let node = nodes[*at as usize];
-                            let next = node.first_child
-                                + branch(node, values[node.column() * stride + *row as usize]);
-                            *at = std::hint::select_unpredictable(node.first_child == 0, *at, next);
-                        }
-                    }
-                }
-            }
-            let mut kept = 0;
-            for group in ml_core::parallel::blocks(0..count, HELD) {
-                let held: [[u32; 2]; HELD] = std::array::from_fn(|k| moving[group.start + k]);
-                let goes_on = held.map(|[_, at]| nodes[at as usize].first_child != 0);
-                for (&[row, at], goes_on) in held[..group.len()].iter().zip(goes_on) {
-                    (leaves[row as usize], moving[kept]) = (at, [row, at]);
-                    kept += usize::from(goes_on);
-                }
-            }
-            count = kept;
-        }
-        leaves
+        let step = |row: usize, at: u32| {
+            let node = nodes[at as usize];
+            let next = node.first_child + branch(node, values[node.column() * stride + row]);
+            std::hint::select_unpredictable(node.first_child == 0, at, next)
+        };
+        self.descent.run(self.rows.len(), step, |at| nodes[at as usize].first_child == 0)
     }
 }
 
@@ -109,12 +79,12 @@ pub fn map_blocks(
     max_rows: usize,
     visit: impl Fn(&mut Block, &mut [f64]) + Sync,
 ) -> Result<Matrix> {
-    const CACHED_VALUES: usize = 1 << 17;
+    const MOST_VALUES: usize = 1 << 19;
     const WORTH_A_THREAD: usize = 64;
     let x = schema.align(x)?;
     validate::matrix_size("the predictions", x.n_rows(), width, "predict fewer rows at a time")?;
     let (n, threads) = (x.n_rows(), rayon::current_num_threads());
-    let longest = (CACHED_VALUES / x.n_columns().max(1)).clamp(1, max_rows.max(1));
+    let longest = (MOST_VALUES / x.n_columns().max(1)).clamp(1, max_rows.max(1));
     let length =
         n.div_ceil(n.div_ceil(longest).max(1).next_multiple_of(threads)).max(WORTH_A_THREAD).min(longest);
     let mut out = Matrix::zeros(n, width);

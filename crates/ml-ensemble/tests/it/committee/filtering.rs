@@ -55,7 +55,7 @@ fn experts_of_error_epsilon_stay_within_the_bound_at_each_depth() {
     for (epsilon, seed) in [(0.1, 0), (0.2, 1), (0.3, 2), (0.4, 3)] {
         for (depth, most) in [(1, bound(epsilon)), (2, bound(bound(epsilon)))] {
             let stream = (0..).map(|k| uniform(10_000, k));
-            let settings = Filtering::new(Weak(epsilon), 8000).depth(depth);
+            let settings = Filtering::new(Weak(epsilon)).rows(8000).depth(depth);
             let found = error(&settings.fit_stream(stream, &Context::new().with_seed(seed)).unwrap(), &test);
             // The bound is attained, so allow four standard errors of the samples behind each error.
             assert!(
@@ -85,7 +85,7 @@ impl Fit for Spy<'_> {
 #[test]
 fn each_expert_gets_its_own_kind_of_fresh_rows_and_the_third_settles_disputes() {
     let (data, seen) = (generate::blobs(5000, 2, 3, 4.0, 0).unwrap(), Mutex::default());
-    let model = Filtering::new(Spy(&seen), 200).fit(&data).unwrap();
+    let model = Filtering::new(Spy(&seen)).rows(200).fit(&data).unwrap();
     let (seen, experts) = (seen.into_inner().unwrap(), model.members());
     let said = |m: usize, rows: &Dataset| {
         Vec::from_iter(experts[m].predict(rows.features()).unwrap().labels().unwrap().iter().cloned())
@@ -104,7 +104,7 @@ fn each_expert_gets_its_own_kind_of_fresh_rows_and_the_third_settles_disputes() 
 
 #[test]
 fn running_out_of_rows_is_a_clear_error() {
-    let stumps = Filtering::new(DecisionTree::stump(), 100);
+    let stumps = Filtering::new(DecisionTree::stump()).rows(100);
     let message = stumps.fit(&generate::moons(250, 0.2, 0).unwrap()).unwrap_err().to_string();
     assert_eq!(
         message,
@@ -115,4 +115,39 @@ fn running_out_of_rows_is_a_clear_error() {
     let message = stumps.clone().max_rows(5000).fit_stream(easy, &Context::new()).unwrap_err().to_string();
     assert!(message.contains("`max_rows`"), "{message}");
     assert!(stumps.fit_stream([], &Context::new()).is_err());
+}
+
+#[test]
+fn values_are_filtered_by_their_large_errors_and_the_median_decides() -> Result<()> {
+    let (data, seen) = (generate::friedman(5000, 5, 1.0, 0)?, Mutex::default());
+    let model = Filtering::new(Spy(&seen)).rows(200).tolerance(4.0).fit(&data)?;
+    let seen = seen.into_inner().unwrap();
+    let said = |m: usize, rows: &Dataset| {
+        model.members()[m].predict(rows.features()).unwrap().values().unwrap().to_vec()
+    };
+    let sides = |m: usize, rows: &Dataset| {
+        let errors = said(m, rows).into_iter().zip(rows.values().unwrap()).map(|(said, truth)| said - truth);
+        Vec::from_iter(errors.map(|error| i8::from(error > 4.0) - i8::from(error < -4.0)))
+    };
+    assert_eq!(sides(0, &seen[1]).iter().filter(|&&side| side == 0).count(), 100);
+    assert!(sides(0, &seen[2]).iter().zip(sides(1, &seen[2])).all(|(a, b)| *a != b));
+
+    let answers = [0, 1, 2].map(|m| said(m, &data));
+    let median = |i: usize| {
+        let mut three = answers.each_ref().map(|answers| answers[i]);
+        three.sort_by(f64::total_cmp);
+        three[1]
+    };
+    assert_eq!(model.predict(data.features())?.values()?, Vec::from_iter((0..5000).map(median)));
+    Ok(())
+}
+
+#[test]
+fn by_default_the_experts_are_as_large_as_the_set_allows() -> Result<()> {
+    let (data, stumps) = (generate::moons(4000, 0.2, 0)?, Filtering::new(DecisionTree::stump()));
+    let largest =
+        [1000, 500, 250, 125].into_iter().find_map(|rows| stumps.clone().rows(rows).fit(&data).ok());
+    assert!(stumps.clone().rows(1000).fit(&data).is_err());
+    assert_eq!(Some(stumps.fit(&data)?), largest);
+    Ok(())
 }

@@ -1,0 +1,193 @@
+//! Boosting by filtering.
+
+mod answer;
+mod model;
+mod stream;
+
+use answer::{Answer, verdicts};
+use ml_core::rand::RngExt;
+use ml_core::{Capabilities, Context, Dataset, Error, Fit, Predict, Result, Schema, Task, validate};
+pub use model::FilteringModel;
+use stream::{Draw, Rows, Stream, shuffled, sift};
+
+use super::panel::{self, Panel};
+
+const NAME: &str = "filtering";
+const MAX_DEPTH: usize = 8;
+const ROWS_FROM_A_STREAM: usize = 1000;
+
+/// Schapire's boosting by filtering: three experts, each fitted on fresh rows.
+///
+/// The first expert takes rows as they come. The second takes rows of which the first gets half right, and the third
+/// rows on which those two disagree. They vote, and if all differ the third decides. With two classes, experts of
+/// error ε < ½ on their own rows make a committee of error at most 3ε² − 2ε³.
+///
+/// A value is right if it is within `tolerance` of the truth, two values disagree unless both are right or both are
+/// wrong on the same side, and the vote is the median.
+///
+/// Filtering discards many rows, and running out is an error. A row of weight 2 can be drawn twice.
+///
+/// ```
+/// use ml_ensemble::{Filtering, ml_core::generate, prelude::*};
+/// use ml_trees::DecisionTree;
+///
+/// let endless = (0..).map(|seed| generate::moons(1000, 0.2, seed));
+/// let model = Filtering::new(DecisionTree::stump()).rows(200).depth(2).fit_stream(endless, &Context::new())?;
+/// assert_eq!(model.members().len(), 9);
+/// assert!(model.rows_used() > 9 * 200);
+/// # Ok::<(), ml_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filtering<L> {
+    learner: L,
+    rows: Option<usize>,
+    depth: usize,
+    tolerance: Option<f64>,
+    max_rows: usize,
+}
+
+impl<L: Fit<Model: Predict>> Filtering<L> {
+    /// Three experts that are each a fit of `learner`.
+    pub fn new(learner: L) -> Self {
+        Self { learner, rows: None, depth: 1, tolerance: None, max_rows: 10_000_000 }
+    }
+
+    ml_trees::setters! {
+        /// The rows of each fit. The default is 1000 from a stream, and from a set the first of a quarter, an eighth, …
+        /// of its rows with which they do not run out.
+        rows: impl Into<Option<usize>>;
+        /// The levels of committees within committees, from 1 to 8 (default 1). There are 3 to this power models.
+        depth: usize;
+        /// How far off a value may be and still be right. The default is the upper quartile of the first expert's
+        /// errors on `rows` further rows.
+        tolerance: impl Into<Option<f64>>;
+        /// The most rows to read (default ten million), which ends the search of an endless stream for a rare error.
+        max_rows: usize;
+    }
+
+    /// Fits on `chunks` of rows in random order, reading only as many as it needs. The first chunk sets the columns.
+    ///
+    /// [`fit`](Fit::fit) does the same with one set, which it shuffles.
+    pub fn fit_stream<'a>(
+        &self,
+        chunks: impl IntoIterator<Item = Result<Dataset<'a>>>,
+        context: &Context<'_>,
+    ) -> Result<FilteringModel<L::Model>> {
+        self.check()?;
+        let mut rng = context.rng(1);
+        let chunks = chunks.into_iter().map(|chunk| {
+            let chunk = panel::admit(&chunk?, NAME, &self.capabilities())?;
+            if chunk.weights().is_some() { shuffled(&chunk, &mut rng) } else { Ok(chunk) }
+        });
+        self.filter(
+            &mut Stream::new(chunks, self.max_rows)?,
+            self.rows.unwrap_or(ROWS_FROM_A_STREAM),
+            context,
+        )
+    }
+
+    fn check(&self) -> Result<()> {
+        validate::at_least("rows", self.rows.unwrap_or(1), 1)?;
+        validate::at_least("max_rows", self.max_rows, self.rows.unwrap_or(1))?;
+        validate::non_negative("tolerance", self.tolerance.unwrap_or(0.0))?;
+        if !(1..=MAX_DEPTH).contains(&self.depth) {
+            return Err(Error::setting("depth", self.depth, format!("from 1 to {MAX_DEPTH}")));
+        }
+        Ok(())
+    }
+
+    fn filter<'a>(
+        &self,
+        stream: &mut Stream<'a, impl Iterator<Item = Result<Dataset<'a>>>>,
+        rows: usize,
+        context: &Context,
+    ) -> Result<FilteringModel<L::Model>> {
+        let schema = stream.schema.clone();
+        validate::matrix_size("an expert's rows", rows, schema.n_columns(), "lower `rows`")?;
+        let members = self.grow(self.depth, rows, &mut |count| stream.draw(count), &schema, context)?;
+        Ok(FilteringModel {
+            panel: Panel { schema, output: stream.output()?, members },
+            rows_used: stream.used,
+        })
+    }
+
+    /// The 3^`depth` models of one expert.
+    fn grow(
+        &self,
+        depth: usize,
+        rows: usize,
+        draw: Draw,
+        schema: &Schema,
+        context: &Context,
+    ) -> Result<Vec<L::Model>> {
+        if depth == 0 {
+            let rows = draw(rows)?;
+            let data = Dataset::new(rows.features(schema)?, Answer::target(&rows.truth))?;
+            return Ok(vec![self.learner.fit_with(&data, context)?]);
+        }
+        let expert = |k: usize, draw: Draw| {
+            let models = self.grow(depth - 1, rows, draw, schema, &context.member(k));
+            context
+                .progress("expert", k + 1, 3, None)
+                .and(models)
+                .map_err(|e| e.at(format!("expert {}", k + 1)))
+        };
+        let (mut rng, first) = (context.rng(0), expert(0, draw)?);
+        let tolerance = match self.tolerance {
+            None if first[0].output().task() == Task::Regress => {
+                upper_quartile(&first, &draw(rows)?, schema)?
+            }
+            given => given.unwrap_or(0.0),
+        };
+        let second = expert(1, &mut |count| {
+            // A coin decides where an odd row goes.
+            let half = (count + usize::from(rng.random::<bool>())) / 2;
+            sift(draw, [half, count - half], schema, |x, truth| {
+                Ok(verdicts(&first, x)?
+                    .iter()
+                    .zip(truth)
+                    .map(|(a, truth)| a.is_right(truth, tolerance))
+                    .collect())
+            })
+        })?;
+        let third = expert(2, &mut |count| {
+            sift(draw, [count, 0], schema, |x, truth| {
+                let both = verdicts(&first, x)?.into_iter().zip(verdicts(&second, x)?);
+                Ok(both.zip(truth).map(|((a, b), truth)| a.agrees(&b, truth, tolerance)).collect())
+            })
+        })?;
+        Ok([first, second, third].into_iter().flatten().collect())
+    }
+}
+
+/// Of the errors of `expert` on `rows`: halfway between two of them, so that rounding moves no like row across it.
+fn upper_quartile(expert: &[impl Predict], rows: &Rows, schema: &Schema) -> Result<f64> {
+    let said = verdicts(expert, &rows.features(schema)?)?;
+    let mut errors = Vec::from_iter(said.iter().zip(&rows.truth).map(|(a, b)| (a.value() - b.value()).abs()));
+    errors.sort_unstable_by(f64::total_cmp);
+    let above = errors.len() * 3 / 4;
+    Ok(errors[above].midpoint(errors[above.saturating_sub(1)]))
+}
+
+impl<L: Fit<Model: Predict>> Fit for Filtering<L> {
+    type Model = FilteringModel<L::Model>;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
+        let data = panel::admit(data, NAME, &self.capabilities())?;
+        self.check()?;
+        let data = shuffled(&data, &mut context.rng(1))?;
+        let mut rows = self.rows.unwrap_or((data.n_rows().min(self.max_rows) / 4).max(1));
+        loop {
+            let mut stream = Stream::new(std::iter::once(Ok(data.clone())), self.max_rows)?;
+            match self.filter(&mut stream, rows, context) {
+                Err(_) if stream.ran_out && self.rows.is_none() && rows > 1 => rows /= 2,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let learners = std::slice::from_ref(&self.learner);
+        panel::common(learners, &[Task::Classify, Task::Regress]).weights(true).sparse(false)
+    }
+}
