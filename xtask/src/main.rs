@@ -1,6 +1,7 @@
 //! `cargo xtask`: the development commands.
 
 mod bench;
+mod fuzz;
 mod lint_python;
 mod python;
 mod reference;
@@ -17,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Run the criterion benchmarks, or time the ml command beside its peers
     Bench(bench::Bench),
+    /// Search for input that makes a reader or the model loader panic, hang or run out of memory
+    Fuzz(fuzz::Fuzz),
     /// Recompute the test fixtures that come from scikit-learn, SciPy and statsmodels
     Reference(reference::Reference),
     /// Run ruff and mypy on the Python scripts
@@ -26,6 +29,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(bench) => bench.run(),
+        Task::Fuzz(fuzz) => fuzz.run(),
         Task::Reference(reference) => reference.run(),
         Task::LintPython => lint_python::run(),
     };

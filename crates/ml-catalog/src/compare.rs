@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use ml_core::split::Splitter;
 use ml_core::{Context, Dataset, Error, ErrorKind, Fit, Progress, Result, Task};
-use ml_eval::{CrossValidation, Metric, cross_validate_with};
+use ml_eval::{CrossValidation, Metric, Scoring, cross_validate_with};
 
 use crate::entry::Role;
 use crate::forecast::forecast;
@@ -126,8 +126,7 @@ pub fn compare_within(
             Ok(()) if !overdue() => ControlFlow::Continue(()),
             _ => ControlFlow::Break(()),
         };
-        let (metrics, start) =
-            (Metric::usual(data.task(), learner.capabilities().probabilities), Instant::now());
+        let (metrics, start) = (Scoring::usual(data.task()), Instant::now());
         match cross_validate_with(learner, data, &splits, metrics, &context.clone().with_observer(&watch)) {
             Ok(scores) => {
                 ranking.push((k, Candidate { learner: learner.clone(), scores, elapsed: start.elapsed() }))

@@ -61,7 +61,7 @@ pub fn screen<'a>(data: &Dataset<'a>) -> Result<Screening<'a>> {
         match (reason, schema.categories(j).map_or(0, <[String]>::len)) {
             (Some(reason), _) => notes.push(format!("left out column {name}, which looks like {reason}")),
             (None, count) if count > most => notes.push(format!(
-                "column {name} has {count} categories; learners that need numbers see the {most} most frequent"
+                "column {name} has {count} categories; for learners that need numbers the rarest are pooled, to leave {most}"
             )),
             _ => {}
         }

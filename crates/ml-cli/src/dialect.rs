@@ -49,6 +49,9 @@ pub(crate) struct Dialect {
     /// A cell that is a gap, beside NA, ? and the like; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = HEADING)]
     gap: Vec<String>,
+    /// Read NA, ? and the like as categories
+    #[arg(long, hide_short_help = true, help_heading = HEADING)]
+    no_usual_gaps: bool,
     /// The encoding, such as windows-1252 [default: UTF-8, or that of a byte-order mark]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     encoding: Option<String>,
@@ -101,7 +104,8 @@ impl Dialect {
             Order::Dmy => reader.date_order(DateOrder::DayFirst),
             Order::Mdy => reader.date_order(DateOrder::MonthFirst),
         });
-        reader = with(reader, self.gap.iter().map(String::as_str), Reader::gap);
+        reader =
+            with(reader, self.gap.iter().map(String::as_str), Reader::gap).usual_gaps(!self.no_usual_gaps);
         reader = with(reader, self.encoding.as_deref(), Reader::encoding);
         reader = with(reader, self.quote, |reader, quote| match quote {
             Quote::Double => reader.quote(Some('"')),

@@ -1,7 +1,9 @@
 //! Metrics as text and as JSON.
 
-use ml_core::text::{aligned, significant};
-use ml_eval::{CrossValidation, Metric};
+use clap::Args;
+use ml_core::text::{aligned, quoted, significant};
+use ml_core::{Dataset, Result};
+use ml_eval::{CrossValidation, Evaluation, Metric, Scoring};
 use serde_json::Value;
 
 pub(crate) type Scores = Vec<(Metric, Option<f64>)>;
@@ -17,7 +19,37 @@ pub(crate) fn shown(metric: Metric, value: Option<f64>) -> String {
     }
 }
 
-pub(crate) fn as_text(scores: &Scores) -> String {
+#[derive(Args)]
+pub(crate) struct Positive {
+    /// The class that precision, recall, F1 and AUC are about [default: the second of two, else their mean]
+    #[arg(long, value_name = "CLASS")]
+    positive: Option<String>,
+}
+
+impl Positive {
+    pub(crate) fn in_scoring(&self, scoring: Scoring, data: &Dataset) -> Result<Scoring> {
+        let Some(class) = self.positive.as_deref() else { return Ok(scoring) };
+        data.labels()
+            .and_then(|labels| labels.classes().require(&class.into()))
+            .map_err(|e| e.at("--positive"))?;
+        Ok(scoring.positive(class))
+    }
+
+    pub(crate) fn in_evaluation(&self, evaluation: Evaluation) -> Result<Evaluation> {
+        let Some(class) = self.positive.as_deref() else { return Ok(evaluation) };
+        evaluation.with_positive(class).map_err(|e| e.at("--positive"))
+    }
+}
+
+/// The usual measures as text, with the class that they are about, and as JSON.
+pub(crate) fn usual(evaluation: &Evaluation) -> Result<(String, Value)> {
+    let scores = evaluation.usual_scores()?;
+    let about =
+        evaluation.positive().map(|class| format!("positive class: {}\n", quoted(&class.to_string())));
+    Ok((as_text(&scores) + &about.unwrap_or_default(), as_json(&scores)))
+}
+
+fn as_text(scores: &Scores) -> String {
     aligned(
         &scores
             .iter()
@@ -28,7 +60,7 @@ pub(crate) fn as_text(scores: &Scores) -> String {
 }
 
 /// An undefined measure is `null`.
-pub(crate) fn as_json(scores: &Scores) -> Value {
+fn as_json(scores: &Scores) -> Value {
     scores.iter().map(|&(metric, value)| (metric.name(), value)).collect()
 }
 

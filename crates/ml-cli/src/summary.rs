@@ -14,7 +14,7 @@ impl Summary {
     pub(crate) fn of(x: &Features) -> Self {
         Self(x.map_columns(|j, values| match x.schema().categories(j) {
             Some(categories) => categorical(&x.schema().name(j), values, categories),
-            None => numeric(&x.schema().name(j), values),
+            None => numeric(&x.schema().name(j), values, x.schema().holds_dates(j)),
         }))
     }
 
@@ -39,7 +39,7 @@ impl Summary {
 }
 
 /// The deviation is the sample one, with n − 1.
-fn numeric(name: &str, values: &[f64]) -> (Vec<String>, Value) {
+fn numeric(name: &str, values: &[f64], dates: bool) -> (Vec<String>, Value) {
     let moments = Moments::of(values, None);
     let (n, missing) = (moments.weight(), moments.n_gaps());
     let finite = |least: f64, value: f64| (n >= least && !moments.has_infinity()).then_some(value);
@@ -51,7 +51,7 @@ fn numeric(name: &str, values: &[f64]) -> (Vec<String>, Value) {
     );
     (
         line,
-        json!({ "name": name, "kind": "numeric", "missing": missing, "mean": mean, "sd": sd, "min": min, "max": max }),
+        json!({ "name": name, "kind": "numeric", "missing": missing, "mean": mean, "sd": sd, "min": min, "max": max, "dates": dates }),
     )
 }
 

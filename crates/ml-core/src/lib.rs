@@ -16,6 +16,8 @@
 //!
 //! Indices in the API count from 0. Rows and lines in messages count from 1.
 
+#[cfg(feature = "read")]
+mod calendar;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod data;

@@ -1,4 +1,4 @@
-//! Writing a [`Table`] as CSV, ARFF or LIBSVM. Numbers read back exactly.
+//! Writing a [`Table`] as CSV, ARFF or LIBSVM. Numbers and dates read back exactly.
 //!
 //! ```
 //! use ml_core::{Table, write};
@@ -15,7 +15,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use crate::text::quoted;
-use crate::{Error, Features, Result, Table, parallel};
+use crate::{Error, Features, Result, Table, calendar, parallel};
 
 /// The shortest text that reads back as the same number.
 struct Number(f64);
@@ -24,6 +24,29 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(v) = *self;
         if v == 0.0 || (1e-5..1e16).contains(&v.abs()) { write!(f, "{v}") } else { write!(f, "{v:e}") }
+    }
+}
+
+/// Days since 1970 as an ISO date, with a time unless it is midnight and `timed` is false.
+struct Date {
+    days: f64,
+    timed: bool,
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some([year, month, day]) = calendar::date_of(self.days) else { return Number(self.days).fmt(f) };
+        write!(f, "{year:04}-{month:02}-{day:02}")?;
+        let (midnight, seconds) = (self.days.floor(), (self.days - self.days.floor()) * 86_400.0);
+        if seconds == 0.0 && !self.timed {
+            return Ok(());
+        }
+        // The fewest decimals that give the same number back.
+        let rounded = |decimals: i32| (seconds * 10f64.powi(decimals)).round() / 10f64.powi(decimals);
+        let decimals = (0..9).find(|&k| midnight + rounded(k) / 86_400.0 == self.days).unwrap_or(9);
+        let (minutes, second) = ((rounded(decimals) / 60.0) as u32, rounded(decimals) % 60.0);
+        let (decimals, width) = (decimals as usize, if decimals == 0 { 2 } else { 3 + decimals as usize });
+        write!(f, "T{:02}:{:02}:{second:0width$.decimals$}", minutes / 60, minutes % 60)
     }
 }
 
@@ -110,6 +133,9 @@ impl Csv {
             let gap = if row.iter().all(|(_, value)| value.is_nan()) { "NA" } else { "" };
             row.iter().try_for_each(|&(j, value)| {
                 match cells[j].as_ref().map(|cells| cells.get(value as usize)) {
+                    None if !value.is_nan() && schema.holds_dates(j) => {
+                        write!(out, "{}{}", Date { days: value, timed: false }, after(j))
+                    }
                     None if !value.is_nan() => write!(out, "{}{}", Number(value), after(j)),
                     Some(Some((cell, changed))) if !value.is_nan() => {
                         neutralised += usize::from(*changed);
@@ -151,8 +177,9 @@ pub fn arff(table: &Table, relation: &str, out: &mut dyn Write) -> io::Result<()
     let texts = |j| schema.categories(j).map(|texts| texts.iter().map(|text| arff_text(text)).collect());
     let texts: Vec<Option<Vec<Cow<str>>>> = (0..table.n_columns()).map(texts).collect();
     writeln!(out, "@relation {}\n", arff_text(relation))?;
-    for (name, texts) in schema.names().zip(&texts) {
-        let domain = texts.as_ref().map_or("numeric".to_owned(), |texts| format!("{{{}}}", texts.join(",")));
+    for (j, (name, texts)) in schema.names().zip(&texts).enumerate() {
+        let plain = if schema.holds_dates(j) { "date" } else { "numeric" };
+        let domain = texts.as_ref().map_or(plain.to_owned(), |texts| format!("{{{}}}", texts.join(",")));
         writeln!(out, "@attribute {} {domain}", arff_text(&name))?;
     }
     writeln!(out, "\n@data")?;
@@ -164,6 +191,9 @@ pub fn arff(table: &Table, relation: &str, out: &mut dyn Write) -> io::Result<()
                 write!(out, "{j} ")?;
             }
             match texts[j].as_ref().map(|texts| texts.get(value as usize)) {
+                None if !value.is_nan() && schema.holds_dates(j) => {
+                    write!(out, "{}", Date { days: value, timed: true })
+                }
                 None if !value.is_nan() => write!(out, "{}", Number(value)),
                 Some(Some(text)) if !value.is_nan() => write!(out, "{text}"),
                 _ => write!(out, "?"),

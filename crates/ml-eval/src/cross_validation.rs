@@ -39,7 +39,7 @@ pub fn cross_validate_with<L: Fit<Model: Predict>>(
 /// What one fitted model scored.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fold {
-    scores: Vec<Option<f64>>,
+    scores: Vec<(Metric, Option<f64>)>,
     report: Option<FitReport>,
     pub(crate) shape: Shape,
 }
@@ -59,12 +59,16 @@ impl Fold {
         test: &Dataset,
         scoring: &Scoring,
     ) -> Result<Self> {
-        let evaluation = Evaluation::for_scoring(model, test, scoring)?;
-        let scores = scoring.metrics.iter().map(|&metric| evaluation.score(metric)).collect::<Result<_>>()?;
+        let scores = Evaluation::for_scoring(model, test, scoring)?.scores(scoring)?;
         let rows = (0..test.n_rows()).map(|i| test.features().source_row(i));
         let test_hash = rows.fold(0, |hash: usize, row| hash.wrapping_mul(0x0100_0193) ^ row);
         let shape = Shape { train_rows: train.n_rows(), test_rows: test.n_rows(), test_hash };
         Ok(Self { scores, report: model.report().cloned(), shape })
+    }
+
+    /// `None` if it was not measured.
+    fn score(&self, metric: Metric) -> Option<Option<f64>> {
+        self.scores.iter().find(|own| own.0 == metric).map(|own| own.1)
     }
 }
 
@@ -77,7 +81,8 @@ pub struct CrossValidation {
 
 impl CrossValidation {
     pub(crate) fn new(scoring: &Scoring, folds: Vec<Fold>) -> Self {
-        Self { metrics: scoring.metrics.clone(), folds }
+        let measured = |metric: &Metric| folds.iter().all(|fold| fold.score(*metric).is_some());
+        Self { metrics: scoring.metrics.iter().copied().filter(measured).collect(), folds }
     }
 
     /// The metrics that were measured.
@@ -92,8 +97,7 @@ impl CrossValidation {
 
     /// Each fold's value of `metric`: `None` where it is undefined or was not measured.
     pub fn scores(&self, metric: Metric) -> Vec<Option<f64>> {
-        let position = self.metrics.iter().position(|&measured| measured == metric);
-        self.folds.iter().map(|fold| fold.scores[position?]).collect()
+        self.folds.iter().map(|fold| fold.score(metric)?).collect()
     }
 
     /// The mean over the folds, if every fold has a finite value.

@@ -222,13 +222,18 @@ impl Evaluation {
 
     /// The value of each [`Metric::usual`] measure that the model's answers allow.
     pub fn usual_scores(&self) -> Result<Vec<(Metric, Option<f64>)>> {
-        let allowed = |metric: &Metric| {
-            !metric.needs_probabilities()
+        self.scores(&Scoring::usual(self.truth.task()))
+    }
+
+    pub(crate) fn scores(&self, scoring: &Scoring) -> Result<Vec<(Metric, Option<f64>)>> {
+        let allowed = |&(k, metric): &(usize, &Metric)| {
+            k < scoring.required
+                || !metric.needs_probabilities()
                 || self.probabilities.is_some()
                 || (metric.is_ranking() && self.margins.is_some())
         };
-        let metrics = Metric::usual(self.truth.task(), true).into_iter().filter(allowed);
-        metrics.map(|metric| Ok((metric, self.score(metric)?))).collect()
+        let metrics = scoring.metrics.iter().enumerate().filter(allowed);
+        metrics.map(|(_, &metric)| Ok((metric, self.score(metric)?))).collect()
     }
 
     /// The central `level` (such as 0.95) of `metric` over `resamples` bootstrap samples of the rows.

@@ -180,9 +180,26 @@ impl AsRef<[Metric]> for Metric {
 pub struct Scoring {
     pub(crate) metrics: Vec<Metric>,
     pub(crate) positive: Option<Label>,
+    /// The metrics from here on are left out for a model that cannot give them.
+    pub(crate) required: usize,
 }
 
 impl Scoring {
+    /// Those of the [usual metrics](Metric::usual) that a model allows: ROC AUC needs probabilities or decision scores,
+    /// and log loss needs probabilities.
+    pub fn usual(task: Task) -> Self {
+        Self::from([]).and_usual(task)
+    }
+
+    /// These metrics, and after them the other [usual](Self::usual) ones.
+    #[must_use]
+    pub fn and_usual(mut self, task: Task) -> Self {
+        let mut usual = Metric::usual(task, true);
+        usual.retain(|metric| !self.metrics.contains(metric));
+        self.metrics.append(&mut usual);
+        self
+    }
+
     /// States the positive class.
     #[must_use]
     pub fn positive(self, class: impl Into<Label>) -> Self {
@@ -197,6 +214,6 @@ impl Scoring {
 
 impl<M: AsRef<[Metric]>> From<M> for Scoring {
     fn from(metrics: M) -> Self {
-        Self { metrics: metrics.as_ref().to_vec(), positive: None }
+        Self { metrics: metrics.as_ref().to_vec(), positive: None, required: metrics.as_ref().len() }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! `ML_ENTRY=ols,ridge cargo test -p ml-catalog` limits them to some entries.
 
+mod comparing;
 mod compatibility;
 mod conformance;
 mod exemptions;
 mod kernel;
 mod leakage;
+mod preparing;
 mod specs;
 mod steps;
 

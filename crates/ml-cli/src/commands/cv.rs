@@ -3,11 +3,11 @@
 use clap::Args;
 use ml_core::text::aligned;
 use ml_core::{Context, Fit, Result, Task};
-use ml_eval::{CrossValidation, Metric, cross_validate_with};
+use ml_eval::{CrossValidation, Scoring, cross_validate_with};
 use serde_json::{Value, json};
 
 use crate::output::{Format, cells, usage};
-use crate::scores::{shown, summary};
+use crate::scores::{Positive, shown, summary};
 use crate::training::{Folds, Training, warn_unless_converged};
 
 #[derive(Args)]
@@ -22,6 +22,8 @@ pub(crate) struct Cv {
     model: String,
     #[command(flatten)]
     folds: Folds,
+    #[command(flatten)]
+    positive: Positive,
 }
 
 impl Cv {
@@ -31,14 +33,15 @@ impl Cv {
             return Err(usage(format!("{learner} has no target to score against; use `ml fit`")));
         }
         let data = self.training.read(std::slice::from_ref(&learner))?;
-        let metrics = Metric::usual(data.task(), learner.capabilities().probabilities);
+        let scoring = self.positive.in_scoring(Scoring::usual(data.task()), &data)?;
         let scores =
-            cross_validate_with(&learner, &data, self.folds.splitter(&data, context), &metrics, context)?;
+            cross_validate_with(&learner, &data, self.folds.splitter(&data, context), scoring, context)?;
         warn_unless_converged(&learner, scores.reports());
 
         let mut lines = vec![cells([&format!("{} folds", scores.n_folds()), &"mean", &"sd"])];
-        lines
-            .extend(metrics.iter().map(|&m| cells([&m, &shown(m, scores.mean(m)), &shown(m, scores.sd(m))])));
+        lines.extend(
+            scores.metrics().iter().map(|&m| cells([&m, &shown(m, scores.mean(m)), &shown(m, scores.sd(m))])),
+        );
         let folds: Value =
             (0..scores.n_folds()).map(|fold| summary(&scores, |s, metric| s.scores(metric)[fold])).collect();
         let (mean, sd) = (summary(&scores, CrossValidation::mean), summary(&scores, CrossValidation::sd));

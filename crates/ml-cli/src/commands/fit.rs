@@ -10,9 +10,10 @@ use ml_core::{Context, Fit as _, Predict, Result, Task};
 use ml_eval::Evaluation;
 use serde_json::{Value, json};
 
+use crate::files;
 use crate::output::{Format, usage};
+use crate::scores::{self, Positive};
 use crate::training::{Training, save, warn_unless_converged};
-use crate::{files, scores};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -28,6 +29,8 @@ pub(crate) struct Fit {
     /// A table with known answers to score the model on
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
+    #[command(flatten)]
+    positive: Positive,
     /// Save the model, with its preparation
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -71,11 +74,10 @@ impl Fit {
         let start = Instant::now();
         let predicted = model.predict(test.features()).map_err(|error| source.blame(error))?;
         json["predict_seconds"] = start.elapsed().as_secs_f64().into();
-        let scores = Evaluation::of_predictions(predicted, &test)
-            .with_probabilities_of(model, &test)?
-            .usual_scores()?;
-        json["test"] = scores::as_json(&scores);
-        *text += &format!("\non {}:\n{}", counted(test.n_rows(), "test row"), scores::as_text(&scores));
+        let evaluation = Evaluation::of_predictions(predicted, &test).with_probabilities_of(model, &test)?;
+        let (table, scores) = scores::usual(&self.positive.in_evaluation(evaluation)?)?;
+        json["test"] = scores;
+        *text += &format!("\non {}:\n{table}", counted(test.n_rows(), "test row"));
         Ok(())
     }
 }

@@ -172,9 +172,22 @@ impl Scene<'_> {
             chart.dots(
                 &self.x.column(self.across).iter().zip(truth).map(|(&x, &y)| ((x, y), 0)).collect::<Vec<_>>(),
             );
-            chart.line(4, grid.iter().copied().zip(fitted.iter().copied()));
             chart.key(0, "rows");
-            chart.key(4, "prediction");
+            if self.x.n_columns() > 1 {
+                let own = self.model.predict(self.x)?;
+                chart.dots(
+                    &self
+                        .x
+                        .column(self.across)
+                        .iter()
+                        .zip(own.values()?)
+                        .map(|(&x, &y)| ((x, y), 1))
+                        .collect::<Vec<_>>(),
+                );
+                chart.key(1, "their predictions");
+            }
+            chart.line(4, grid.iter().copied().zip(fitted.iter().copied()));
+            chart.key(4, if self.x.n_columns() > 1 { "with other columns held fixed" } else { "prediction" });
             return Ok(chart);
         };
         let mut chart = Chart::new(&title, across, Axis::covering("probability", [-0.04, 1.0]), SIZE);

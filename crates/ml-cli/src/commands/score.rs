@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::predict::label_as_json;
 use crate::input::Source;
 use crate::output::Format;
-use crate::scores;
+use crate::scores::{self, Positive};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -28,6 +28,8 @@ pub(crate) struct Score {
     /// A column of row weights
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
+    #[command(flatten)]
+    positive: Positive,
 }
 
 impl Score {
@@ -35,12 +37,12 @@ impl Score {
         let model = AnyModel::load(&self.model)?;
         let test = self.source.read_test(&model, self.target.as_deref(), self.weight.as_deref())?;
         let evaluation = Evaluation::new(&model, &test).map_err(|error| self.source.blame(error))?;
-        let scores = evaluation.usual_scores().map_err(|error| self.source.blame(error))?;
-        let (mut text, mut json) =
-            (scores::as_text(&scores), json!({ "rows": test.n_rows(), "test": scores::as_json(&scores) }));
+        let evaluation = self.positive.in_evaluation(evaluation)?;
+        let (mut text, scores) = scores::usual(&evaluation).map_err(|error| self.source.blame(error))?;
+        let mut json = json!({ "rows": test.n_rows(), "test": scores });
         if test.task() == Task::Classify {
             let confusion = evaluation.confusion()?;
-            text += &format!("\n{confusion}");
+            text += &format!("\n{confusion}\n{}", confusion.report());
             let classes: Value = confusion.classes().iter().map(label_as_json).collect();
             json["confusion"] =
                 json!({ "classes": classes, "counts": confusion.counts().rows().collect::<Value>() });

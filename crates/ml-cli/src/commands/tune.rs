@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::grid::Grid;
 use crate::output::{Format, cells, say, usage};
-use crate::scores::{shown, summary};
+use crate::scores::{Positive, shown, summary};
 use crate::training::{Folds, Training, save, warn_unless_converged};
 
 #[derive(Args)]
@@ -35,9 +35,8 @@ pub(crate) struct Tune {
     /// The measure that decides, such as f1, roc_auc or mae [default: accuracy or r2]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
-    /// The class that precision, recall, F1 and AUC are about [default: the second of two, else their mean]
-    #[arg(long, value_name = "CLASS")]
-    positive: Option<String>,
+    #[command(flatten)]
+    positive: Positive,
     #[command(flatten)]
     folds: Folds,
     /// Also cross-validate the whole search, for a score that the choice does not flatter
@@ -63,7 +62,7 @@ impl Tune {
         let chosen = self.metric.as_deref().map(str::parse).transpose()?;
         let data = self.training.read(&candidates)?;
         let (folds, search) = (self.folds.splitter(&data, context), Search::new(candidates));
-        let scoring = self.scoring(chosen, &data, search.capabilities().probabilities)?;
+        let scoring = self.scoring(chosen, &data)?;
         let search = search.splitter(folds).metric(scoring.clone());
 
         let start = Instant::now();
@@ -92,23 +91,14 @@ impl Tune {
     }
 
     /// The deciding metric, and then the other usual ones.
-    fn scoring(&self, chosen: Option<Metric>, data: &Dataset, probabilities: bool) -> Result<Scoring> {
-        let mut metrics = Metric::usual(data.task(), probabilities);
-        if let Some(chosen) = chosen {
-            if !chosen.suits(data.task()) {
-                return Err(usage(format!(
-                    "`{chosen}` does not measure {}; choose another --metric",
-                    data.task()
-                )));
-            }
-            metrics.retain(|&metric| metric != chosen);
-            metrics.insert(0, chosen);
+    fn scoring(&self, chosen: Option<Metric>, data: &Dataset) -> Result<Scoring> {
+        if let Some(chosen) = chosen.filter(|chosen| !chosen.suits(data.task())) {
+            return Err(usage(format!(
+                "`{chosen}` does not measure {}; choose another --metric",
+                data.task()
+            )));
         }
-        let Some(class) = self.positive.as_deref() else { return Ok(metrics.into()) };
-        data.labels()
-            .and_then(|labels| labels.classes().require(&class.into()))
-            .map_err(|e| e.at("--positive"))?;
-        Ok(Scoring::from(metrics).positive(class))
+        self.positive.in_scoring(Scoring::from(chosen.as_slice()).and_usual(data.task()), data)
     }
 }
 

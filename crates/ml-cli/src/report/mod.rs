@@ -37,6 +37,7 @@ impl Report<'_> {
             let own = remarks.iter().filter(|(own, _)| own == level);
             own.map(|(_, text)| format!("<p class=\"{class}\">{}</p>\n", escaped(text))).collect()
         };
+        let notes = listed("note", "quiet");
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
@@ -49,7 +50,7 @@ impl Report<'_> {
             self.ranking(),
             self.panels(),
             self.summary(),
-            listed("note", "quiet"),
+            if notes.is_empty() { notes } else { format!("<h2>Notes</h2>\n{notes}") },
         )
     }
 

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use tempfile::TempDir;
 
-use crate::ml_in;
+use crate::{json_in, ml_in};
 
 pub(crate) fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -73,6 +73,65 @@ fn a_real_table_is_tidied_with_notes() {
         &folder,
         &["fit orders.csv --target returned --model tree -o m", "predict m new.csv --proba"]
     ));
+}
+
+#[test]
+fn a_search_and_a_generative_model_from_start_to_end() {
+    let folder = folder_with(&[("one.csv", "x,y\n1,a\n2,a\n3,a\n7,b\n8,b\n9,b\n")]);
+    assert_snapshot!(transcript(
+        &folder,
+        &[
+            "tune {data}/iris.csv --target species --model tree --grid max_depth=1,2,0 --nested",
+            "tune {data}/iris.csv --target species --model tree --grid max_dept=1",
+            "fit one.csv --drop y --model gmm:components=2 -o mixture.model",
+            "show mixture.model",
+            "plot mixture.model one.csv -o mixture.svg",
+            "fit one.csv --target y --categorical x --model categorical-nb -o bayes.model",
+            "sample bayes.model --rows 4",
+            "score bayes.model one.csv --positive a",
+            "score bayes.model one.csv --positive c",
+        ]
+    ));
+}
+
+#[test]
+fn a_model_of_dates_refuses_serial_days_and_the_reverse() {
+    let folder = folder_with(&[
+        ("dates.csv", "day,y\n2024-01-01,1\n2024-01-02,2\n2024-01-04 12:00,4.5\n"),
+        ("serial.csv", "day,y\n45292,1\n45293,2\n45295.5,4.5\n"),
+        ("new.csv", "day,y\n2 Jan 2024,\n"),
+        ("gaps.csv", "day,y\n,1\n"),
+    ]);
+    assert_snapshot!(transcript(
+        &folder,
+        &[
+            "fit dates.csv --target y --model knn:k=1 -o dates.model",
+            "predict dates.model new.csv",
+            "predict dates.model gaps.csv",
+            "predict dates.model serial.csv",
+            "fit serial.csv --target y --model tree --test dates.csv",
+            "convert dates.csv",
+            "convert dates.csv --to arff",
+        ]
+    ));
+}
+
+#[test]
+fn a_learner_with_only_decision_scores_has_an_auc_and_no_log_loss() {
+    let mean = &json_in(".".as_ref(), "cv {data}/iris.csv --target species --model linear-svc")["mean"];
+    assert!(mean["roc_auc"].as_f64() > Some(0.9) && mean.get("log_loss").is_none(), "{mean}");
+}
+
+#[test]
+fn samples_are_seeded_and_can_be_learned_from() {
+    let folder = folder_with(&[]);
+    json_in(folder.path(), "fit {data}/penguins.csv --target species --model naive-bayes -o m");
+    let sample = |flags: &str| ml_in(folder.path(), &format!("sample m -n 500 {flags}")).stdout;
+    assert!(sample("") == sample("--threads 1") && sample("") != sample("--seed 1"));
+    sample("-o drawn.csv");
+    let score = json_in(folder.path(), "score m drawn.csv");
+    assert!(score["rows"] == 500 && score["test"]["accuracy"].as_f64() > Some(0.95), "{score}");
+    assert_eq!(json_in(folder.path(), "sample m -n 2")["rows"][1].as_array().unwrap().len(), 8);
 }
 
 #[test]

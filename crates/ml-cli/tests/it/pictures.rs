@@ -51,6 +51,29 @@ fn markup_in_the_data_stays_text() {
 }
 
 #[test]
+fn each_kind_of_model_has_its_plot() {
+    let folder = folder_with(&[("one.csv", "x,y\n1,a\n2,a\n3,a\n7,b\n8,b\n9,b\n")]);
+    let plot = |data: &str, fit: &str| {
+        json_in(folder.path(), &format!("fit {data} {fit} -o m"));
+        ml_in(folder.path(), &format!("plot m {data}")).stdout
+    };
+    let regions = plot("{data}/iris.csv", "--target species --model logistic");
+    assert_has(&regions, &["Decision regions", "setosa"]);
+    assert_eq!(regions.matches("<circle").count(), 150);
+    assert_has(
+        &plot("{data}/penguins.csv", "--target body_mass_g --model ols"),
+        &["Fitted curve", "body_mass_g"],
+    );
+    assert_has(
+        &plot("{data}/iris.csv", "--drop species --model gmm:components=2"),
+        &["weight 0.333", "weight 0.667"],
+    );
+    assert_has(&plot("{data}/iris.csv", "--drop species --model kmeans:clusters=2"), &["Decision regions"]);
+    assert_has(&plot("one.csv", "--drop y --model gmm:components=2"), &["density", "weight 0.500"]);
+    assert_has(&plot("one.csv", "--target y --model logistic"), &["probability"]);
+}
+
+#[test]
 fn what_cannot_be_drawn_is_refused() {
     let folder = folder_with(&[]);
     json_in(folder.path(), "fit {data}/penguins.csv --target body_mass_g --model ols -o m");

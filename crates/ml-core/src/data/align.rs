@@ -28,11 +28,31 @@ impl Schema {
         if x.schema().is_anonymous() {
             return x.with_schema(self.clone());
         }
+        self.require_same_dates(&x)?;
         if (0..self.n_columns()).all(|j| self.categories(j) == x.schema().categories(j)) {
             return Ok(x.renamed(self));
         }
         let columns = parallel::try_map(self.n_columns(), |j| recoded(&x, j, self.categories(j)))?;
         Ok(Features::from_columns(x.n_rows(), columns)?.renamed(self))
+    }
+
+    /// Nothing says from which day a plain number counts.
+    fn require_same_dates(&self, x: &Features) -> Result<()> {
+        let differ = |&j: &usize| {
+            self.holds_dates(j) != x.schema().holds_dates(j)
+                && self.categories(j).or(x.schema().categories(j)).is_none()
+                && x.column(j).iter().any(|value| !value.is_nan())
+        };
+        let Some(j) = (0..self.n_columns()).find(differ).filter(|_| !self.is_anonymous()) else {
+            return Ok(());
+        };
+        let conflict = match self.holds_dates(j) {
+            true => {
+                "plain numbers, but the model was fitted on dates; write them as dates, such as 2024-01-31"
+            }
+            false => "dates, but the model was fitted on plain numbers; write them as in the training data",
+        };
+        Err(Error::data(format!("column {} holds {conflict}", quoted(&x.schema().name(j)))))
     }
 
     fn by_position<'a>(&self, x: &Features<'a>) -> Result<Features<'a>> {

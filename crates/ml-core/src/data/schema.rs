@@ -16,13 +16,29 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
     name: String,
-    categories: Option<Arc<[String]>>,
+    kind: Kind,
+}
+
+// Model files store the position of a variant: add new ones at the end.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Kind {
+    Numbers,
+    Categories(Arc<[String]>),
+    Dates,
 }
 
 impl Column {
     /// A column of numbers.
     pub fn numeric(name: impl Into<String>) -> Self {
-        Self { name: name.into(), categories: None }
+        Self { name: name.into(), kind: Kind::Numbers }
+    }
+
+    /// A numeric column of days since 1970-01-01 UTC.
+    ///
+    /// Spreadsheets count days from another origin, so a model that was fitted on dates refuses plain numbers in their
+    /// place, and the reverse.
+    pub fn dates(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: Kind::Dates }
     }
 
     /// A column of indices into `categories`.
@@ -30,7 +46,7 @@ impl Column {
         name: impl Into<String>,
         categories: impl IntoIterator<Item = S>,
     ) -> Self {
-        Self { name: name.into(), categories: Some(categories.into_iter().map(Into::into).collect()) }
+        Self { name: name.into(), kind: Kind::Categories(categories.into_iter().map(Into::into).collect()) }
     }
 
     /// The column's name.
@@ -40,7 +56,12 @@ impl Column {
 
     /// The categories, or `None` for a numeric column.
     pub fn categories(&self) -> Option<&[String]> {
-        self.categories.as_deref()
+        if let Kind::Categories(categories) = &self.kind { Some(categories) } else { None }
+    }
+
+    /// Whether this is a column of [`dates`](Self::dates).
+    pub fn holds_dates(&self) -> bool {
+        self.kind == Kind::Dates
     }
 }
 
@@ -118,6 +139,23 @@ impl Schema {
         match &self.0 {
             Layout::Anonymous(_) => None,
             Layout::Named(columns) => columns[j].categories(),
+        }
+    }
+
+    /// Whether column `j` is one of [`dates`](Column::dates).
+    pub fn holds_dates(&self, j: usize) -> bool {
+        matches!(&self.0, Layout::Named(columns) if columns[j].holds_dates())
+    }
+
+    /// The same columns with dates as plain numbers, for the output of a step that changes their units.
+    #[must_use]
+    pub fn without_dates(&self) -> Self {
+        let plain = |own: &Column| if own.holds_dates() { Column::numeric(own.name()) } else { own.clone() };
+        match &self.0 {
+            Layout::Named(all) if all.iter().any(Column::holds_dates) => {
+                Self(Layout::Named(all.iter().map(plain).collect()))
+            }
+            _ => self.clone(),
         }
     }
 

@@ -164,7 +164,7 @@ fn attribute(declaration: &str) -> Result<(Column, Domain)> {
             )));
         }
     };
-    Ok((Column::numeric(name), domain))
+    Ok((if matches!(domain, Domain::Date(_)) { Column::dates(name) } else { Column::numeric(name) }, domain))
 }
 
 /// Takes a quoted value, or a bare one up to one of `ends`, and the spaces after it. A bare `?` is `None`.

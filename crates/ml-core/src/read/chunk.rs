@@ -5,6 +5,7 @@ use memchr::memchr_iter;
 
 use super::Limits;
 use super::dialect::{Cell, Dialect, Fault, fault};
+use super::short_decimal::short_decimal;
 use super::source::{malformed, utf8};
 use crate::text::counted;
 
@@ -97,7 +98,7 @@ impl Parser<'_> {
     /// Appends the row at `start`, and returns the position after it.
     #[inline]
     fn row<'t>(self, text: &'t [u8], start: usize, chunk: &mut Chunk<'t>) -> Result<usize, Fault> {
-        let (mut at, shortcut) = (start, !self.decimal_comma && self.gaps.is_empty());
+        let (mut at, shortcut) = (start, self.gaps.is_empty());
         for (j, &mode) in self.modes.iter().enumerate() {
             let plain = if shortcut && mode == Mode::Numbers { self.plain_number(text, at) } else { None };
             let (value, end) = match plain {
@@ -122,8 +123,17 @@ impl Parser<'_> {
     /// The common case, a number with nothing around it, parsed without first finding its end.
     #[inline(always)]
     fn plain_number(self, text: &[u8], at: usize) -> Option<(f64, usize)> {
-        let (value, length) = fast_float2::parse_partial::<f64, _>(&text[at..]).ok()?;
-        (!value.is_nan() && self.dialect.ends_cell(*text.get(at + length)?)).then_some((value, at + length))
+        let ended = |(value, length): (f64, usize)| {
+            self.dialect.ends_cell(*text.get(at + length)?).then_some((value, at + length))
+        };
+        if self.decimal_comma {
+            return short_decimal(&text[at..], b',')
+                .filter(|_| self.dialect.separator != b',')
+                .and_then(ended);
+        }
+        let any =
+            || fast_float2::parse_partial::<f64, _>(&text[at..]).ok().filter(|(value, _)| !value.is_nan());
+        short_decimal(&text[at..], b'.').and_then(ended).or_else(|| any().and_then(ended))
     }
 
     fn any_cell<'t>(

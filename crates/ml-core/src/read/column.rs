@@ -59,6 +59,7 @@ impl ColumnBuilder {
             Judge { rules, words: &words, values: &values, n_plain, notes: Vec::new(), date_order: None };
         let (column, meanings) = match judge.verdict()? {
             Verdict::Numbers(meanings) => (numeric, meanings),
+            Verdict::Dates(meanings) => (Column::dates(rules.name), meanings),
             Verdict::Categories if n_plain == 0 => categories::of(&words, rules, &mut judge.notes),
             Verdict::Categories | Verdict::Reread => return Ok(None),
         };
@@ -110,6 +111,7 @@ pub(super) struct Finished {
 enum Verdict {
     /// The value of each word.
     Numbers(Vec<f64>),
+    Dates(Vec<f64>),
     Categories,
     Reread,
 }
@@ -194,7 +196,8 @@ impl Judge<'_> {
         if let Some(k) = (0..words.len()).find(|&k| is_gap(k)) {
             self.notes.push(("gap", format!("column {name}: {} is read as a gap", rules.cited(&words[k]))));
         }
-        Ok(Verdict::Numbers((0..words.len()).map(|k| meaning(k).unwrap_or(f64::NAN)).collect()))
+        let meanings = (0..words.len()).map(|k| meaning(k).unwrap_or(f64::NAN)).collect();
+        Ok(if are_dates { Verdict::Dates(meanings) } else { Verdict::Numbers(meanings) })
     }
 
     /// The number of cells that each convention can read.

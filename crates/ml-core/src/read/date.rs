@@ -1,6 +1,7 @@
 //! Dates and times, as days since 1970-01-01.
 
 use super::number::Readings;
+use crate::calendar::days;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -74,16 +75,6 @@ fn year(field: &str) -> Option<i64> {
 fn month(field: &str) -> Option<i64> {
     let begins = |name: &&str| name.get(..field.len()).is_some_and(|start| start.eq_ignore_ascii_case(field));
     MONTHS.iter().position(begins).filter(|_| field.len() >= 3).map(|k| k as i64 + 1)
-}
-
-/// The days from 1970-01-01 to a date of the Gregorian calendar, if it exists.
-fn days(year: i64, month: i64, day: i64) -> Option<f64> {
-    let leap_days_through = |y: i64| y.div_euclid(4) - y.div_euclid(100) + y.div_euclid(400);
-    let february = 28 + leap_days_through(year) - leap_days_through(year - 1);
-    let lengths = [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let (length, earlier) = lengths.get(..usize::try_from(month).ok()?)?.split_last()?;
-    let to_year = 365 * (year - 1970) + leap_days_through(year - 1) - leap_days_through(1969);
-    (1..=*length).contains(&day).then(|| (to_year + earlier.iter().sum::<i64>() + day - 1) as f64)
 }
 
 /// The seconds after midnight UTC of `H:MM[:SS[.f]] [AM|PM] [Z|UTC|±HH[:MM]]`.

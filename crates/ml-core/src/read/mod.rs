@@ -32,6 +32,7 @@ mod limits;
 mod notes;
 mod number;
 mod sample;
+mod short_decimal;
 mod source;
 
 use std::collections::BTreeMap;

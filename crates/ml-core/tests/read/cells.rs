@@ -122,3 +122,18 @@ fn a_model_decides_the_kinds() {
         &[("zip,x\nA1,low\n", "line 2: column `x` must be numeric"), ("zip\nA1\n", "needs column `x`")],
     );
 }
+
+#[test]
+fn dates_are_written_as_dates_and_read_back_exactly() {
+    let days = [0.0, -1.0, 19782.25, 19782.0 + 1.5 / 86_400.0, 19723.123456789012, -719_162.0, 2_932_896.0];
+    let days = Vec::from_iter(days.into_iter().chain((0..3000).map(|k| f64::from(k * 37 - 50_000))));
+    let schema = ml_core::Schema::new(vec![ml_core::Column::dates("d")]).unwrap();
+    let x = ml_core::Features::from_columns(days.len(), [days.clone()]).unwrap();
+    let (table, mut csv, mut arff) = (x.with_schema(schema.clone()).unwrap().into(), Vec::new(), Vec::new());
+    ml_core::write::Csv::new().write(&table, &mut csv).unwrap();
+    ml_core::write::arff(&table, "r", &mut arff).unwrap();
+    assert!(csv.starts_with(b"d\n1970-01-01\n1969-12-31\n2024-02-29T06:00:00\n2024-02-29T00:00:01.5\n"));
+    for again in [read(csv), read(arff)] {
+        assert_eq!((again.schema(), &*again.features().column(0)), (&schema, &*days));
+    }
+}

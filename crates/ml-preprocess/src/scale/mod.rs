@@ -17,6 +17,7 @@ use crate::step::{overflow, schemas};
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScalerModel {
     schema: Schema,
+    output: Schema,
     shifts: Vec<f64>,
     scales: Vec<f64>,
     low: f64,
@@ -31,7 +32,14 @@ impl ScalerModel {
             None => (shift, if spread == 0.0 { 1.0 } else { spread }),
         };
         let (shifts, scales) = columns.into_iter().enumerate().map(of_column).unzip();
-        let model = Self { schema: schema.clone(), shifts, scales, low, width: high - low };
+        let model = Self {
+            schema: schema.clone(),
+            output: schema.without_dates(),
+            shifts,
+            scales,
+            low,
+            width: high - low,
+        };
         if model.is_sound() { Ok(model) } else { Err(overflow(who)) }
     }
 
@@ -54,11 +62,15 @@ impl ScalerModel {
     /// Scaled rows back in the original units.
     pub fn inverse_transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let Self { low, width, .. } = *self;
-        self.apply(x, |v, shift, scale| (v - low) / width * scale + shift)
+        self.apply(&self.output.align(x)?, &self.schema, |v, shift, scale| (v - low) / width * scale + shift)
     }
 
-    fn apply(&self, x: &Features, map: impl Fn(f64, f64, f64) -> f64 + Sync) -> Result<OwnedFeatures> {
-        let x = self.schema.align(x)?;
+    fn apply(
+        &self,
+        x: &Features,
+        output: &Schema,
+        map: impl Fn(f64, f64, f64) -> f64 + Sync,
+    ) -> Result<OwnedFeatures> {
         let numeric = |j: usize| self.schema.categories(j).is_none();
         let too_far = |i: usize, j: usize| {
             let message =
@@ -78,7 +90,7 @@ impl ScalerModel {
             let scaled = Features::from_owned_csr(offsets, columns, values, x.n_columns())?;
             return match scaled.find(f64::is_infinite) {
                 Some((i, j, _)) => Err(too_far(i, j)),
-                None => scaled.with_schema(self.schema.clone()),
+                None => scaled.with_schema(output.clone()),
             };
         }
         let columns = parallel::try_map(x.n_columns(), |j| {
@@ -88,16 +100,16 @@ impl ScalerModel {
             }
             column.iter().position(|v| v.is_infinite()).map_or(Ok(column.clone()), |i| Err(too_far(i, j)))
         })?;
-        Features::from_columns(x.n_rows(), columns)?.with_schema(self.schema.clone())
+        Features::from_columns(x.n_rows(), columns)?.with_schema(output.clone())
     }
 }
 
 impl Transform for ScalerModel {
-    schemas!(schema => schema);
+    schemas!(schema => output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let Self { low, width, .. } = *self;
-        self.apply(x, |v, shift, scale| (v - shift) / scale * width + low)
+        self.apply(&self.schema.align(x)?, &self.output, |v, shift, scale| (v - shift) / scale * width + low)
     }
 }
 
@@ -106,7 +118,7 @@ type Wire = (Schema, Vec<f64>, Vec<f64>, f64, f64);
 
 impl ScalerModel {
     fn from_wire((schema, shifts, scales, low, width): Wire) -> Result<Self> {
-        let model = Self { schema, shifts, scales, low, width };
+        let model = Self { output: schema.without_dates(), schema, shifts, scales, low, width };
         require(model.is_sound(), "the shifts and scales do not suit the columns")?;
         Ok(model)
     }

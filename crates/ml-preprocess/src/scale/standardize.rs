@@ -83,7 +83,7 @@ impl StandardizeModel {
 }
 
 impl Transform for StandardizeModel {
-    schemas!(scaler.schema => scaler.schema);
+    schemas!(scaler.schema => scaler.output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.scaler.transform(x)
