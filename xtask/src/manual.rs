@@ -11,6 +11,10 @@ macro_rules! pages {
 #[cfg(doctest)]
 pages! {
     readme: "README.md",
+    getting_started: "docs/getting-started.md",
+    choosing_a_model: "docs/choosing-a-model.md",
+    coming_from: "docs/coming-from.md",
+    own_learner: "docs/own-learner.md",
     decisions: "docs/decisions.md",
     evaluation: "docs/evaluation.md",
     preprocessing: "docs/preprocessing.md",
