@@ -26,6 +26,7 @@ pub mod generate;
 pub mod information;
 mod learn;
 pub mod linalg;
+mod macros;
 pub mod optimize;
 pub mod parallel;
 pub mod persist;

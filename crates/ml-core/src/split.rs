@@ -89,10 +89,9 @@ fn folds_of(order: &[usize], folds: usize, fold_at: impl Fn(usize) -> usize) -> 
 
 macro_rules! shuffle_setters {
     () => {
-        /// Shuffles with this seed (default 0).
-        #[must_use]
-        pub fn seed(self, seed: u64) -> Self {
-            Self { seed: Some(seed), ..self }
+        crate::setters! {
+            /// Shuffles with this seed (default 0).
+            seed: u64;
         }
 
         /// Keeps the rows in their order.

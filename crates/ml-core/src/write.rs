@@ -74,23 +74,14 @@ impl Csv {
         Self::default()
     }
 
-    /// The character between cells.
-    #[must_use]
-    pub fn separator(self, separator: char) -> Self {
-        Self { separator, ..self }
-    }
-
-    /// Whether to begin with the names; turn it off for every batch but the first.
-    #[must_use]
-    pub fn header(self, header: bool) -> Self {
-        Self { header, ..self }
-    }
-
-    /// Whether to write all text as it is. Otherwise text that a spreadsheet would run as a formula gets a `'` in
-    /// front: any that begins with `=`, `+`, `-`, `@`, a tab or a carriage return, and is no number or lone sign.
-    #[must_use]
-    pub fn raw(self, raw: bool) -> Self {
-        Self { raw, ..self }
+    crate::setters! {
+        /// The character between cells.
+        separator: char;
+        /// Whether to begin with the names; turn it off for every batch but the first.
+        header: bool;
+        /// Whether to write all text as it is. Otherwise text that a spreadsheet would run as a formula gets a `'` in
+        /// front: any that begins with `=`, `+`, `-`, `@`, a tab or a carriage return, and is no number or lone sign.
+        raw: bool;
     }
 
     /// Writes `table`, and returns the number of cells that were neutralised.

@@ -156,16 +156,11 @@ impl TimeSeriesSplit {
         Self { folds, gap: 0, max_train: usize::MAX }
     }
 
-    /// Leaves out this many rows before each test run (default 0).
-    #[must_use]
-    pub fn gap(self, gap: usize) -> Self {
-        Self { gap, ..self }
-    }
-
-    /// Trains on at most this many of the latest rows (default all).
-    #[must_use]
-    pub fn max_train(self, max_train: usize) -> Self {
-        Self { max_train, ..self }
+    ml_core::setters! {
+        /// Leaves out this many rows before each test run (default 0).
+        gap: usize;
+        /// Trains on at most this many of the latest rows (default all).
+        max_train: usize;
     }
 }
 
@@ -218,10 +213,9 @@ impl Bootstrap {
         Self { resamples, seed: 0 }
     }
 
-    /// Draws with this seed (default 0).
-    #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    ml_core::setters! {
+        /// Draws with this seed (default 0).
+        seed: u64;
     }
 }
 

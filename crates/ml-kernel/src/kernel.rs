@@ -138,32 +138,16 @@ impl KernelSettings {
 /// The setters of a type with a field `kernel: KernelSettings`.
 macro_rules! kernel_setters {
     () => {
-        /// The kernel. Default: [`Kernel::Rbf`](crate::Kernel::Rbf).
-        #[must_use]
-        pub fn kernel(mut self, kernel: $crate::Kernel) -> Self {
-            self.kernel.kernel = kernel;
-            self
-        }
-
-        /// The kernel's γ; larger is more local. Default: [`Gamma::Scale`](crate::Gamma::Scale).
-        #[must_use]
-        pub fn gamma(mut self, gamma: impl Into<$crate::Gamma>) -> Self {
-            self.kernel.gamma = gamma.into();
-            self
-        }
-
-        /// The degree of the polynomial kernel. Default: 3.
-        #[must_use]
-        pub fn degree(mut self, degree: usize) -> Self {
-            self.kernel.degree = degree;
-            self
-        }
-
-        /// The constant of the polynomial and sigmoid kernels. Default: 0.
-        #[must_use]
-        pub fn coef0(mut self, coef0: f64) -> Self {
-            self.kernel.coef0 = coef0;
-            self
+        ml_core::setters! {
+            in kernel;
+            /// The kernel. Default: [`Kernel::Rbf`](crate::Kernel::Rbf).
+            kernel: $crate::Kernel;
+            /// The kernel's γ; larger is more local. Default: [`Gamma::Scale`](crate::Gamma::Scale).
+            gamma: impl Into<$crate::Gamma>;
+            /// The degree of the polynomial kernel. Default: 3.
+            degree: usize;
+            /// The constant of the polynomial and sigmoid kernels. Default: 0.
+            coef0: f64;
         }
     };
 }

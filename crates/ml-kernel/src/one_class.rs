@@ -52,11 +52,10 @@ impl OneClassSvm {
         Self::default()
     }
 
-    /// At most this share ν of the training rows lie outside, and at least this share are support vectors.
-    /// Default: 0.5.
-    #[must_use]
-    pub fn nu(self, nu: f64) -> Self {
-        Self { nu, ..self }
+    ml_core::setters! {
+        /// At most this share ν of the training rows lie outside, and at least this share are support vectors.
+        /// Default: 0.5.
+        nu: f64;
     }
 
     kernel_setters!();

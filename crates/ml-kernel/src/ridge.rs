@@ -52,17 +52,12 @@ impl KernelRidge {
         Self::default()
     }
 
-    /// The strength of the penalty; 0 interpolates. Default: 1.
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// Whether to fit an unpenalised b. Without it, RBF predictions tend to 0 away from the data.
-    /// Default: false, as in scikit-learn.
-    #[must_use]
-    pub fn intercept(self, intercept: bool) -> Self {
-        Self { intercept, ..self }
+    ml_core::setters! {
+        /// The strength of the penalty; 0 interpolates. Default: 1.
+        alpha: f64;
+        /// Whether to fit an unpenalised b. Without it, RBF predictions tend to 0 away from the data.
+        /// Default: false, as in scikit-learn.
+        intercept: bool;
     }
 
     kernel_setters!();

@@ -65,10 +65,9 @@ impl Svc {
         Self::default()
     }
 
-    /// The cost of a unit of slack; larger fits the training rows more closely. Infinity is a hard margin. Default: 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
+    ml_core::setters! {
+        /// The cost of a unit of slack; larger fits the training rows more closely. Infinity is a hard margin. Default: 1.
+        c: f64;
     }
 
     /// Allows no slack. The fit fails if the margin would be under 10⁻⁶ of the rows' radius in feature space.
@@ -77,16 +76,11 @@ impl Svc {
         self.c(f64::INFINITY)
     }
 
-    /// A factor on `c` for each class. Default: none.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Whether a tied vote goes to the class with the highest decision score. Default: false, as in LIBSVM.
-    #[must_use]
-    pub fn break_ties(self, break_ties: bool) -> Self {
-        Self { break_ties, ..self }
+    ml_core::setters! {
+        /// A factor on `c` for each class. Default: none.
+        class_weight: ClassWeight;
+        /// Whether a tied vote goes to the class with the highest decision score. Default: false, as in LIBSVM.
+        break_ties: bool;
     }
 
     kernel_setters!();

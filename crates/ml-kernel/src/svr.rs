@@ -54,16 +54,11 @@ impl Svr {
         Self::default()
     }
 
-    /// The cost of a unit of error outside the tube; larger fits the training rows more closely. Default: 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// The tube's half-width ε, in the units of the target. Default: 0.1.
-    #[must_use]
-    pub fn epsilon(self, epsilon: f64) -> Self {
-        Self { epsilon, ..self }
+    ml_core::setters! {
+        /// The cost of a unit of error outside the tube; larger fits the training rows more closely. Default: 1.
+        c: f64;
+        /// The tube's half-width ε, in the units of the target. Default: 0.1.
+        epsilon: f64;
     }
 
     kernel_setters!();

@@ -146,25 +146,10 @@ pub(crate) use coefficient_getters;
 /// The setter of settings with a field `intercept`.
 macro_rules! intercept_setter {
     () => {
-        /// Whether to fit an intercept (default true). It is never penalised.
-        #[must_use]
-        pub fn intercept(mut self, intercept: bool) -> Self {
-            self.intercept = intercept;
-            self
+        ml_core::setters! {
+            /// Whether to fit an intercept (default true). It is never penalised.
+            intercept: bool;
         }
     };
 }
 pub(crate) use intercept_setter;
-
-/// Chained setters, each named after its field.
-macro_rules! setters {
-    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.$field = $field.into();
-            self
-        }
-    )*};
-}
-pub(crate) use setters;

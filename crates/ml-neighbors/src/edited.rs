@@ -56,16 +56,11 @@ impl EditedNeighbors {
         Self::default()
     }
 
-    /// The number of neighbours that judge a row. Default: 3.
-    #[must_use]
-    pub fn k(self, k: usize) -> Self {
-        Self { k, ..self }
-    }
-
-    /// What they must say for it to stay. Default: a majority.
-    #[must_use]
-    pub fn agreement(self, agreement: Agreement) -> Self {
-        Self { agreement, ..self }
+    ml_core::setters! {
+        /// The number of neighbours that judge a row. Default: 3.
+        k: usize;
+        /// What they must say for it to stay. Default: a majority.
+        agreement: Agreement;
     }
 
     search_setters!();

@@ -46,16 +46,11 @@ impl Knn {
         Self::default()
     }
 
-    /// The number of neighbours; more is smoother. Default: 5.
-    #[must_use]
-    pub fn k(self, k: usize) -> Self {
-        Self { k, ..self }
-    }
-
-    /// How much each neighbour counts. Default: all the same.
-    #[must_use]
-    pub fn weighting(self, weighting: Weighting) -> Self {
-        Self { weighting, ..self }
+    ml_core::setters! {
+        /// The number of neighbours; more is smoother. Default: 5.
+        k: usize;
+        /// How much each neighbour counts. Default: all the same.
+        weighting: Weighting;
     }
 
     search_setters!();

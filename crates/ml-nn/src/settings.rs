@@ -73,67 +73,57 @@ impl Default for Mlp {
     }
 }
 
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(self, $name: $type) -> Self {
-            Self { $name: $name.into(), ..self }
-        }
-    )*};
-}
-
 impl Mlp {
     /// The default settings.
     pub fn new() -> Self {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The units in each hidden layer (default one layer of 100). With none the model is linear.
-        hidden: impl Into<Vec<usize>>,
+        hidden: impl Into<Vec<usize>>;
         /// The hidden units' activation (default ReLU).
-        activation: Activation,
+        activation: Activation;
         /// The loss (default automatic).
-        loss: Loss,
+        loss: Loss;
         /// The first weights (default Glorot).
-        init: Init,
+        init: Init;
         /// The number type (default `f32`).
-        precision: Precision,
+        precision: Precision;
         /// The update rule (default Adam).
-        optimizer: Optimizer,
+        optimizer: Optimizer;
         /// The rate η (default 0.001 for Adam, and 0.01 otherwise).
-        learning_rate: impl Into<Option<f64>>,
+        learning_rate: impl Into<Option<f64>>;
         /// How the rate falls (default not at all).
-        schedule: Schedule,
+        schedule: Schedule;
         /// The μ of momentum and Nesterov (default 0.9).
-        momentum: f64,
+        momentum: f64;
         /// Adam's decay of the mean gradient (default 0.9).
-        beta1: f64,
+        beta1: f64;
         /// Adam's decay of the mean squared gradient (default 0.999).
-        beta2: f64,
+        beta2: f64;
         /// The most passes over the data (default 200).
-        epochs: usize,
+        epochs: usize;
         /// The rows behind one step (default automatic).
-        batch: impl Into<Batch>,
+        batch: impl Into<Batch>;
         /// Whether each epoch takes the rows in a new random order (default true).
-        shuffle: bool,
+        shuffle: bool;
         /// The strength of the L2 penalty (default 0.0001).
-        alpha: f64,
+        alpha: f64;
         /// The strength of the L1 penalty (default 0). Weights come to hover near 0, not to rest on it.
-        l1: f64,
+        l1: f64;
         /// The chance that a hidden unit is left out for a training row (default 0). The others are scaled up to match.
-        dropout: f64,
+        dropout: f64;
         /// Whether to stop `patience` epochs after the least validation loss, and keep the weights that had it (default
         /// false). It uses the [`Context`]'s validation rows, and holds some out if there are none.
-        early_stopping: bool,
+        early_stopping: bool;
         /// The share of rows that early stopping holds out (default 0.1).
-        validation_fraction: f64,
+        validation_fraction: f64;
         /// The epochs in a row without improvement that end training (default 10).
-        patience: usize,
+        patience: usize;
         /// Without early stopping, the least fall of the training loss below its best that counts as an improvement
         /// (default 0.0001). With 0 every epoch is run.
-        tol: f64,
+        tol: f64;
     }
 
     /// Trains `model` for `epochs` more, with seed 0. See [`resume_with`](Self::resume_with).

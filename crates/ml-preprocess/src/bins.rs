@@ -69,10 +69,9 @@ impl Bins {
         Self { equal_width: false, ..Self::equal_width(bins) }
     }
 
-    /// Sets what replaces a value (default: a category).
-    #[must_use]
-    pub fn output(self, output: BinOutput) -> Self {
-        Self { output, ..self }
+    ml_core::setters! {
+        /// Sets what replaces a value (default: a category).
+        output: BinOutput;
     }
 
     fn cut(&self, tally: &Tally, observation: f64) -> Cut {

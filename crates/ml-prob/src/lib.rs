@@ -20,18 +20,6 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
-/// Chained setters for settings.
-macro_rules! setters {
-    ($($(#[$doc:meta])+ $field:ident: $type:ty),* $(,)?) => {$(
-        $(#[$doc])+
-        #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.$field = $field;
-            self
-        }
-    )*};
-}
-
 /// Getters for `Copy` fields.
 macro_rules! getters {
     ($($(#[$doc:meta])+ $field:ident: $type:ty),* $(,)?) => {$(

@@ -72,19 +72,6 @@ impl Default for DecisionTree {
     }
 }
 
-/// Chained setters, each for the field of its name.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(self, $name: $type) -> Self {
-            Self { $name: $name.into(), ..self }
-        }
-    )*};
-}
-
 impl DecisionTree {
     /// A tree that grows until its leaves are pure.
     pub fn new() -> Self {
@@ -96,7 +83,7 @@ impl DecisionTree {
         Self::new().max_depth(1)
     }
 
-    setters! {
+    ml_core::setters! {
         /// The impurity (default: Gini for classes, squared error for real targets).
         criterion: impl Into<Option<Criterion>>;
         /// How categorical columns are split (default: in two).

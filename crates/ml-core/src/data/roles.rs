@@ -31,10 +31,9 @@ impl Roles {
         Self { target: Some(column.to_owned()), ..self }
     }
 
-    /// Whether the target holds classes ([`Task::Classify`]) or values ([`Task::Regress`]).
-    #[must_use]
-    pub fn task(self, task: Task) -> Self {
-        Self { task: Some(task), ..self }
+    crate::setters! {
+        /// Whether the target holds classes ([`Task::Classify`]) or values ([`Task::Regress`]).
+        task: Task;
     }
 
     /// The column of row weights.

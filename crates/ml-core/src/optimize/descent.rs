@@ -70,18 +70,12 @@ pub(super) struct Stopping {
 
 macro_rules! stopping_setters {
     ($max_iter:literal) => {
-        /// Converged when no component of the gradient exceeds this (default 1e-8).
-        #[must_use]
-        pub fn tol(mut self, tol: f64) -> Self {
-            self.stopping.tol = tol;
-            self
-        }
-
-        #[doc = concat!("The most steps (default ", $max_iter, ").")]
-        #[must_use]
-        pub fn max_iter(mut self, max_iter: usize) -> Self {
-            self.stopping.max_iter = max_iter;
-            self
+        crate::setters! {
+            in stopping;
+            /// Converged when no component of the gradient exceeds this (default 1e-8).
+            tol: f64;
+            #[doc = concat!("The most steps (default ", $max_iter, ").")]
+            max_iter: usize;
         }
     };
 }

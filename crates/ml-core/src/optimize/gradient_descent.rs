@@ -55,16 +55,11 @@ impl GradientDescent {
 
     stopping_setters!(10_000);
 
-    /// A fixed rate, or `None` for a line search (the default). One so high that the values overflow is an error.
-    #[must_use]
-    pub fn learning_rate(self, learning_rate: impl Into<Option<f64>>) -> Self {
-        Self { learning_rate: learning_rate.into(), ..self }
-    }
-
-    /// The share of the last direction that is kept, in [0, 1) (default 0).
-    #[must_use]
-    pub fn momentum(self, momentum: f64) -> Self {
-        Self { momentum, ..self }
+    crate::setters! {
+        /// A fixed rate, or `None` for a line search (the default). One so high that the values overflow is an error.
+        learning_rate: impl Into<Option<f64>>;
+        /// The share of the last direction that is kept, in [0, 1) (default 0).
+        momentum: f64;
     }
 
     /// Minimises `objective` from `start`.

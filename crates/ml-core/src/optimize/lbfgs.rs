@@ -27,10 +27,9 @@ impl Lbfgs {
 
     stopping_setters!(1000);
 
-    /// The number of steps remembered (default 10).
-    #[must_use]
-    pub fn memory(self, memory: usize) -> Self {
-        Self { memory, ..self }
+    crate::setters! {
+        /// The number of steps remembered (default 10).
+        memory: usize;
     }
 
     /// Minimises `objective` from `start`.

@@ -105,46 +105,21 @@ impl Sgd {
         Self::default()
     }
 
-    /// The most passes over the terms (default 100).
-    #[must_use]
-    pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
-    }
-
-    /// Converged when no component of the whole gradient exceeds this (default 1e-8).
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The terms per update (default 32).
-    #[must_use]
-    pub fn batch(self, batch: usize) -> Self {
-        Self { batch, ..self }
-    }
-
-    /// The rate of the first update (default 0.1).
-    #[must_use]
-    pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
-    }
-
-    /// How the rate falls (default `InverseTime(0.001)`).
-    #[must_use]
-    pub fn schedule(self, schedule: Schedule) -> Self {
-        Self { schedule, ..self }
-    }
-
-    /// The share of the last direction that is kept, in [0, 1) (default 0).
-    #[must_use]
-    pub fn momentum(self, momentum: f64) -> Self {
-        Self { momentum, ..self }
-    }
-
-    /// Goes on with the schedule where an earlier run of this many updates left it (default 0).
-    #[must_use]
-    pub fn earlier_updates(self, earlier_updates: usize) -> Self {
-        Self { earlier_updates, ..self }
+    crate::setters! {
+        /// The most passes over the terms (default 100).
+        epochs: usize;
+        /// Converged when no component of the whole gradient exceeds this (default 1e-8).
+        tol: f64;
+        /// The terms per update (default 32).
+        batch: usize;
+        /// The rate of the first update (default 0.1).
+        learning_rate: f64;
+        /// How the rate falls (default `InverseTime(0.001)`).
+        schedule: Schedule;
+        /// The share of the last direction that is kept, in [0, 1) (default 0).
+        momentum: f64;
+        /// Goes on with the schedule where an earlier run of this many updates left it (default 0).
+        earlier_updates: usize;
     }
 
     /// Minimises the mean of `terms` from `start`, shuffling with seed 0.

@@ -89,7 +89,7 @@ impl GradientBoosting {
         Self::default()
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The loss (default: log loss for classes, squared error for real targets).
         loss: impl Into<Option<Loss>>;
         /// The level of the quantile loss, or the share of residuals that the Huber loss squares (default 0.9).

@@ -52,7 +52,7 @@ impl<L: Fit<Model: Predict>> Bagging<L> {
         }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of models (default 50).
         members: usize;
         /// The size of a sample as a share of the data (default 1).

@@ -60,7 +60,7 @@ impl<L: Fit<Model: Predict>> Filtering<L> {
         Self { learner, rows, depth: 1, max_rows: 10_000_000 }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The levels of committees within committees, from 1 to 8 (default 1). There are 3 to this power models.
         depth: usize;
         /// The most rows to read (default ten million), which ends the search of an endless stream for a rare error.

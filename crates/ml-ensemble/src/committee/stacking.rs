@@ -39,7 +39,7 @@ impl<L: Fit<Model: Predict>, C: Fit<Model: Predict>> Stacking<L, C> {
         Self { learners: learners.into_iter().collect(), combiner, folds: 5 }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of shuffled folds, stratified for classes (default 5).
         folds: usize;
     }

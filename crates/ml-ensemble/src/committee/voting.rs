@@ -59,7 +59,7 @@ impl<L: Fit<Model: Predict>> Voting<L> {
         Self { weights: Some(weights.into()), ..self }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The rule (default soft).
         vote: Vote;
         /// The folds of the Bayesian rule (default 5).

@@ -61,7 +61,7 @@ impl RandomForest {
         Self { tree: DecisionTree::new().random_splits(true), bootstrap: false, ..Self::default() }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of trees (default 100).
         trees: usize;
         /// How many columns each node draws (default: the square root of their number for classes, and all for

@@ -63,16 +63,11 @@ impl<L> Calibrated<L> {
         Self::new(learner).method(Calibration::Isotonic)
     }
 
-    /// Sets the shape of the map.
-    #[must_use]
-    pub fn method(self, method: Calibration) -> Self {
-        Self { method, ..self }
-    }
-
-    /// Sets the number of stratified folds (default 5).
-    #[must_use]
-    pub fn folds(self, folds: usize) -> Self {
-        Self { folds, ..self }
+    ml_core::setters! {
+        /// Sets the shape of the map.
+        method: Calibration;
+        /// Sets the number of stratified folds (default 5).
+        folds: usize;
     }
 }
 

@@ -36,10 +36,9 @@ impl<L> MinimumRisk<L> {
         Self { inner: learner, costs: None, named: Vec::new() }
     }
 
-    /// Sets every cost: a row for each true class and a column for each predicted class, both in sorted order.
-    #[must_use]
-    pub fn costs(self, costs: Matrix) -> Self {
-        Self { costs: Some(costs), ..self }
+    ml_core::setters! {
+        /// Sets every cost: a row for each true class and a column for each predicted class, both in sorted order.
+        costs: Matrix;
     }
 
     /// Sets the cost of answering `predicted` when the class is `truth`. A gain is a negative cost.

@@ -113,10 +113,9 @@ impl<L> Thresholded<L> {
         Self { positive: Some(class.into()), ..self }
     }
 
-    /// Sets the number of stratified folds (default 5).
-    #[must_use]
-    pub fn folds(self, folds: usize) -> Self {
-        Self { folds, ..self }
+    ml_core::setters! {
+        /// Sets the number of stratified folds (default 5).
+        folds: usize;
     }
 }
 

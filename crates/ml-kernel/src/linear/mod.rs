@@ -80,47 +80,22 @@ impl LinearSvc {
         Self::default()
     }
 
-    /// The cost of the loss; larger fits the training rows more closely. Default: 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// The loss. Default: the hinge, or with the L1 penalty the squared hinge.
-    #[must_use]
-    pub fn loss(self, loss: Loss) -> Self {
-        Self { loss: Some(loss), ..self }
-    }
-
-    /// The penalty. Default: L2.
-    #[must_use]
-    pub fn penalty(self, penalty: Penalty) -> Self {
-        Self { penalty, ..self }
-    }
-
-    /// A factor on `c` for each class. Default: none.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Whether to fit b. Default: true.
-    #[must_use]
-    pub fn intercept(self, intercept: bool) -> Self {
-        Self { intercept, ..self }
-    }
-
-    /// The largest violation of the KKT conditions at which the fit has converged: in units of the margin, or with
-    /// the L1 penalty as a weight's slope over the root of its curvature. Default: 10⁻³.
-    #[must_use]
-    pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
-    }
-
-    /// The most work for one machine, in passes over all the data. Default: 1,000.
-    #[must_use]
-    pub fn max_iter(self, max_iter: usize) -> Self {
-        Self { max_iter, ..self }
+    ml_core::setters! {
+        /// The cost of the loss; larger fits the training rows more closely. Default: 1.
+        c: f64;
+        /// The loss. Default: the hinge, or with the L1 penalty the squared hinge.
+        loss: Loss;
+        /// The penalty. Default: L2.
+        penalty: Penalty;
+        /// A factor on `c` for each class. Default: none.
+        class_weight: ClassWeight;
+        /// Whether to fit b. Default: true.
+        intercept: bool;
+        /// The largest violation of the KKT conditions at which the fit has converged: in units of the margin, or with
+        /// the L1 penalty as a weight's slope over the root of its curvature. Default: 10⁻³.
+        tol: f64;
+        /// The most work for one machine, in passes over all the data. Default: 1,000.
+        max_iter: usize;
     }
 
     fn checked_loss(&self) -> Result<Loss> {

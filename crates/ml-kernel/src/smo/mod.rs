@@ -56,33 +56,17 @@ impl SolverSettings {
 /// The setters of a type with a field `solver: SolverSettings`.
 macro_rules! solver_setters {
     () => {
-        /// The largest violation of the KKT conditions at which the fit has converged. Default: 10⁻³.
-        #[must_use]
-        pub fn tol(mut self, tol: f64) -> Self {
-            self.solver.tol = tol;
-            self
-        }
-
-        /// The most pair steps for one machine. Default: 1,000 per row, and at least 20 million.
-        #[must_use]
-        pub fn max_iter(mut self, max_iter: usize) -> Self {
-            self.solver.max_iter = Some(max_iter);
-            self
-        }
-
-        /// The most memory that remembered kernel rows may take. It changes the time, never the model.
-        /// Default: 200 MiB.
-        #[must_use]
-        pub fn cache_bytes(mut self, cache_bytes: usize) -> Self {
-            self.solver.cache_bytes = cache_bytes;
-            self
-        }
-
-        /// Whether rows that seem settled are set aside until the final test of optimality. Default: true.
-        #[must_use]
-        pub fn shrinking(mut self, shrinking: bool) -> Self {
-            self.solver.shrinking = shrinking;
-            self
+        ml_core::setters! {
+            in solver;
+            /// The largest violation of the KKT conditions at which the fit has converged. Default: 10⁻³.
+            tol: f64;
+            /// The most pair steps for one machine. Default: 1,000 per row, and at least 20 million.
+            max_iter: usize;
+            /// The most memory that remembered kernel rows may take. It changes the time, never the model.
+            /// Default: 200 MiB.
+            cache_bytes: usize;
+            /// Whether rows that seem settled are set aside until the final test of optimality. Default: true.
+            shrinking: bool;
         }
     };
 }

@@ -9,7 +9,7 @@ use ml_core::{
 use serde::{Deserialize, Serialize};
 
 use super::{check_size, grid, usable_width};
-use crate::linear_map::{finite_moments, overflow, setters};
+use crate::linear_map::{finite_moments, overflow};
 
 const KIND: &str = "bumps";
 
@@ -48,11 +48,11 @@ macro_rules! column_basis {
                 Self::default()
             }
 
-            setters! {
+            ml_core::setters! {
                 /// The number of centres, evenly spaced over each column's range (default 10).
-                count: usize,
+                count: usize;
                 /// The width s, or `None` for the mean spacing of the centres (the default).
-                width: impl Into<Option<f64>>,
+                width: impl Into<Option<f64>>;
             }
 
             /// Centres of your own, the same for every column.

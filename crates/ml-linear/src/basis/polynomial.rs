@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::check_size;
 use crate::least_squares::double::Double;
-use crate::linear_map::setters;
 
 const NAME: &str = "poly";
 const MAX_DEGREE: usize = 100;
@@ -61,11 +60,11 @@ impl Polynomial {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The highest degree, from 1 to 100 (default 2).
-        degree: usize,
+        degree: usize;
         /// Which products of different columns to make (default all).
-        interactions: Interactions,
+        interactions: Interactions;
     }
 
     /// The number of monomials in `d` columns, counted without making them.

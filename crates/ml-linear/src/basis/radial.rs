@@ -10,7 +10,7 @@ use ml_prob::KMeans;
 use serde::{Deserialize, Serialize};
 
 use super::{check_size, grid, usable_width};
-use crate::linear_map::{finite_moments, overflow, setters};
+use crate::linear_map::{finite_moments, overflow};
 
 const NAME: &str = "rbf";
 const REMEDY: &str = "use fewer centres";
@@ -55,11 +55,11 @@ impl RadialBasis {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// Where the centres go (default 20 by k-means).
-        centres: Centres,
+        centres: Centres;
         /// The width s, or `None` (the default) for the mean distance from a centre to the nearest other one.
-        width: impl Into<Option<f64>>,
+        width: impl Into<Option<f64>>;
     }
 
     fn place(&self, data: &Dataset, context: &Context) -> Result<Matrix> {

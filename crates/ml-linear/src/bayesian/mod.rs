@@ -6,7 +6,7 @@ mod model;
 use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task, validate};
 
 use crate::least_squares::{Problem, Spectrum};
-use crate::linear_map::{intercept_setter, setters};
+use crate::linear_map::intercept_setter;
 pub use model::BayesianLinearModel;
 
 const NAME: &str = "bayesian-linear";
@@ -44,11 +44,11 @@ impl BayesianLinear {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// λ, the inverse variance of each coefficient under the prior, or `None` to choose it (the default).
-        prior_precision: impl Into<Option<f64>>,
+        prior_precision: impl Into<Option<f64>>;
         /// τ, the inverse variance of the noise, or `None` to choose it (the default).
-        noise_precision: impl Into<Option<f64>>,
+        noise_precision: impl Into<Option<f64>>;
     }
 
     intercept_setter!();

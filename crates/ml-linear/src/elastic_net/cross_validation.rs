@@ -5,7 +5,6 @@ use ml_core::split::{KFold, Splitter};
 use ml_core::{Capabilities, Context, Dataset, Fit, Result, parallel, validate};
 
 use super::{ElasticNet, ElasticNetModel};
-use crate::linear_map::setters;
 
 /// A lasso or elastic net with the alpha of least cross-validated squared error, the largest on a tie.
 ///
@@ -33,11 +32,11 @@ impl ElasticNetCv {
         Self { net, folds: 5, n_alphas: 100, alphas: None }
     }
 
-    setters! {
+    ml_core::setters! {
         /// The number of folds (default 5).
-        folds: usize,
+        folds: usize;
         /// The number of candidates, spaced as in [`ElasticNet::alphas`] (default 100).
-        n_alphas: usize,
+        n_alphas: usize;
     }
 
     /// Candidates of your own.

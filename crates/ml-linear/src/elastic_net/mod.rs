@@ -9,7 +9,7 @@ mod problem;
 use ml_core::{Capabilities, Context, Dataset, Fit, FitReport, Matrix, Result, Task, validate};
 
 use crate::PenalizedModel;
-use crate::linear_map::{LinearMap, intercept_setter, setters};
+use crate::linear_map::{LinearMap, intercept_setter};
 pub use cross_validation::ElasticNetCv;
 use problem::Standard;
 
@@ -51,15 +51,15 @@ impl ElasticNet {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The strength of the penalty, above 0 (default 1).
-        alpha: f64,
+        alpha: f64;
         /// The share of the penalty that is L1, from 0 to 1 (default 0.5).
-        l1_ratio: f64,
+        l1_ratio: f64;
         /// Converged when the duality gap is at most this times the variance of the target (default 1e-10).
-        tol: f64,
+        tol: f64;
         /// The most passes of coordinate descent over the working set (default 10,000).
-        max_iter: usize,
+        max_iter: usize;
     }
 
     intercept_setter!();

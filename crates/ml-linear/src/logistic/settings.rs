@@ -4,7 +4,7 @@ use ml_core::optimize::Schedule;
 use ml_core::{Capabilities, ClassWeight, Context, Dataset, Error, Fit, Result, Task, validate};
 
 use super::{LogisticRegressionModel, NAME};
-use crate::linear_map::{intercept_setter, setters};
+use crate::linear_map::intercept_setter;
 
 /// The penalty on the coefficients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,31 +105,31 @@ impl LogisticRegression {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The weight C of the data against the penalty (default 1); smaller shrinks more.
-        c: f64,
+        c: f64;
         /// The penalty (default L2).
-        penalty: Penalty,
+        penalty: Penalty;
         /// The share of the elastic net that is L1, from 0 to 1 (default 0.5).
-        l1_ratio: f64,
+        l1_ratio: f64;
         /// The loss (default the log loss).
-        loss: Loss,
+        loss: Loss;
         /// Factors on the weights of each class's rows (default 1).
-        class_weight: ClassWeight,
+        class_weight: ClassWeight;
         /// The solver (default automatic).
-        solver: Solver,
+        solver: Solver;
         /// Converged when no component of the gradient of the mean objective, on standardised columns, exceeds this
         /// (default 1e-8).
-        tol: f64,
+        tol: f64;
         /// The most iterations; `None` (the default) is 5,000, or 100 epochs of SGD.
-        max_iter: impl Into<Option<usize>>,
+        max_iter: impl Into<Option<usize>>;
         /// The rate of gradient descent and SGD on standardised columns; `None` (the default) is a line search for the
         /// former and 1 for the latter.
-        learning_rate: impl Into<Option<f64>>,
+        learning_rate: impl Into<Option<f64>>;
         /// How SGD's rate falls (default `InverseTime(0.005)`).
-        schedule: Schedule,
+        schedule: Schedule;
         /// The rows per update of SGD (default 32).
-        batch: usize,
+        batch: usize;
     }
 
     intercept_setter!();

@@ -9,7 +9,7 @@ use ml_core::{
     Persist, Predict, Prediction, Result, Schema, Task, validate,
 };
 
-use crate::linear_map::{intercept_setter, setters};
+use crate::linear_map::intercept_setter;
 pub use hyperplane::Hyperplane;
 
 const NAME: &str = "perceptron";
@@ -66,13 +66,13 @@ impl Perceptron {
         Self::new().keep(Keep::Ratchet)
     }
 
-    setters! {
+    ml_core::setters! {
         /// Which weights become the model.
-        keep: Keep,
+        keep: Keep;
         /// The most passes over the rows (default 100).
-        epochs: usize,
+        epochs: usize;
         /// Whether each epoch takes the rows in a new random order (default true).
-        shuffle: bool,
+        shuffle: bool;
     }
 
     intercept_setter!();

@@ -29,9 +29,9 @@ impl RidgeCv {
         Self { ridge, alphas: (-16..=24).map(|k| 10f64.powf(f64::from(k) / 4.0)).collect() }
     }
 
-    crate::linear_map::setters! {
+    ml_core::setters! {
         /// The candidates, all above 0 (default 10⁻⁴ to 10⁶, four to a decade).
-        alphas: impl Into<Vec<f64>>,
+        alphas: impl Into<Vec<f64>>;
     }
 
     /// Each candidate alpha with its leave-one-out mean squared error, averaged over the outputs.

@@ -47,10 +47,9 @@ impl Ridge {
         Self::default()
     }
 
-    /// The strength of the penalty, 0 or more (default 1).
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
+    ml_core::setters! {
+        /// The strength of the penalty, 0 or more (default 1).
+        alpha: f64;
     }
 
     intercept_setter!();

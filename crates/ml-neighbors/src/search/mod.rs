@@ -89,16 +89,11 @@ impl Search {
         Self::default()
     }
 
-    /// The distance. Default: Euclidean.
-    #[must_use]
-    pub fn distance(self, distance: Distance) -> Self {
-        Self { distance, ..self }
-    }
-
-    /// How neighbours are found. Default: chosen automatically.
-    #[must_use]
-    pub fn method(self, method: Method) -> Self {
-        Self { method, ..self }
+    ml_core::setters! {
+        /// The distance. Default: Euclidean.
+        distance: Distance;
+        /// How neighbours are found. Default: chosen automatically.
+        method: Method;
     }
 
     /// An index over a copy of the rows of `x`.

@@ -41,28 +41,15 @@ impl OneHot {
         Self::default()
     }
 
-    /// Pools the categories whose total weight is below this (default 0).
-    #[must_use]
-    pub fn min_count(self, min_count: usize) -> Self {
-        Self { min_count, ..self }
-    }
-
-    /// Pools the rarest categories, the later on a tie, so that a column becomes at most this many, the pool included.
-    #[must_use]
-    pub fn max_categories(self, max_categories: impl Into<Option<usize>>) -> Self {
-        Self { max_categories: max_categories.into(), ..self }
-    }
-
-    /// Leaves out each column's first category, so that the indicators and an intercept are not collinear.
-    #[must_use]
-    pub fn drop_first(self, drop_first: bool) -> Self {
-        Self { drop_first, ..self }
-    }
-
-    /// Writes sparse features, whose size does not grow with the number of categories (default false).
-    #[must_use]
-    pub fn sparse(self, sparse: bool) -> Self {
-        Self { sparse, ..self }
+    ml_core::setters! {
+        /// Pools the categories whose total weight is below this (default 0).
+        min_count: usize;
+        /// Pools the rarest categories, the later on a tie, so that a column becomes at most this many, the pool included.
+        max_categories: impl Into<Option<usize>>;
+        /// Leaves out each column's first category, so that the indicators and an intercept are not collinear.
+        drop_first: bool;
+        /// Writes sparse features, whose size does not grow with the number of categories (default false).
+        sparse: bool;
     }
 
     fn encoding(&self, weights: &[f64]) -> Encoding {

@@ -42,16 +42,11 @@ impl<R, C> LearnedImpute<R, C> {
         Self { regressor, classifier, all_columns: false, indicators: false }
     }
 
-    /// Fits a model for every column, and not only for those with a gap in the training rows (default false).
-    #[must_use]
-    pub fn all_columns(self, all_columns: bool) -> Self {
-        Self { all_columns, ..self }
-    }
-
-    /// As [`Impute::indicators`].
-    #[must_use]
-    pub fn indicators(self, indicators: bool) -> Self {
-        Self { indicators, ..self }
+    ml_core::setters! {
+        /// Fits a model for every column, and not only for those with a gap in the training rows (default false).
+        all_columns: bool;
+        /// As [`Impute::indicators`].
+        indicators: bool;
     }
 }
 

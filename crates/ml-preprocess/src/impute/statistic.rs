@@ -73,10 +73,9 @@ impl Impute {
         Self { category: Some(name.into()), ..self }
     }
 
-    /// Appends a 0/1 column, `name_missing`, for each column that has a gap in the training rows (default false).
-    #[must_use]
-    pub fn indicators(self, indicators: bool) -> Self {
-        Self { indicators, ..self }
+    ml_core::setters! {
+        /// Appends a 0/1 column, `name_missing`, for each column that has a gap in the training rows (default false).
+        indicators: bool;
     }
 }
 

@@ -57,10 +57,9 @@ impl Pca {
         Self { keep: Keep::Variance(share), ..self }
     }
 
-    /// Scales each output to variance 1 (default false). A component without variance becomes 0.
-    #[must_use]
-    pub fn whiten(self, whiten: bool) -> Self {
-        Self { whiten, ..self }
+    ml_core::setters! {
+        /// Scales each output to variance 1 (default false). A component without variance becomes 0.
+        whiten: bool;
     }
 
     /// How many of the falling singular `values` to keep.

@@ -46,10 +46,9 @@ impl SelectByInformation {
         Self { keep: Keep::Above(threshold), bins: 10 }
     }
 
-    /// Sets the number of bins for numeric columns (default 10).
-    #[must_use]
-    pub fn bins(self, bins: usize) -> Self {
-        Self { bins, ..self }
+    ml_core::setters! {
+        /// Sets the number of bins for numeric columns (default 10).
+        bins: usize;
     }
 }
 

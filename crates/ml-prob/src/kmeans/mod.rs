@@ -51,18 +51,18 @@ impl KMeans {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The number of clusters (default 8).
-        clusters: usize,
+        clusters: usize;
         /// The number of independent starts, of which the one with the least inertia is kept (default 4).
-        restarts: usize,
+        restarts: usize;
         /// The most iterations of each start (default 300).
-        max_iter: usize,
+        max_iter: usize;
         /// Stops when the squared moves of the centres sum to at most this times the mean variance of the columns
         /// (default 1e-4). At 0, stops when no row changes cluster.
-        tol: f64,
+        tol: f64;
         /// How the first centres are chosen (default k-means++).
-        start: Start,
+        start: Start;
     }
 }
 

@@ -6,31 +6,24 @@
 /// The settings that both learners keep in their `schedule`.
 macro_rules! schedule_setters {
     () => {
-        schedule_setters! {
+        ml_core::setters! {
+            in schedule;
             /// The number of components (default 2).
-            components: usize,
+            components: usize;
             /// The most iterations of each start (default 500).
-            max_iter: usize,
+            max_iter: usize;
             /// Stops when an iteration raises the log likelihood per unit of weight by less than this (default 1e-6).
             /// At 0, runs every iteration.
-            tol: f64,
+            tol: f64;
             /// The number of independent starts, of which the most likely is kept, and the first of equals (default 1).
-            restarts: usize,
+            restarts: usize;
             /// How each start divides the rows (default k-means++ followed by k-means). With
             /// [`Start::Random`], each row goes to the nearest of some random rows.
-            start: Start,
+            start: Start;
             /// The least variance of a component, as a share of the variance of all the data (default 1e-9).
-            variance_floor: f64,
+            variance_floor: f64;
         }
     };
-    ($($(#[$doc:meta])+ $field:ident: $type:ty,)+) => {$(
-        $(#[$doc])+
-        #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.schedule.$field = $field;
-            self
-        }
-    )+};
 }
 
 mod em;

@@ -9,27 +9,31 @@ use super::{ColumnModel, NAME, NaiveBayesModel};
 
 macro_rules! setter {
     (alpha) => {
-        setter!(/// The pseudo-count added to every count (default 1). At 0 the estimates are maximum likelihood.
-            alpha: f64);
+        ml_core::setters! {
+            in settings;
+            /// The pseudo-count added to every count (default 1). At 0 the estimates are maximum likelihood.
+            alpha: f64;
+        }
     };
     (variance_floor) => {
-        setter!(/// The least variance within a class, as a share of the column's own variance (default 1e-9).
-            variance_floor: f64);
+        ml_core::setters! {
+            in settings;
+            /// The least variance within a class, as a share of the column's own variance (default 1e-9).
+            variance_floor: f64;
+        }
     };
     (shared_variance) => {
-        setter!(/// Whether the classes share each column's pooled variance, which makes the log-odds linear (default no).
-            shared_variance: bool);
+        ml_core::setters! {
+            in settings;
+            /// Whether the classes share each column's pooled variance, which makes the log-odds linear (default no).
+            shared_variance: bool;
+        }
     };
     (threshold) => {
-        setter!(/// Values above this count as 1, and the others as 0 (default 0).
-            threshold: f64);
-    };
-    ($(#[$doc:meta])+ $field:ident: $type:ty) => {
-        $(#[$doc])+
-        #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.settings.$field = $field;
-            self
+        ml_core::setters! {
+            in settings;
+            /// Values above this count as 1, and the others as 0 (default 0).
+            threshold: f64;
         }
     };
 }

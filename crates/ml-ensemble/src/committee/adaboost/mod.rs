@@ -63,7 +63,7 @@ impl<L: Fit<Model: Predict>> AdaBoost<L> {
         Self { learner, rounds: 50, learning_rate: 1.0, resample: false, loss: AdaBoostLoss::Linear }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The most rounds (default 50).
         rounds: usize;
         /// The factor on each model's say (default 1).

@@ -48,7 +48,7 @@ impl MixtureOfExperts {
         Self::default()
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of experts (default 3).
         experts: usize;
         /// The strength of the penalty, above 0 (default 0.1).

@@ -68,9 +68,9 @@ impl GaussianMixture {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The form of the covariances (default full).
-        covariance: Covariance,
+        covariance: Covariance;
     }
 
     schedule_setters!();
