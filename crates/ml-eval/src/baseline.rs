@@ -80,13 +80,7 @@ impl BaselineModel {
 }
 
 impl Predict for BaselineModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match self.output.classes() {

@@ -2,8 +2,8 @@
 
 use ml_core::persist::{Node, Persist};
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Error, Features, Fit, FitReport, Labels, Matrix, Output,
-    Predict, Prediction, Result, Schema, Task,
+    Capabilities, Classes, Context, Dataset, Error, Features, Fit, Labels, Matrix, Output, Predict,
+    Prediction, Result, Task,
 };
 
 use crate::Machine;
@@ -130,13 +130,7 @@ impl OneClassSvmModel {
 }
 
 impl Predict for OneClassSvmModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes =
@@ -146,10 +140,6 @@ impl Predict for OneClassSvmModel {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.machines.expansion.values(NAME, x)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -3,8 +3,8 @@
 use ml_core::linalg::{Cholesky, dot, sum};
 use ml_core::persist::{Node, Persist, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Predict, Prediction, Result,
-    Schema, Task, validate,
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Predict, Prediction, Result, Task,
+    validate,
 };
 
 use crate::Kernel;
@@ -143,13 +143,7 @@ impl KernelRidgeModel {
 }
 
 impl Predict for KernelRidgeModel {
-    fn schema(&self) -> &Schema {
-        &self.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: expansion.schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.expansion.values(NAME, x)?.into())

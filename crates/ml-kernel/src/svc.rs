@@ -6,8 +6,8 @@ use ml_core::linalg::argmax;
 use ml_core::persist::{Node, Persist, require};
 use ml_core::text::quoted;
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Error, ErrorKind, Features, Fit, FitReport, Label, Labels,
-    Matrix, Output, Predict, Prediction, Result, Schema, Task, parallel, validate,
+    Capabilities, Classes, Context, Dataset, Error, ErrorKind, Features, Fit, Label, Labels, Matrix, Output,
+    Predict, Prediction, Result, Task, parallel, validate,
 };
 use serde::{Deserialize, Serialize};
 
@@ -217,13 +217,7 @@ impl SvcModel {
 }
 
 impl Predict for SvcModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes = self.votes(x, self.break_ties)?.rows().map(|votes| argmax(votes) as u32).collect();
@@ -232,10 +226,6 @@ impl Predict for SvcModel {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         if self.classes.len() == 2 { self.machine_values(x) } else { self.votes(x, true) }
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -3,8 +3,7 @@
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, Persist, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Features, Fit, FitReport, Output, Predict, Prediction, Result, Schema,
-    Task, validate,
+    Capabilities, Context, Dataset, Features, Fit, Output, Predict, Prediction, Result, Task, validate,
 };
 
 use crate::Machine;
@@ -133,20 +132,10 @@ impl SvrModel {
 }
 
 impl Predict for SvrModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.machines.expansion.values(NAME, x)?.into())
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The model of ridge, lasso and elastic net.
 
 use ml_core::persist::{Node, require};
-use ml_core::{Features, FitReport, Output, Persist, Predict, Prediction, Result, Schema};
+use ml_core::{Features, FitReport, Output, Persist, Predict, Prediction, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::linear_map::{LinearMap, coefficient_getters};
@@ -27,13 +27,7 @@ impl PenalizedModel {
 }
 
 impl Predict for PenalizedModel {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: map.schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, "a linear model")?.into())

@@ -130,13 +130,7 @@ impl EditedNeighborsModel {
 }
 
 impl Transform for EditedNeighborsModel {
-    fn input_schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.schema
-    }
+    ml_core::accessors!(input_schema: schema, output_schema: schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.schema.align(x)?;

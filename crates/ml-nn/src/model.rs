@@ -143,9 +143,7 @@ impl MlpModel {
 
     pub(crate) fn random(settings: &Mlp, data: &Dataset, context: &Context) -> Result<Self> {
         let coding = match data.target() {
-            Target::Classes(labels) => Coding::Classes(
-                (0..).zip(labels.class_totals(None)).filter(|(_, n)| *n > 0.0).map(|(k, _)| k).collect(),
-            ),
+            Target::Classes(labels) => Coding::Classes(labels.present_codes()),
             Target::LabelSets(sets) => Coding::Labels(sets.classes().len()),
             target => {
                 let values = target.matrix()?;
@@ -333,13 +331,7 @@ impl MlpModel {
 }
 
 impl Predict for MlpModel {
-    fn schema(&self) -> &Schema {
-        &self.parts.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.parts.output
-    }
+    ml_core::accessors!(schema: parts.schema, output: parts.output, report: parts.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match &self.parts.coding {
@@ -381,9 +373,5 @@ impl Predict for MlpModel {
         let Coding::Classes(present) = &self.parts.coding else { return self.sums(x) };
         let scores = self.class_scores(x, present)?;
         Ok(if two { Matrix::from_column(scores.rows().map(|row| row[1] - row[0]).collect()) } else { scores })
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.parts.report)
     }
 }

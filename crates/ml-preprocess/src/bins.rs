@@ -10,7 +10,7 @@ use ml_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::order::{Tally, between, observation};
-use crate::step::{admit, aligned, any_table, map_values, overflow, schemas};
+use crate::step::{admit, aligned, any_table, map_values, overflow};
 
 /// What stands in for a value once its bin is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -190,7 +190,7 @@ impl BinsModel {
 }
 
 impl Transform for BinsModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.input, x)?, &self.output, |j| {

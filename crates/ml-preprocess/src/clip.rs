@@ -8,7 +8,7 @@ use ml_core::{
 };
 
 use crate::order::Tally;
-use crate::step::{admit, aligned, any_table, map_values, schemas};
+use crate::step::{admit, aligned, any_table, map_values};
 
 const UNBOUNDED: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
@@ -118,7 +118,7 @@ impl ClipModel {
 }
 
 impl Transform for ClipModel {
-    schemas!(schema => schema);
+    ml_core::accessors!(input_schema: schema, output_schema: schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.schema, x)?, &self.schema, |j| {

@@ -8,7 +8,7 @@ use ml_core::{
     Capabilities, Context, Dataset, Features, Fit, OwnedFeatures, Persist, Result, Schema, Target, Transform,
 };
 
-use crate::step::{admit, aligned, any_table, schemas};
+use crate::step::{admit, aligned, any_table};
 
 /// Equal values, and all gaps, have equal bits.
 fn bits(value: f64) -> u64 {
@@ -107,7 +107,7 @@ pub struct DropDuplicatesModel {
 }
 
 impl Transform for DropDuplicatesModel {
-    schemas!(schema => schema);
+    ml_core::accessors!(input_schema: schema, output_schema: schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         Ok(aligned(&self.schema, x)?.to_owned_features())

@@ -5,7 +5,7 @@ use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema, Transform,
 };
 
-use crate::step::{admit, aligned, schemas};
+use crate::step::{admit, aligned};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Choice {
@@ -146,7 +146,7 @@ impl<M: Transform> OnColumnsModel<M> {
 }
 
 impl<M: Transform> Transform for OnColumnsModel<M> {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.input, x)?;

@@ -52,17 +52,3 @@ pub(crate) fn category_weights(data: &Dataset, j: usize) -> Vec<f64> {
     }
     totals
 }
-
-/// The two schema methods of `Transform`, from the named fields.
-macro_rules! schemas {
-    ($($input:ident).+ => $($output:ident).+) => {
-        fn input_schema(&self) -> &ml_core::Schema {
-            &self.$($input).+
-        }
-
-        fn output_schema(&self) -> &ml_core::Schema {
-            &self.$($output).+
-        }
-    };
-}
-pub(crate) use schemas;

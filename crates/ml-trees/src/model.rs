@@ -112,13 +112,7 @@ impl DecisionTreeModel {
 }
 
 impl Predict for DecisionTreeModel {
-    fn schema(&self) -> &Schema {
-        &self.about.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.about.output
-    }
+    ml_core::accessors!(schema: about.schema, output: about.output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let values = self.map_leaves(x, 1, |leaf, out| out[0] = self.grown.tree().value(leaf))?;

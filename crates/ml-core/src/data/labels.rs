@@ -188,6 +188,11 @@ impl Labels {
         })
     }
 
+    /// The rising codes of the classes that have a row.
+    pub fn present_codes(&self) -> Vec<u32> {
+        (0..).zip(self.class_totals(None)).filter(|&(_, rows)| rows > 0.0).map(|(code, _)| code).collect()
+    }
+
     pub(super) fn take_rows(&self, rows: &[usize]) -> Self {
         Self { classes: self.classes.clone(), codes: Arc::new(rows.iter().map(|&i| self.codes[i]).collect()) }
     }

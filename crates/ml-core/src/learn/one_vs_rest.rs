@@ -39,9 +39,7 @@ impl<L: Fit<Model: Predict>> Fit for OneVsRest<L> {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
         let data = data.admit(KIND, &self.capabilities())?;
         let classes = data.labels()?.classes();
-        let totals = data.labels()?.class_totals(data.weights());
-        let present: Vec<u32> =
-            (0..).zip(totals).filter(|&(_, weight)| weight > 0.0).map(|(code, _)| code).collect();
+        let present = data.labels()?.present_codes();
         if let [only] = present[..] {
             let class = quoted(&classes[only as usize].to_string());
             return Err(Error::data(format!("every row has class {class}; at least two classes are needed")));

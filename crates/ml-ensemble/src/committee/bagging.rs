@@ -3,8 +3,8 @@
 use ml_core::persist::{Node, require};
 use ml_core::rand::seq::SliceRandom;
 use ml_core::{
-    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Persist, Predict, Prediction,
-    Probabilities, Result, Rng, Schema, validate,
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
+    Probabilities, Result, Rng, validate,
 };
 use ml_trees::MaxFeatures;
 

@@ -19,13 +19,7 @@ pub use voting::{Vote, Voting, VotingModel};
 /// `Predict::schema` and `Predict::output` of a model with a field `panel`.
 macro_rules! describe_panel {
     () => {
-        fn schema(&self) -> &Schema {
-            &self.panel.schema
-        }
-
-        fn output(&self) -> &Output {
-            &self.panel.output
-        }
+        ml_core::accessors!(schema: panel.schema, output: panel.output);
     };
 }
 use describe_panel;

@@ -3,8 +3,8 @@
 use ml_core::linalg::{norm, softmax_in_place};
 use ml_core::persist::{Node, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Persist, Predict, Prediction,
-    Probabilities, Result, Schema, Target, parallel, validate,
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
+    Probabilities, Result, Target, parallel, validate,
 };
 
 use super::panel::{self, Panel};

@@ -192,13 +192,7 @@ impl ForestModel {
 }
 
 impl Predict for ForestModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match self.output.classes() {

@@ -107,13 +107,7 @@ impl<M: Predict> BinaryRelevanceModel<M> {
 }
 
 impl<M: Predict> Predict for BinaryRelevanceModel<M> {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let flags = self.columns(x, |model, x| {

@@ -99,13 +99,7 @@ impl LinearSvcModel {
 }
 
 impl Predict for LinearSvcModel {
-    fn schema(&self) -> &Schema {
-        &self.wire.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.wire.output
-    }
+    ml_core::accessors!(schema: wire.schema, output: wire.output, report: wire.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let winner =
@@ -127,10 +121,6 @@ impl Predict for LinearSvcModel {
             present.iter().zip(values).for_each(|(&code, &value)| scores[(i, code as usize)] = value);
         }
         Ok(scores)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.wire.report)
     }
 }
 

@@ -173,13 +173,7 @@ impl BumpModel {
 }
 
 impl Transform for BumpModel {
-    fn input_schema(&self) -> &Schema {
-        &self.input
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.output
-    }
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -145,13 +145,7 @@ pub struct PolynomialModel {
 }
 
 impl Transform for PolynomialModel {
-    fn input_schema(&self) -> &Schema {
-        &self.input
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.output
-    }
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -2,7 +2,7 @@
 
 use ml_core::linalg::{axpy, dot};
 use ml_core::persist::{Node, require};
-use ml_core::{Features, Matrix, Output, Persist, Predict, Prediction, Result, Schema, validate};
+use ml_core::{Features, Matrix, Output, Persist, Predict, Prediction, Result, validate};
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
@@ -123,13 +123,7 @@ impl BayesianLinearModel {
 }
 
 impl Predict for BayesianLinearModel {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: map.schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, NAME)?.into())

@@ -4,7 +4,7 @@ use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::{
     Error, Features, FitReport, Label, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result,
-    Schema, Task, validate,
+    Task, validate,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -91,13 +91,7 @@ impl LogisticRegressionModel {
 }
 
 impl Predict for LogisticRegressionModel {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: map.schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())
@@ -121,10 +115,6 @@ impl Predict for LogisticRegressionModel {
         } else {
             scores
         })
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.report)
     }
 }
 

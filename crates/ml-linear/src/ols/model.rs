@@ -156,13 +156,7 @@ impl OlsModel {
 }
 
 impl Predict for OlsModel {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: map.schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, NAME)?.into())

@@ -1,9 +1,7 @@
 //! One two-class perceptron.
 
 use ml_core::persist::Node;
-use ml_core::{
-    Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result, Schema,
-};
+use ml_core::{Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::linear_map::LinearMap;
@@ -74,13 +72,7 @@ impl Hyperplane {
 }
 
 impl Predict for Hyperplane {
-    fn schema(&self) -> &Schema {
-        &self.map.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: map.schema, output: output, report: record.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes = self.decision_scores(x)?.as_slice().iter().map(|&score| u32::from(score > 0.0)).collect();
@@ -89,10 +81,6 @@ impl Predict for Hyperplane {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.map.apply(x, super::NAME)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.record.report)
     }
 }
 

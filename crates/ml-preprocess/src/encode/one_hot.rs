@@ -10,7 +10,7 @@ use ml_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::step::{admit, aligned, any_table, category_weights, schemas};
+use crate::step::{admit, aligned, any_table, category_weights};
 
 /// Replaces each categorical column by a 0/1 column, `name=category`, for every category in the training rows.
 ///
@@ -200,7 +200,7 @@ impl OneHotModel {
 }
 
 impl Transform for OneHotModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let (x, plan) = (aligned(&self.input, x)?, self.plan().collect::<Vec<_>>());

@@ -9,7 +9,7 @@ use ml_core::{
     Transform,
 };
 
-use crate::step::{admit, aligned, any_table, category_weights, map_values, schemas};
+use crate::step::{admit, aligned, any_table, category_weights, map_values};
 
 /// Replaces each category by its rank, from 0, in a stated order or else among the training rows' sorted categories.
 ///
@@ -105,7 +105,7 @@ impl OrdinalModel {
 }
 
 impl Transform for OrdinalModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         // Matching the categories to the input schema is what ranks them.

@@ -11,7 +11,7 @@ use ml_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::order::{self, Tally};
-use crate::step::{admit, aligned, any_table, overflow, schemas};
+use crate::step::{admit, aligned, any_table, overflow};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Strategy {
@@ -160,7 +160,7 @@ impl ImputeModel {
 }
 
 impl Transform for ImputeModel {
-    schemas!(learned.input => output);
+    ml_core::accessors!(input_schema: learned.input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.learned.input, x)?;

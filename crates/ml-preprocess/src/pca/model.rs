@@ -7,8 +7,6 @@ use ml_core::{Features, Matrix, OwnedFeatures, Persist, Result, Schema, Transfor
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::step::schemas;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Wire {
     pub(super) input: Schema,
@@ -94,7 +92,7 @@ fn finished(rows: Matrix, source: &Features, schema: &Schema) -> Result<OwnedFea
 }
 
 impl Transform for PcaModel {
-    schemas!(learned.input => output);
+    ml_core::accessors!(input_schema: learned.input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         const BLOCK: usize = 192;

@@ -10,7 +10,7 @@ use ml_core::{Error, Features, OwnedFeatures, Persist, Result, Schema, Transform
 pub use range::{MinMax, RobustScale};
 pub use standardize::{Standardize, StandardizeModel};
 
-use crate::step::{overflow, schemas};
+use crate::step::overflow;
 
 /// A fitted [`MinMax`] or [`RobustScale`]: each numeric column becomes (x − shift) / scale, which for `MinMax` is then
 /// stretched from \[0, 1\] to its range.
@@ -93,7 +93,7 @@ impl ScalerModel {
 }
 
 impl Transform for ScalerModel {
-    schemas!(schema => schema);
+    ml_core::accessors!(input_schema: schema, output_schema: schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let Self { low, width, .. } = *self;

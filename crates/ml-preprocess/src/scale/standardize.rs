@@ -5,7 +5,7 @@ use ml_core::persist::Node;
 use ml_core::{Capabilities, Context, Dataset, Features, Fit, OwnedFeatures, Persist, Result, Transform};
 
 use super::ScalerModel;
-use crate::step::{admit, any_table, schemas};
+use crate::step::{admit, any_table};
 
 /// Turns each numeric column into (x − mean) / sd, with the weighted mean and population deviation of the training rows.
 ///
@@ -83,7 +83,7 @@ impl StandardizeModel {
 }
 
 impl Transform for StandardizeModel {
-    schemas!(scaler.schema => scaler.schema);
+    ml_core::accessors!(input_schema: scaler.schema, output_schema: scaler.schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.scaler.transform(x)

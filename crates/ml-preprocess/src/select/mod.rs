@@ -9,7 +9,7 @@ use ml_core::text::significant;
 use ml_core::{Error, Features, OwnedFeatures, Persist, Result, Schema, Transform};
 pub use variance::SelectByVariance;
 
-use crate::step::{aligned, schemas};
+use crate::step::aligned;
 
 /// A fitted [`SelectByVariance`] or [`SelectByInformation`].
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +55,7 @@ impl SelectionModel {
 }
 
 impl Transform for SelectionModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         aligned(&self.input, x)?

@@ -74,13 +74,7 @@ impl KMeansModel {
 }
 
 impl Predict for KMeansModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let (x, centres) = (self.schema.align(x)?, Centres::new(&self.centres));
@@ -98,10 +92,6 @@ impl Predict for KMeansModel {
         }
         let codes = indices.iter().map(|&index| index as u32).collect();
         Ok(Labels::from_codes(Classes::new(0..self.centres.n_rows()), codes)?.into())
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.report)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use ml_core::linalg::softmax_in_place;
 use ml_core::{
-    Classes, Dataset, Error, Features, Labels, Matrix, Output, Predict, Prediction, Probabilities, Result,
-    Rng, Schema, validate,
+    Classes, Dataset, Error, Features, Labels, Matrix, Predict, Prediction, Probabilities, Result, Rng,
+    validate,
 };
 use rayon::prelude::*;
 
@@ -118,13 +118,7 @@ impl NaiveBayesModel {
 }
 
 impl Predict for NaiveBayesModel {
-    fn schema(&self) -> &Schema {
-        &self.tally.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.tally.output
-    }
+    ml_core::accessors!(schema: tally.schema, output: tally.output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

@@ -3,8 +3,8 @@
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::{
-    Error, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
-    StopReason, Task, parallel,
+    Error, Features, FitReport, Matrix, Persist, Predict, Prediction, Probabilities, Result, StopReason,
+    Task, parallel,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

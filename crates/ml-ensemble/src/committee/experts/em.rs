@@ -49,9 +49,7 @@ pub(super) fn fit(
 ) -> Result<MixtureOfExpertsModel> {
     let (x, total) = (data.features(), data.total_weight());
     let meaning = match data.target() {
-        Target::Classes(labels) => Meaning::Classes(
-            (0..).zip(labels.class_totals(None)).filter(|(_, n)| *n > 0.0).map(|(code, _)| code).collect(),
-        ),
+        Target::Classes(labels) => Meaning::Classes(labels.present_codes()),
         target => Meaning::Values(Unit::of_columns(&Features::from(target.matrix()?), data.weights())),
     };
     let (outputs, linear, width) =

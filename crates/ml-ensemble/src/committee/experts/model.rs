@@ -157,13 +157,7 @@ impl MixtureOfExpertsModel {
 }
 
 impl Predict for MixtureOfExpertsModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         panel::decide(&self.output, self.mean(x)?)
@@ -171,10 +165,6 @@ impl Predict for MixtureOfExpertsModel {
 
     fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
         panel::probabilities(&self.output, || self.mean(x))
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.report)
     }
 }
 

@@ -180,13 +180,7 @@ impl GaussianMixtureModel {
 }
 
 impl Predict for GaussianMixtureModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())
@@ -196,10 +190,6 @@ impl Predict for GaussianMixtureModel {
         let k = self.components.len();
         let values = self.map_rows(x, k, |out, shares, _| out.copy_from_slice(shares))?;
         Probabilities::new(Classes::new(0..k), Matrix::new(x.n_rows(), k, values)?)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.report)
     }
 }
 
