@@ -12,7 +12,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
     let (classes, values) =
         (generate::blobs(10_000, 10, 2, 15.0, 0).unwrap(), generate::friedman(10_000, 10, 1.0, 0).unwrap());
     let trees = [4, 8].map(|depth| DecisionTree::new().max_depth(depth));
-    fit_and_predict(criterion, "bagging/10k-x-10", &Bagging::new(trees[1].clone()).members(20), &values);
+    fit_and_predict(criterion, "bagging/10k-x-10", &Bagging::new(trees[1].clone()).trees(20), &values);
     fit_and_predict(criterion, "adaboost/10k-x-10", &AdaBoost::new(DecisionTree::stump()), &classes);
     fit_and_predict(criterion, "filtering/10k-x-10", &Filtering::new(DecisionTree::stump(), 500), &classes);
     fit_and_predict(criterion, "experts/10k-x-10", &MixtureOfExperts::new(), &values);

@@ -11,7 +11,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
         (generate::blobs(50_000, 4, 5, 3.0, 0).unwrap(), generate::blobs(10_000, 100, 5, 20.0, 0).unwrap());
     fit_and_predict(criterion, "knn/50k-x-4", &Knn::new(), &narrow);
     fit_and_predict(criterion, "knn/10k-x-100", &Knn::new(), &wide);
-    fit_and_predict(criterion, "knn/10k-x-100-manhattan", &Knn::new().distance(Distance::Manhattan), &wide);
+    fit_and_predict(criterion, "knn/10k-x-100-manhattan", &Knn::new().metric(Distance::Manhattan), &wide);
     criterion.bench_function("knn/50k-x-4/leave-one-out", |b| {
         b.iter(|| Knn::new().leave_one_out(&narrow, 20, &Context::new()).unwrap());
     });

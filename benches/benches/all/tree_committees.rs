@@ -6,7 +6,7 @@ use std::hint::black_box;
 use criterion::Criterion;
 use ml_core::generate;
 use ml_core::prelude::*;
-use ml_ensemble::{ForestModel, GradientBoosting, GradientBoostingModel, RandomForest};
+use ml_ensemble::{GradientBoosting, GradientBoostingModel, RandomForest, RandomForestModel};
 
 use crate::fit_and_predict;
 
@@ -34,7 +34,7 @@ pub(crate) fn run(criterion: &mut Criterion) {
         "forest/10k-x-20-5-classes",
         &RandomForest::new(),
         &blobs,
-        ForestModel::predict_row,
+        RandomForestModel::predict_row,
     );
     fit_and_predict(criterion, "extra-trees/10k-x-20-5-classes", &RandomForest::extra_trees(), &blobs);
 

@@ -21,6 +21,6 @@ pub use committee::{
     AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, Filtering, FilteringModel,
     MixtureOfExperts, MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
 };
-pub use forest::{ForestModel, OutOfBag, RandomForest};
+pub use forest::{OutOfBag, RandomForest, RandomForestModel};
 pub use ml_core::{self, prelude};
 pub use ml_trees::{ClassWeight, Criterion, MaxFeatures, Splits};

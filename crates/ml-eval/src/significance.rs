@@ -117,7 +117,7 @@ pub struct PairedTTest {
     /// Their ratio, t.
     pub statistic: f64,
     /// One less than the number of folds.
-    pub degrees_of_freedom: usize,
+    pub freedom: usize,
     /// The two-sided p-value.
     pub p_value: f64,
 }
@@ -153,12 +153,6 @@ pub fn corrected_t_test(
     let standard_error = moments.sd() * ((1.0 + k as f64 * overlap) / freedom).sqrt();
     let statistic = moments.mean() / standard_error;
     let p_value = 2.0 * StudentT::new(freedom)?.survival(statistic.abs());
-    let test = PairedTTest {
-        difference: moments.mean(),
-        standard_error,
-        statistic,
-        degrees_of_freedom: k - 1,
-        p_value,
-    };
+    let test = PairedTTest { difference: moments.mean(), standard_error, statistic, freedom: k - 1, p_value };
     Ok(statistic.is_finite().then_some(test))
 }

@@ -175,17 +175,17 @@ impl<'a> Machine<'a> {
     }
 
     /// The signed coefficients βᵢ: yᵢαᵢ for a classifier, αᵢ − αᵢ* for regression.
-    pub fn coefficients(&self) -> &'a [f64] {
+    pub fn dual_coefficients(&self) -> &'a [f64] {
         &self.function().coefficients
     }
 
     /// The Lagrange multipliers αᵢ = |βᵢ|.
     pub fn multipliers(&self) -> Vec<f64> {
-        self.coefficients().iter().map(|beta| beta.abs()).collect()
+        self.dual_coefficients().iter().map(|beta| beta.abs()).collect()
     }
 
-    /// The bias b.
-    pub fn bias(&self) -> f64 {
+    /// The intercept b.
+    pub fn intercept(&self) -> f64 {
         self.machines.expansion.bias(self.index)
     }
 
@@ -204,8 +204,8 @@ impl<'a> Machine<'a> {
         self.findings().dual
     }
 
-    /// The weights w of f(x) = w·x + b, if the kernel is linear.
-    pub fn weights(&self) -> Option<Vec<f64>> {
+    /// The coefficients w of f(x) = w·x + b, if the kernel is linear.
+    pub fn coefficients(&self) -> Option<Vec<f64>> {
         self.machines.expansion.weights(self.index)
     }
 

@@ -121,7 +121,7 @@ impl KernelRidgeModel {
     }
 
     /// The coefficients β, with a row for each of the [`rows`](Self::rows) and a column for each output.
-    pub fn coefficients(&self) -> Matrix {
+    pub fn dual_coefficients(&self) -> Matrix {
         let functions = &self.expansion.functions;
         Matrix::from_fn(self.expansion.rows.n_rows(), functions.len(), |i, k| functions[k].coefficients[i])
     }

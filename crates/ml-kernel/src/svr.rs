@@ -30,7 +30,7 @@ const NAME: &str = "svr";
 /// let data = Dataset::new(Features::from_column(&[0.0, 1.0, 2.0]), &[0.0, 2.0, 4.0])?;
 /// let model = Svr::new().kernel(Kernel::Linear).c(100.0).epsilon(0.5).fit(&data)?;
 /// // The flattest line that stays within 0.5 of every point.
-/// assert_eq!((model.machine().weights(), model.machine().bias()), (Some(vec![1.5]), 0.5));
+/// assert_eq!((model.machine().coefficients(), model.machine().intercept()), (Some(vec![1.5]), 0.5));
 /// # Ok::<(), ml_kernel::ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]

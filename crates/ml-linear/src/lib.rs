@@ -23,7 +23,7 @@ mod perceptron;
 mod ridge;
 
 pub use basis::{
-    BumpModel, Centres, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
+    BumpModel, Centers, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
     RadialBasisModel, SigmoidBasis,
 };
 pub use bayesian::{BayesianLinear, BayesianLinearModel};
@@ -32,7 +32,7 @@ pub use inference::{CoefficientTable, Estimate};
 pub use least_squares::LeastSquaresSums;
 pub use logistic::{LogisticRegression, LogisticRegressionModel, Loss, Penalty, Solver};
 pub use ml_core::{self, ClassWeight, OneVsRest, optimize, prelude};
-pub use ols::{Interval, Ols, OlsModel, Summary, pseudo_inverse};
+pub use ols::{IntervalKind, Ols, OlsModel, OlsSummary, pseudo_inverse};
 pub use penalized::PenalizedModel;
 pub use perceptron::{Hyperplane, Keep, Perceptron, PerceptronModel};
 pub use ridge::{Ridge, RidgeCv, RidgeModel};

@@ -7,7 +7,7 @@ use ml_core::{
 
 use crate::search::search_setters;
 use crate::vote::Voting;
-use crate::{Search, Weighting};
+use crate::{NeighborSearch, Weighting};
 
 const NAME: &str = "edited-neighbors";
 
@@ -41,12 +41,12 @@ pub enum Agreement {
 pub struct EditedNeighbors {
     k: usize,
     agreement: Agreement,
-    search: Search,
+    search: NeighborSearch,
 }
 
 impl Default for EditedNeighbors {
     fn default() -> Self {
-        Self { k: 3, agreement: Agreement::Majority, search: Search::new() }
+        Self { k: 3, agreement: Agreement::Majority, search: NeighborSearch::new() }
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::search::{Wanted, search_setters};
 use crate::vote::{Voting, average, elect};
-use crate::{Index, Neighbor, Search, Weighting};
+use crate::{Index, Neighbor, NeighborSearch, Weighting};
 
 pub(crate) const NAME: &str = "knn";
 
@@ -22,7 +22,7 @@ pub(crate) const NAME: &str = "knn";
 /// use ml_neighbors::{Knn, Weighting, prelude::*};
 ///
 /// let data = Dataset::new(Features::from_column(&[0.0, 4.0, 50.0]), &[10.0, 30.0, 99.0])?;
-/// let model = Knn::new().k(2).weighting(Weighting::Distance).fit(&data)?;
+/// let model = Knn::new().k(2).weights(Weighting::Distance).fit(&data)?;
 /// // The neighbours are 1 and 3 away, so they count 3 to 1.
 /// assert_eq!(model.predict(&Features::from_column(&[1.0]))?.values()?, [15.0]);
 /// # Ok::<(), ml_neighbors::ml_core::Error>(())
@@ -30,13 +30,13 @@ pub(crate) const NAME: &str = "knn";
 #[derive(Clone, Debug)]
 pub struct Knn {
     pub(crate) k: usize,
-    pub(crate) weighting: Weighting,
-    pub(crate) search: Search,
+    pub(crate) weights: Weighting,
+    pub(crate) search: NeighborSearch,
 }
 
 impl Default for Knn {
     fn default() -> Self {
-        Self { k: 5, weighting: Weighting::Uniform, search: Search::new() }
+        Self { k: 5, weights: Weighting::Uniform, search: NeighborSearch::new() }
     }
 }
 
@@ -50,7 +50,7 @@ impl Knn {
         /// The number of neighbours; more is smoother. Default: 5.
         k: usize;
         /// How much each neighbour counts. Default: all the same.
-        weighting: Weighting;
+        weights: Weighting;
     }
 
     search_setters!();
@@ -66,7 +66,7 @@ impl Fit for Knn {
     fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<KnnModel> {
         validate::at_least("k", self.k, 1)?;
         let data = data.admit(NAME, &self.capabilities())?;
-        let (weights, weighting) = (data.weights(), self.weighting);
+        let (weights, weighting) = (data.weights(), self.weights);
         Ok(KnnModel {
             index: self.search.index_for(NAME, data.features())?,
             reach: Voting { weights, weighting }.reach(self.k, data.n_rows(), false)?,
@@ -99,7 +99,7 @@ impl KnnModel {
     }
 
     /// How much each neighbour counts.
-    pub fn weighting(&self) -> Weighting {
+    pub fn weights(&self) -> Weighting {
         self.weighting
     }
 

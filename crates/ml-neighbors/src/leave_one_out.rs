@@ -8,11 +8,11 @@ use crate::vote::{Voting, average, elect};
 
 /// The error of each k, with every row predicted from all the others. Made by [`Knn::leave_one_out`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct LeaveOneOut {
+pub struct LeaveOneOutErrors {
     errors: Vec<f64>,
 }
 
-impl LeaveOneOut {
+impl LeaveOneOutErrors {
     /// For k = 1, 2, …: the weighted share of rows misclassified, or the mean squared error over rows and outputs.
     pub fn errors(&self) -> &[f64] {
         &self.errors
@@ -40,10 +40,10 @@ impl Knn {
         data: &Dataset<'_>,
         max_k: usize,
         context: &Context<'_>,
-    ) -> Result<LeaveOneOut> {
+    ) -> Result<LeaveOneOutErrors> {
         validate::at_least("max_k", max_k, 1)?;
         let data = data.admit(NAME, &self.capabilities())?;
-        let voting = Voting { weights: data.weights(), weighting: self.weighting };
+        let voting = Voting { weights: data.weights(), weighting: self.weights };
         let reach = voting.reach(max_k, data.n_rows(), true)?;
         validate::matrix_size("the scores", data.n_rows().div_ceil(240), max_k, "lower `max_k`")?;
         let (index, width) = (self.search.index_for(NAME, data.features())?, data.output().width());
@@ -72,7 +72,7 @@ impl Knn {
         let errors: Vec<f64> =
             (0..max_k).map(|k| parts.iter().map(|part| part[k]).sum::<f64>() / total).collect();
         if errors.iter().all(|error| error.is_finite()) {
-            Ok(LeaveOneOut { errors })
+            Ok(LeaveOneOutErrors { errors })
         } else {
             Err(data.features().non_finite_cause(NAME))
         }

@@ -1,6 +1,6 @@
 //! Exact nearest-neighbour search, and the models built on it.
 //!
-//! [`Search`] builds an [`Index`] that finds the k nearest rows or all within a radius. [`Knn`] classifies or
+//! [`NeighborSearch`] builds an [`Index`] that finds the k nearest rows or all within a radius. [`Knn`] classifies or
 //! regresses by them, and [`EditedNeighbors`] removes the training rows that their neighbours contradict.
 //!
 //! ```
@@ -23,7 +23,7 @@ mod vote;
 pub use distance::{Distance, DistanceFunction};
 pub use edited::{Agreement, EditedNeighbors, EditedNeighborsModel};
 pub use knn::{Knn, KnnModel};
-pub use leave_one_out::LeaveOneOut;
+pub use leave_one_out::LeaveOneOutErrors;
 pub use ml_core::{self, prelude};
-pub use search::{Index, Method, Neighbor, Search};
+pub use search::{Index, Method, Neighbor, NeighborSearch};
 pub use vote::Weighting;

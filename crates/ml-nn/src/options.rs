@@ -26,7 +26,7 @@ pub enum Loss {
     /// Cross-entropy for classes and label sets, and squared error for real values.
     Auto,
     /// −ln p(y), from one sigmoid unit for two classes, a softmax for more, and a sigmoid unit for each label of a set.
-    CrossEntropy,
+    LogLoss,
     /// ½ Σₖ (oₖ − tₖ)². The outputs are linear for real values; otherwise they are sigmoid, with targets 0 and 1.
     SquaredError,
 }
@@ -85,7 +85,7 @@ pub enum Schedule {
     /// 1.
     Constant,
     /// 1 / (1 + e)ᵖ for this power p.
-    Inverse(f64),
+    InverseTime(f64),
     /// This factor to the power e.
     Exponential(f64),
     /// `factor` to the power ⌊e / `every`⌋.
@@ -110,7 +110,7 @@ impl Schedule {
         };
         match self {
             Self::Constant | Self::Adaptive => Ok(()),
-            Self::Inverse(power) => validate::non_negative("decay", power),
+            Self::InverseTime(power) => validate::non_negative("decay", power),
             Self::Exponential(factor) => decay(factor),
             Self::Step { every, factor } => validate::at_least("period", every, 1).and(decay(factor)),
             Self::Cosine(period) => validate::at_least("period", period, 1),
@@ -120,7 +120,7 @@ impl Schedule {
     pub(crate) fn factor(self, epochs: usize, plateaus: usize) -> f64 {
         match self {
             Self::Constant => 1.0,
-            Self::Inverse(power) => (1.0 + epochs as f64).powf(-power),
+            Self::InverseTime(power) => (1.0 + epochs as f64).powf(-power),
             Self::Exponential(factor) => factor.powf(epochs as f64),
             Self::Step { every, factor } => factor.powf((epochs / every) as f64),
             Self::Cosine(n) => 0.5 + 0.5 * (std::f64::consts::PI * (epochs % n) as f64 / n as f64).cos(),

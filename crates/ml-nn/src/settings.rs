@@ -223,7 +223,7 @@ impl Fit for Mlp {
 
     fn capabilities(&self) -> Capabilities {
         let tasks: &[Task] = match self.loss {
-            Loss::CrossEntropy => &[Task::Classify, Task::MultiLabel],
+            Loss::LogLoss => &[Task::Classify, Task::MultiLabel],
             _ => &[Task::Classify, Task::Regress, Task::MultiOutput, Task::MultiLabel],
         };
         Capabilities::new(tasks).sparse(true).weights(true).probabilities(true).wants_scaling(true)

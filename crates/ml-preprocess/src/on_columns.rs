@@ -140,7 +140,7 @@ impl<M: Transform> OnColumnsModel<M> {
     }
 
     /// The fitted step, unless no column was chosen.
-    pub fn step(&self) -> Option<&M> {
+    pub fn inner(&self) -> Option<&M> {
         self.step.as_ref()
     }
 }

@@ -31,7 +31,8 @@ impl Fit for DecisionTree {
         let least = scores.iter().rev().min_by(|a, b| a.error.total_cmp(&b.error));
         let margin = if self.pruning == Pruning::OneStandardError { 1.0 } else { 0.0 };
         let bar = least.map_or(0.0, |least| least.error * (1.0 + 1e-9) + margin * least.standard_error);
-        model.pruned(scores.iter().rfind(|score| score.error <= bar).map_or(0.0, |score| score.step.alpha))
+        model
+            .pruned(scores.iter().rfind(|score| score.error <= bar).map_or(0.0, |score| score.step.ccp_alpha))
     }
 }
 
@@ -87,7 +88,7 @@ impl DecisionTree {
         context: &Context,
     ) -> Result<Vec<PruningScore>> {
         let path = model.pruning_path();
-        let middles = path.windows(2).map(|pair| pair[0].alpha.sqrt() * pair[1].alpha.sqrt());
+        let middles = path.windows(2).map(|pair| pair[0].ccp_alpha.sqrt() * pair[1].ccp_alpha.sqrt());
         let alphas: Vec<f64> = middles.chain([f64::MAX]).collect();
         let splits =
             StratifiedKFold::new(self.folds).seed(context.seed()).allow_rare_classes().splits(data)?;

@@ -1,7 +1,7 @@
 //! Basis functions.
 
 use ml_linear::{
-    BumpModel, Centres, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
+    BumpModel, Centers, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
     RadialBasisModel, SigmoidBasis,
 };
 use serde_json::{Value, json};
@@ -83,7 +83,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         role: Role::Step,
         settings: &[
             Setting {
-                key: "centres",
+                key: "centers",
                 default: "20",
                 invalid: "0",
                 meaning: "the number of centres, or of grid points per column",
@@ -92,13 +92,13 @@ pub(super) const ENTRIES: &[Entry] = &[
             WIDTH,
         ],
         build: |values| {
-            let count = values.get("centres")?.unwrap_or(20);
+            let count = values.get("centers")?.unwrap_or(20);
             values
-                .on(RadialBasis::new().centres(Centres::KMeans(count)))
+                .on(RadialBasis::new().centers(Centers::KMeans(count)))
                 .choose(
                     "placement",
-                    &[("kmeans", Centres::KMeans(count)), ("grid", Centres::Grid(count))],
-                    RadialBasis::centres,
+                    &[("kmeans", Centers::KMeans(count)), ("grid", Centers::Grid(count))],
+                    RadialBasis::centers,
                 )?
                 .set::<Option<f64>>("width", RadialBasis::width)?
                 .step()
@@ -117,7 +117,7 @@ impl Describe for BumpModel {
     fn describe(&self) -> Description {
         describe_step(
             self,
-            json!({ "centres": self.centres().rows().collect::<Value>(), "widths": self.widths() }),
+            json!({ "centers": self.centers().rows().collect::<Value>(), "widths": self.widths() }),
         )
     }
 }
@@ -126,7 +126,7 @@ impl Describe for RadialBasisModel {
     fn describe(&self) -> Description {
         describe_step(
             self,
-            json!({ "centres": self.centres().rows().collect::<Value>(), "width": self.width() }),
+            json!({ "centers": self.centers().rows().collect::<Value>(), "width": self.width() }),
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use ml_core::text::{aligned, significant};
 use ml_core::{Matrix, Predict};
-use ml_prob::mixture::Criterion;
+use ml_prob::mixture::InformationCriterion;
 use ml_prob::{Covariance, GaussianMixture, GaussianMixtureModel, KMeans, KMeansModel, Start};
 use serde_json::{Value, json};
 
@@ -110,7 +110,7 @@ fn rows(matrix: &Matrix) -> Value {
 
 impl Describe for GaussianMixtureModel {
     fn describe(&self) -> Description {
-        let (weights, means, sds) = (self.weights(), self.means(), self.standard_deviations());
+        let (weights, means, sds) = (self.weights(), self.means(), self.sds());
         let mut lines = vec![heading("component", weights.len()), line("(weight)", &weights)];
         for (j, name) in self.schema().names().enumerate() {
             lines.extend([
@@ -133,18 +133,18 @@ impl Describe for GaussianMixtureModel {
     }
 
     fn fit_figures(&self) -> Value {
-        json!({ "log_likelihood": self.log_likelihood(), "aic": self.criterion(Criterion::Aic), "bic": self.criterion(Criterion::Bic) })
+        json!({ "log_likelihood": self.log_likelihood(), "aic": self.criterion(InformationCriterion::Aic), "bic": self.criterion(InformationCriterion::Bic) })
     }
 }
 
 impl Describe for KMeansModel {
     fn describe(&self) -> Description {
-        let (centres, columns) = (self.centres(), self.schema().names().collect::<Value>());
-        let mut lines = vec![heading("cluster", centres.n_rows())];
-        lines.extend(self.schema().names().enumerate().map(|(j, name)| line(name, &centres.column(j))));
+        let (centers, columns) = (self.centers(), self.schema().names().collect::<Value>());
+        let mut lines = vec![heading("cluster", centers.n_rows())];
+        lines.extend(self.schema().names().enumerate().map(|(j, name)| line(name, &centers.column(j))));
         Description::new(
             format!("{}\ninertia {}\n", aligned(&lines, 1), significant(self.inertia(), 7)),
-            json!({ "columns": columns, "centres": rows(&centres), "inertia": self.inertia() }),
+            json!({ "columns": columns, "centers": rows(&centers), "inertia": self.inertia() }),
         )
     }
 

@@ -39,11 +39,9 @@ pub(super) const ENTRIES: &[Entry] = &[
             setting("out_of_bag", "false", "2", "whether to score each row by the members that lacked it"),
         ],
         build: |values| {
-            let members = values.get::<usize>("trees")?;
-            members.map_or(Ok(()), |count| ml_core::validate::at_least("trees", count, 1))?;
             values
                 .on(Bagging::new(nested("base", values.text("base").unwrap_or("tree"))?))
-                .set("trees", Bagging::members)?
+                .set("trees", Bagging::trees)?
                 .set("max_samples", Bagging::max_samples)?
                 .set("bootstrap", Bagging::bootstrap)?
                 .set("max_features", Bagging::max_features)?

@@ -234,32 +234,37 @@ fn describe_machines(
     machines: Vec<(String, Machine<'_>)>,
 ) -> Description {
     let mut lines =
-        vec![["", "support vectors", "bias", "margin", "primal", "dual"].map(String::from).to_vec()];
+        vec![["", "support vectors", "intercept", "margin", "primal", "dual"].map(String::from).to_vec()];
     let mut listed = Vec::new();
     for (name, machine) in &machines {
-        let (bias, primal, dual) = (machine.bias(), machine.primal_objective(), machine.dual_objective());
-        let figures = [bias, machine.margin().unwrap_or(f64::INFINITY), primal, dual]
+        let (intercept, primal, dual) =
+            (machine.intercept(), machine.primal_objective(), machine.dual_objective());
+        let figures = [intercept, machine.margin().unwrap_or(f64::INFINITY), primal, dual]
             .map(|figure| significant(figure, 6));
-        lines.push([[name.clone(), machine.coefficients().len().to_string()].as_slice(), &figures].concat());
+        lines.push(
+            [[name.clone(), machine.dual_coefficients().len().to_string()].as_slice(), &figures].concat(),
+        );
         listed.push(json!({
             "name": name,
             "support_rows": machine.support_rows(),
-            "coefficients": machine.coefficients(),
+            "dual_coefficients": machine.dual_coefficients(),
             "slacks": machine.slacks(),
-            "bias": bias,
+            "intercept": intercept,
             "margin": machine.margin(),
-            "weights": machine.weights(),
+            "coefficients": machine.coefficients(),
             "primal_objective": primal,
             "dual_objective": dual,
         }));
     }
     let support = counted(support_rows.len(), "support vector");
     let mut text = format!("{}, {support}\n\n{}", kernel_line(kernel, gamma), aligned(&lines, 1));
-    if let Some(weights) = machines.iter().map(|(_, machine)| machine.weights()).collect::<Option<Vec<_>>>() {
-        let (names, biases): (Vec<String>, Vec<f64>) =
-            machines.iter().map(|(name, m)| (name.clone(), m.bias())).unzip();
+    if let Some(weights) =
+        machines.iter().map(|(_, machine)| machine.coefficients()).collect::<Option<Vec<_>>>()
+    {
+        let (names, intercepts): (Vec<String>, Vec<f64>) =
+            machines.iter().map(|(name, m)| (name.clone(), m.intercept())).unzip();
         let weights = ml_core::Matrix::from_fn(names.len(), model.schema().n_columns(), |m, j| weights[m][j]);
-        text = format!("{text}\n{}", coefficients(model.schema(), &names, &weights, &biases).0);
+        text = format!("{text}\n{}", coefficients(model.schema(), &names, &weights, &intercepts).0);
     }
     Description::new(
         text,
@@ -291,15 +296,16 @@ describe_support!(OneClassSvmModel, |model| vec![("score".to_owned(), model.mach
 
 impl Describe for LinearSvcModel {
     fn describe(&self) -> Description {
-        let classes: Vec<String> = self.positive_classes().map(ToString::to_string).collect();
-        let (table, facts) = coefficients(self.schema(), &classes, self.weights(), self.intercepts());
+        let classes: Vec<String> = self.scored_classes().iter().map(ToString::to_string).collect();
+        let (table, facts) =
+            coefficients(self.schema(), &classes, self.coefficient_matrix(), self.intercepts());
         Description::new(table, facts)
     }
 }
 
 impl Describe for KernelRidgeModel {
     fn describe(&self) -> Description {
-        let coefficients = self.coefficients();
+        let coefficients = self.dual_coefficients();
         let text = format!(
             "{}, {}\n",
             kernel_line(self.kernel(), self.gamma()),
@@ -309,7 +315,7 @@ impl Describe for KernelRidgeModel {
             "kernel": self.kernel().to_string(),
             "gamma": self.gamma(),
             "intercepts": self.intercepts(),
-            "coefficients": coefficients.rows().collect::<Value>(),
+            "dual_coefficients": coefficients.rows().collect::<Value>(),
         });
         Description::new(text, facts)
     }

@@ -38,7 +38,7 @@ pub(super) const ENTRIES: &[Entry] = &[
             L1_RATIO,
             Setting {
                 key: "loss",
-                default: "log",
+                default: "log-loss",
                 invalid: "hinge",
                 meaning: "log, or squared-error (not convex)",
             },
@@ -127,7 +127,7 @@ fn logistic(values: &Values) -> Result<Learner> {
         .set("l1_ratio", LogisticRegression::l1_ratio)?
         .choose(
             "loss",
-            &[("log", Loss::Log), ("squared-error", Loss::SquaredError)],
+            &[("log-loss", Loss::LogLoss), ("squared-error", Loss::SquaredError)],
             LogisticRegression::loss,
         )?
         .set("class_weight", LogisticRegression::class_weight)?

@@ -73,12 +73,12 @@ pub(super) const ENTRIES: &[Entry] = &[
         ],
         build: |values| {
             values
-                .on(Knn::new().distance(distance(values)?))
+                .on(Knn::new().metric(distance(values)?))
                 .set("k", Knn::k)?
                 .choose(
                     "weights",
                     &[("uniform", Weighting::Uniform), ("distance", Weighting::Distance)],
-                    Knn::weighting,
+                    Knn::weights,
                 )?
                 .choose("method", &METHODS, Knn::method)?
                 .predictor()
@@ -108,7 +108,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         ],
         build: |values| {
             values
-                .on(EditedNeighbors::new().distance(distance(values)?))
+                .on(EditedNeighbors::new().metric(distance(values)?))
                 .set("k", EditedNeighbors::k)?
                 .choose(
                     "agreement",
@@ -124,8 +124,8 @@ pub(super) const ENTRIES: &[Entry] = &[
 
 impl Describe for KnnModel {
     fn describe(&self) -> Description {
-        let (k, rows, metric) = (self.k(), self.index().n_rows(), self.index().distance().to_string());
-        let weights = if self.weighting() == Weighting::Uniform { "uniform" } else { "distance" };
+        let (k, rows, metric) = (self.k(), self.index().n_rows(), self.index().metric().to_string());
+        let weights = if self.weights() == Weighting::Uniform { "uniform" } else { "distance" };
         let method = if self.index().method() == Method::KdTree { "kd-tree" } else { "brute" };
         Description::new(
             format!(

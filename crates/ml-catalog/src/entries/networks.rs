@@ -18,7 +18,7 @@ pub(super) const ENTRIES: &[Entry] = &[Entry {
     settings: &[
         setting("hidden", "100", "8x0", "the units in each hidden layer, such as 64x32, or none"),
         setting("activation", "relu", "step", "relu, tanh, sigmoid or identity"),
-        setting("loss", "auto", "hinge", "auto, cross-entropy or squared-error"),
+        setting("loss", "auto", "hinge", "auto, log-loss or squared-error"),
         setting("optimizer", "adam", "magic", "sgd, momentum, nesterov, rprop or adam"),
         setting("learning_rate", "auto", "0", "auto is 0.001 for adam and 0.01 otherwise"),
         setting("epochs", "200", "0", "the most passes over the data"),
@@ -88,7 +88,7 @@ fn build(values: &Values) -> Result<Learner> {
     let (decay, period) = (unless_auto::<f64>(values, "decay")?, unless_auto::<usize>(values, "period")?);
     let schedules = [
         ("constant", Schedule::Constant),
-        ("inverse", Schedule::Inverse(decay.unwrap_or(0.5))),
+        ("inverse", Schedule::InverseTime(decay.unwrap_or(0.5))),
         ("exponential", Schedule::Exponential(decay.unwrap_or(0.95))),
         ("step", Schedule::Step { every: period.unwrap_or(10), factor: decay.unwrap_or(0.5) }),
         ("cosine", Schedule::Cosine(period.or(values.get("epochs")?).unwrap_or(200))),
@@ -101,8 +101,7 @@ fn build(values: &Values) -> Result<Learner> {
         ("rprop", Optimizer::Rprop),
         ("adam", Optimizer::Adam),
     ];
-    let losses =
-        [("auto", Loss::Auto), ("cross-entropy", Loss::CrossEntropy), ("squared-error", Loss::SquaredError)];
+    let losses = [("auto", Loss::Auto), ("log-loss", Loss::LogLoss), ("squared-error", Loss::SquaredError)];
     values
         .on(Mlp::new().learning_rate(unless_auto::<f64>(values, "learning_rate")?))
         .set("hidden", |mlp, Hidden(widths)| mlp.hidden(widths))?

@@ -222,6 +222,6 @@ impl Describe for BinsModel {
 
 impl Describe for OnColumnsModel<AnyModel> {
     fn describe(&self) -> Description {
-        describe_step(self, json!({"step": self.step().map(|step| step.describe().facts().clone())}))
+        describe_step(self, json!({"step": self.inner().map(|step| step.describe().facts().clone())}))
     }
 }

@@ -2,7 +2,9 @@
 
 use ml_core::text::{counted, significant};
 use ml_core::{Predict, Result};
-use ml_ensemble::{ForestModel, GradientBoosting, GradientBoostingModel, Loss, MaxFeatures, RandomForest};
+use ml_ensemble::{
+    GradientBoosting, GradientBoostingModel, Loss, MaxFeatures, RandomForest, RandomForestModel,
+};
 use serde_json::{Value, json};
 
 use super::trees::{
@@ -74,7 +76,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         role: Role::Contender,
         settings: &forest_settings("true"),
         build: |values| forest(values, RandomForest::new()),
-        loaders: &[("forest", load_predictor::<ForestModel>)],
+        loaders: &[("forest", load_predictor::<RandomForestModel>)],
     },
     Entry {
         name: "extra-trees",
@@ -82,7 +84,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         role: Role::Contender,
         settings: &forest_settings("false"),
         build: |values| forest(values, RandomForest::extra_trees()),
-        loaders: &[("forest", load_predictor::<ForestModel>)],
+        loaders: &[("forest", load_predictor::<RandomForestModel>)],
     },
     Entry {
         name: "gradient-boosting",
@@ -151,7 +153,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     },
 ];
 
-impl Describe for ForestModel {
+impl Describe for RandomForestModel {
     fn describe(&self) -> Description {
         let (trees, mut facts) = (self.trees(), self.fit_figures());
         let leaves: usize = trees.iter().map(|tree| tree.leaves().count()).sum();

@@ -84,7 +84,7 @@ impl<M: Predict> OneVsRestModel<M> {
     }
 
     /// The class that each member calls `true`.
-    pub fn member_classes(&self) -> Vec<&crate::Label> {
+    pub fn scored_classes(&self) -> Vec<&crate::Label> {
         let classes = self.output.classes().map_or(&[][..], |classes| &classes[..]);
         with_members(&self.present).iter().map(|&code| &classes[code as usize]).collect()
     }

@@ -25,14 +25,14 @@ const NAME: &str = "bagging";
 /// use ml_ensemble::{Bagging, ml_core::datasets, prelude::*};
 /// use ml_trees::DecisionTree;
 ///
-/// let model = Bagging::new(DecisionTree::new()).members(30).out_of_bag(true).fit(&datasets::penguins())?;
+/// let model = Bagging::new(DecisionTree::new()).trees(30).out_of_bag(true).fit(&datasets::penguins())?;
 /// assert!(model.out_of_bag().and_then(|unseen| unseen.score()) > Some(0.95));
 /// # Ok::<(), ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bagging<L> {
     learner: L,
-    members: usize,
+    trees: usize,
     max_samples: f64,
     bootstrap: bool,
     max_features: MaxFeatures,
@@ -44,7 +44,7 @@ impl<L: Fit<Model: Predict>> Bagging<L> {
     pub fn new(learner: L) -> Self {
         Self {
             learner,
-            members: 50,
+            trees: 50,
             max_samples: 1.0,
             bootstrap: true,
             max_features: MaxFeatures::All,
@@ -53,8 +53,8 @@ impl<L: Fit<Model: Predict>> Bagging<L> {
     }
 
     ml_core::setters! {
-        /// The number of models (default 50).
-        members: usize;
+        /// The number of members, whether or not they are trees (default 50).
+        trees: usize;
         /// The size of a sample as a share of the data (default 1).
         max_samples: f64;
         /// Whether rows are drawn with replacement (default true). Without, they keep their weights.
@@ -94,7 +94,7 @@ impl<L: Fit<Model: Predict>> Fit for Bagging<L> {
     type Model = BaggingModel<L::Model>;
 
     fn fit_with(&self, given: &Dataset<'_>, context: &Context<'_>) -> Result<Self::Model> {
-        validate::at_least("members", self.members, 1)?;
+        validate::at_least("trees", self.trees, 1)?;
         if !(self.max_samples > 0.0 && self.max_samples <= 1.0) {
             return Err(Error::setting("max_samples", self.max_samples, "above 0 and at most 1"));
         }
@@ -108,7 +108,7 @@ impl<L: Fit<Model: Predict>> Fit for Bagging<L> {
         };
         let validation =
             context.validation().map(aligned).transpose().map_err(|e| e.at("validation rows"))?;
-        let fitted = panel::each_member(self.members, context, |m, own| {
+        let fitted = panel::each_member(self.trees, context, |m, own| {
             let mut rng = context.rng(m as u64);
             let columns = (width < data.n_columns()).then(|| subset(data.n_columns(), width, &mut rng));
             let narrowed =

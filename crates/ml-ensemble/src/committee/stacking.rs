@@ -92,7 +92,7 @@ pub struct StackingModel<M, C> {
 
 impl<M: Predict, C: Predict> StackingModel<M, C> {
     /// Fits `combiner` on the answers of `models` for `held_out` rows, which they should not have been fitted on.
-    pub fn on_fitted(
+    pub fn from_fitted(
         models: impl IntoIterator<Item = M>,
         combiner: &impl Fit<Model = C>,
         held_out: &Dataset<'_>,

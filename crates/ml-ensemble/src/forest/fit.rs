@@ -9,7 +9,7 @@ use ml_trees::engine::Grower;
 use rayon::prelude::*;
 
 use super::bootstrap::Bootstrap;
-use super::{ForestModel, OutOfBag, RandomForest, model};
+use super::{OutOfBag, RandomForest, RandomForestModel, model};
 
 impl RandomForest {
     fn check(&self, n_rows: usize) -> Result<()> {
@@ -29,13 +29,13 @@ impl RandomForest {
 }
 
 impl Fit for RandomForest {
-    type Model = ForestModel;
+    type Model = RandomForestModel;
 
     fn capabilities(&self) -> Capabilities {
         self.tree.capabilities()
     }
 
-    fn fit_with(&self, given: &Dataset<'_>, context: &Context<'_>) -> Result<ForestModel> {
+    fn fit_with(&self, given: &Dataset<'_>, context: &Context<'_>) -> Result<RandomForestModel> {
         let capabilities = self.capabilities();
         let who =
             if capabilities.tasks().count() == 1 { "a forest with this `criterion`" } else { "a forest" };
@@ -65,7 +65,7 @@ impl Fit for RandomForest {
         let (members, unseen): (Vec<_>, Vec<_>) =
             tasks.filter(|_| cancelled.get().is_none()).map(grow).unzip();
         cancelled.into_inner().map_or(Ok(()), Err)?;
-        let mut model = ForestModel::new(data.features().schema().clone(), output, members);
+        let mut model = RandomForestModel::new(data.features().schema().clone(), output, members);
         if self.out_of_bag {
             model.out_of_bag = Some(OutOfBag::new(&model, given, &data, &unseen)?);
         }

@@ -6,7 +6,7 @@ mod model;
 mod out_of_bag;
 
 use ml_trees::{ClassWeight, Criterion, DecisionTree, MaxFeatures, Splits};
-pub use model::ForestModel;
+pub use model::RandomForestModel;
 pub use out_of_bag::OutOfBag;
 
 /// The mean of many deep trees, each grown on a bootstrap sample and choosing among a few columns at each node.

@@ -70,7 +70,7 @@ impl Member {
 
 /// A fitted [`RandomForest`](crate::RandomForest).
 #[derive(Clone, Debug, PartialEq)]
-pub struct ForestModel {
+pub struct RandomForestModel {
     schema: Schema,
     output: Output,
     trees: Vec<Tree>,
@@ -80,7 +80,7 @@ pub struct ForestModel {
     pub(super) out_of_bag: Option<OutOfBag>,
 }
 
-impl ForestModel {
+impl RandomForestModel {
     pub(super) fn new(schema: Schema, output: Output, members: Vec<Member>) -> Self {
         let mut importances = vec![0.0; schema.n_columns()];
         members.iter().for_each(|member| ml_core::linalg::axpy(1.0, &member.2, &mut importances));
@@ -108,7 +108,7 @@ impl ForestModel {
     /// One forest of the trees of both, which should have been grown with different seeds or rows.
     ///
     /// The columns and their categories must be the same. The class lists are united, and out-of-bag figures dropped.
-    pub fn merged(mut self, mut other: Self) -> Result<Self> {
+    pub fn merge(mut self, mut other: Self) -> Result<Self> {
         if self.schema != other.schema {
             let common = self.schema.n_columns().min(other.schema.n_columns());
             let place = (0..common).find(|&j| self.schema.column(j) != other.schema.column(j));
@@ -191,7 +191,7 @@ impl ForestModel {
     }
 }
 
-impl Predict for ForestModel {
+impl Predict for RandomForestModel {
     ml_core::accessors!(schema: schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
@@ -211,7 +211,7 @@ impl Predict for ForestModel {
     }
 }
 
-impl Persist for ForestModel {
+impl Persist for RandomForestModel {
     fn to_node(&self) -> Result<Node> {
         let Self { schema, output, trees, distributions, importances, out_of_bag } = self;
         Node::new(KIND, 1, &(schema, output, trees, distributions, importances, out_of_bag))

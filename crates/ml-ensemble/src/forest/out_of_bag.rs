@@ -4,7 +4,7 @@ use ml_core::{Dataset, Matrix, Output, Predict, Probabilities, Result};
 use ml_eval::metrics;
 use serde::{Deserialize, Serialize};
 
-use super::ForestModel;
+use super::RandomForestModel;
 
 /// Out-of-bag predictions: nearly those for new rows, at no cost in data.
 // Part of the model file: a change here is a new version of it.
@@ -18,7 +18,7 @@ pub struct OutOfBag {
 impl OutOfBag {
     /// `data` are the rows of `given` that have weight, and `unseen[t][i]` says that tree t lacked row i of them.
     pub(super) fn new(
-        model: &ForestModel,
+        model: &RandomForestModel,
         given: &Dataset,
         data: &Dataset,
         unseen: &[Vec<bool>],

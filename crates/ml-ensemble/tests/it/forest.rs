@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ml_ensemble::ml_core::{ErrorKind, Progress, Result, generate};
 use ml_ensemble::prelude::*;
-use ml_ensemble::{ForestModel, MaxFeatures, RandomForest, Splits};
+use ml_ensemble::{MaxFeatures, RandomForest, RandomForestModel, Splits};
 use ml_eval::metrics::{accuracy, r2};
 use ml_trees::DecisionTree;
 
@@ -18,7 +18,7 @@ fn batches_and_single_rows_equal_the_plain_walk() -> Result<()> {
         for (columns, classes) in [(&[0, 1, 2, 3][..], 0), (&[0, 1, 2, 3, 4, 5], 0), (&[0, 2, 4], 3)] {
             let [old, new] =
                 [0, 1].map(|seed| mixed(400, gaps, classes, seed).unwrap().select_columns(columns).unwrap());
-            let model = ForestModel::from_bytes(&learner.clone().trees(11).fit(&old)?.to_bytes()?)?;
+            let model = RandomForestModel::from_bytes(&learner.clone().trees(11).fit(&old)?.to_bytes()?)?;
             let batch = answers(&model, new.features())?;
             for (row, expected) in new.features().to_matrix().rows().zip(batch.rows()) {
                 let mut single = vec![9.0; expected.len()];
@@ -94,7 +94,7 @@ fn out_of_bag_predictions_come_from_just_the_trees_that_lacked_the_row() -> Resu
     let found = model.out_of_bag().unwrap();
     assert!((30..49).contains(&rows.len()));
     assert_eq!((found.rows(), found.predictions().as_slice()), (&*rows, &*expected));
-    assert_eq!(ForestModel::from_bytes(&model.to_bytes()?)?.out_of_bag(), Some(found));
+    assert_eq!(RandomForestModel::from_bytes(&model.to_bytes()?)?.out_of_bag(), Some(found));
     Ok(())
 }
 
@@ -138,15 +138,15 @@ fn a_merged_forest_is_the_mean_of_its_parts_by_their_sizes() -> Result<()> {
     let (first, second) =
         (grow(10, ["a", "a", "a", "c", "c", "c"])?, grow(30, ["b", "b", "c", "c", "c", "c"])?);
     let (p, q) = (answers(&first, &x)?, answers(&second, &x)?);
-    let merged = ForestModel::from_bytes(&first.clone().merged(second)?.to_bytes()?)?;
+    let merged = RandomForestModel::from_bytes(&first.clone().merge(second)?.to_bytes()?)?;
     let expected = Matrix::from_fn(6, 3, |i, k| {
         [0.25 * p[(i, 0)], 0.75 * q[(i, 0)], 0.25 * p[(i, 1)] + 0.75 * q[(i, 1)]][k]
     });
     assert_all_close(answers(&merged, &x)?.as_slice(), expected.as_slice(), 1e-15);
     let regression = RandomForest::new().fit(&Dataset::new(x.clone(), &[1.0; 6])?)?;
-    assert!(first.clone().merged(regression).unwrap_err().to_string().contains("one task"));
+    assert!(first.clone().merge(regression).unwrap_err().to_string().contains("one task"));
     let other_columns = RandomForest::new().trees(1).fit(&mixed(20, 0.0, 2, 0)?)?;
-    assert!(first.merged(other_columns).unwrap_err().to_string().contains("column `c1`"));
+    assert!(first.merge(other_columns).unwrap_err().to_string().contains("column `c1`"));
     Ok(())
 }
 

@@ -39,21 +39,30 @@ impl LinearSvcModel {
         let model = Self { classes: loaded_classes(&wire.output, &wire.present)?, wire };
         let Wire { weights, intercepts, multipliers, schema, .. } = &model.wire;
         let counts = [weights.n_rows(), intercepts.len(), multipliers.len()];
-        let shaped =
-            counts == [model.positive_classes().len(); 3] && weights.n_columns() == schema.n_columns();
+        let shaped = counts == [model.scored_classes().len(); 3] && weights.n_columns() == schema.n_columns();
         require(shaped && weights.n_columns() > 0, "the weights have the wrong shape")?;
         require(weights.is_finite() && intercepts.iter().all(|b| b.is_finite()), "a weight is not finite")?;
         Ok(model)
     }
 
     /// The class for which each machine is positive.
-    pub fn positive_classes(&self) -> impl ExactSizeIterator<Item = &Label> {
+    pub fn scored_classes(&self) -> Vec<&Label> {
         let present = &self.wire.present;
-        present[usize::from(present.len() == 2)..].iter().map(|&code| &self.classes[code as usize])
+        present[usize::from(present.len() == 2)..].iter().map(|&code| &self.classes[code as usize]).collect()
     }
 
-    /// The weights w, a row for each machine.
-    pub fn weights(&self) -> &Matrix {
+    /// The coefficients w of the first (for two classes, the only) machine.
+    pub fn coefficients(&self) -> &[f64] {
+        self.wire.weights.row(0)
+    }
+
+    /// The intercept b of the first (for two classes, the only) machine.
+    pub fn intercept(&self) -> f64 {
+        self.wire.intercepts[0]
+    }
+
+    /// The coefficients w, a row for each machine.
+    pub fn coefficient_matrix(&self) -> &Matrix {
         &self.wire.weights
     }
 

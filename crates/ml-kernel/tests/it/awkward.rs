@@ -17,7 +17,7 @@ fn identical_rows_of_both_classes_put_every_multiplier_at_c() {
         linear().fit(&Dataset::new(Features::from_column(&[1.0; 4]), &[0, 1, 0, 1]).unwrap()).unwrap();
     let machine = model.machines().next().unwrap().1;
     assert_eq!(
-        (machine.weights(), machine.multipliers(), machine.margin()),
+        (machine.coefficients(), machine.multipliers(), machine.margin()),
         (Some(vec![0.0]), vec![1.0; 4], None)
     );
 }
@@ -26,7 +26,7 @@ fn identical_rows_of_both_classes_put_every_multiplier_at_c() {
 fn row_and_class_weights_multiply_c() {
     let data = Dataset::new(Features::from_column(&[-1.0, 1.0]), &[0, 1]).unwrap();
     let slope = |learner: Svc, data| {
-        learner.c(0.1).fit(data).unwrap().machines().next().unwrap().1.weights().unwrap()[0]
+        learner.c(0.1).fit(data).unwrap().machines().next().unwrap().1.coefficients().unwrap()[0]
     };
     let doubled = data.clone().with_weights([2.0, 2.0]).unwrap();
     let by_class = linear().class_weight(ClassWeight::given([(0, 3.0), (1, 3.0)]));

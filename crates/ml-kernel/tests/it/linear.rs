@@ -11,14 +11,15 @@ fn identical_rows_of_both_classes_put_every_multiplier_at_c() {
         .fit(&Dataset::new(Features::from_column(&[1.0; 4]), &[0, 1, 0, 1]).unwrap())
         .unwrap();
     assert!(model.report().unwrap().converged());
-    assert_eq!(model.weights().as_slice(), [0.0]);
+    assert_eq!(model.coefficients(), [0.0]);
+    assert_eq!(model.intercepts(), [model.intercept()]);
     assert_eq!(model.multipliers(), [vec![(0, 1.0), (1, 1.0), (2, 1.0), (3, 1.0)]]);
 }
 
 #[test]
 fn weights_multiply_c() {
     let data = Dataset::new(Features::from_column(&[-1.0, 1.0]), &[0, 1]).unwrap();
-    let slope = |data: Dataset<'_>| LinearSvc::new().c(0.1).tol(1e-13).fit(&data).unwrap().weights()[(0, 0)];
+    let slope = |data: Dataset<'_>| LinearSvc::new().c(0.1).tol(1e-13).fit(&data).unwrap().coefficients()[0];
     assert_close(
         &[slope(data.clone()), slope(data.with_weights([2.0, 2.0]).unwrap())],
         &[0.2, 0.4],
@@ -40,7 +41,7 @@ fn the_hinge_gives_the_solution_of_smo() {
         let (report, machine) = (model.report().unwrap(), twin.machines().next().unwrap().1);
         let what = &format!("{:?}, c = {c}", data.features());
         assert!(report.converged(), "{what}");
-        assert_close(model.weights().as_slice(), &machine.weights().unwrap(), 1e-4, what);
+        assert_close(model.coefficient_matrix().as_slice(), &machine.coefficients().unwrap(), 1e-4, what);
         assert_close(&[report.history().last().unwrap() / machine.dual_objective()], &[1.0], 1e-5, what);
     }
 }
@@ -63,7 +64,7 @@ fn the_squared_hinge_meets_its_optimality_conditions() {
             };
             let pulls: Vec<f64> = values.iter().zip(data.labels().unwrap().codes()).map(pull).collect();
             assert!(pulls.iter().sum::<f64>().abs() < 1e-4, "{penalty:?}: the intercept");
-            for (j, &w) in model.weights().row(0).iter().enumerate() {
+            for (j, &w) in model.coefficient_matrix().row(0).iter().enumerate() {
                 let pull = ml_core::linalg::dot(&pulls, &x.column(j));
                 let resistance = match penalty {
                     Penalty::L1 if w == 0.0 => pull.clamp(-1.0, 1.0),
@@ -75,7 +76,7 @@ fn the_squared_hinge_meets_its_optimality_conditions() {
                     "{penalty:?}, column {j}: {pull} against {resistance}"
                 );
             }
-            assert!(penalty == Penalty::L2 || model.weights().as_slice().contains(&0.0));
+            assert!(penalty == Penalty::L2 || model.coefficient_matrix().as_slice().contains(&0.0));
         }
     }
 }

@@ -36,10 +36,10 @@ fn assert_optimal(
     let (support, mut beta, mut slacks) =
         (machine.support_rows(), vec![0.0; x.n_rows()], vec![0.0; x.n_rows()]);
     for (k, &i) in support.iter().enumerate() {
-        (beta[i], slacks[i]) = (machine.coefficients()[k], machine.slacks()[k]);
+        (beta[i], slacks[i]) = (machine.dual_coefficients()[k], machine.slacks()[k]);
     }
     assert_close(&[beta.iter().sum()], &[total], 1e-9, "the sum of the coefficients");
-    let (bias, mut squared_norm, mut linear, mut loss) = (machine.bias(), 0.0, 0.0, 0.0);
+    let (bias, mut squared_norm, mut linear, mut loss) = (machine.intercept(), 0.0, 0.0, 0.0);
     for i in 0..x.n_rows() {
         let (target, lower, upper) = row(i);
         let value: f64 = support.iter().map(|&j| beta[j] * plain(kernel, x.row(i), x.row(j))).sum();
@@ -119,9 +119,10 @@ fn assert_fits_and_predicts_by_the_plain_kernel(data: &Dataset<'_>, is_sparse: b
         let model = Svc::new().kernel(kernel.clone()).gamma(GAMMA).fit(data).unwrap();
         assert_eq!(model.support_vectors().unwrap().is_sparse(), is_sparse);
         let machine = model.machines().next().unwrap().1;
-        let terms = || machine.support_rows().into_iter().zip(machine.coefficients());
-        let value =
-            |row| machine.bias() + terms().map(|(j, beta)| beta * plain(kernel, row, x.row(j))).sum::<f64>();
+        let terms = || machine.support_rows().into_iter().zip(machine.dual_coefficients());
+        let value = |row| {
+            machine.intercept() + terms().map(|(j, beta)| beta * plain(kernel, row, x.row(j))).sum::<f64>()
+        };
         assert_close(&scores(&model, data), &x.rows().map(value).collect::<Vec<_>>(), tolerance, kernel);
     }
 }
@@ -142,7 +143,7 @@ fn so_do_indicator_columns_beside_a_numeric_one() {
     assert_fits_and_predicts_by_the_plain_kernel(&data, false, 1e-5);
     let model = Svc::new().fit(&data).unwrap();
     let far = model.decision_scores(&Matrix::from_fn(1, 40, |_, _| 1e300).into()).unwrap();
-    assert_eq!(far.as_slice(), [model.machines().next().unwrap().1.bias()]);
+    assert_eq!(far.as_slice(), [model.machines().next().unwrap().1.intercept()]);
 }
 
 #[test]

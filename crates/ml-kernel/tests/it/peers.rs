@@ -116,7 +116,7 @@ fn linear_classifiers_match_liblinear() {
         let penalty = if case["penalty"] == "l1" { Penalty::L1 } else { Penalty::L2 };
         let learner = LinearSvc::new().c(0.1).loss(loss).penalty(penalty).intercept(false).tol(1e-8);
         let model = learner.fit(&standardized(datasets::wine())).unwrap();
-        let (found, expected) = (model.weights().as_slice(), numbers(&case["weights"]));
+        let (found, expected) = (model.coefficient_matrix().as_slice(), numbers(&case["weights"]));
         assert_close(found, &expected, 1e-6, &case);
         assert!(found.iter().zip(&expected).all(|(a, b)| (*a == 0.0) == (*b == 0.0)), "{case}");
     }

@@ -32,13 +32,13 @@ macro_rules! column_basis {
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name {
             count: usize,
-            centres: Option<Vec<f64>>,
+            centers: Option<Vec<f64>>,
             width: Option<f64>,
         }
 
         impl Default for $name {
             fn default() -> Self {
-                Self { count: 10, centres: None, width: None }
+                Self { count: 10, centers: None, width: None }
             }
         }
 
@@ -57,8 +57,8 @@ macro_rules! column_basis {
 
             /// Centres of your own, the same for every column.
             #[must_use]
-            pub fn centres(self, centres: impl Into<Vec<f64>>) -> Self {
-                Self { centres: Some(centres.into()), ..self }
+            pub fn centers(self, centers: impl Into<Vec<f64>>) -> Self {
+                Self { centers: Some(centers.into()), ..self }
             }
         }
 
@@ -66,7 +66,7 @@ macro_rules! column_basis {
             type Model = BumpModel;
 
             fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<BumpModel> {
-                fit($shape, self.count, self.centres.as_deref(), self.width, data)
+                fit($shape, self.count, self.centers.as_deref(), self.width, data)
             }
 
             fn capabilities(&self) -> Capabilities {
@@ -98,7 +98,7 @@ column_basis! {
     ///
     /// let values = [1.0, 1.0 + 3f64.ln()];
     /// let x = Features::from_column(&values);
-    /// let steps = SigmoidBasis::new().centres([1.0]).width(1.0).fit(&Dataset::unlabelled(x.clone()))?.transform(&x)?;
+    /// let steps = SigmoidBasis::new().centers([1.0]).width(1.0).fit(&Dataset::unlabelled(x.clone()))?.transform(&x)?;
     /// assert!(steps.column(0)[0] == 0.5 && (steps.column(0)[1] - 0.75).abs() < 1e-15);
     /// # Ok::<(), ml_core::Error>(())
     /// ```
@@ -112,11 +112,11 @@ fn fit(
     width: Option<f64>,
     data: &Dataset,
 ) -> Result<BumpModel> {
-    let (key, count) = given.map_or(("count", count), |given| ("centres", given.len()));
+    let (key, count) = given.map_or(("count", count), |given| ("centers", given.len()));
     validate::at_least(key, count, 1)?;
     width.map_or(Ok(()), |width| validate::positive("width", width))?;
-    if let Some(centre) = given.into_iter().flatten().find(|centre| !centre.is_finite()) {
-        return Err(Error::setting("centres", centre, "finite"));
+    if let Some(center) = given.into_iter().flatten().find(|center| !center.is_finite()) {
+        return Err(Error::setting("centers", center, "finite"));
     }
     let data = data.admit(shape.name(), &super::capabilities())?;
     check_size(
@@ -125,19 +125,19 @@ fn fit(
         count as f64 * data.n_columns() as f64,
         "use fewer centres or columns",
     )?;
-    let (mut centres, mut widths) = (Vec::new(), Vec::new());
+    let (mut centers, mut widths) = (Vec::new(), Vec::new());
     for moments in finite_moments(&data, shape.name())? {
         let span = given
             .filter(|given| given.len() > 1)
             .map_or(moments, |given| ml_core::linalg::Moments::of(given, None));
         let (points, spacing) = grid(&span, count);
-        centres.extend(given.unwrap_or(&points));
+        centers.extend(given.unwrap_or(&points));
         widths.push(width.unwrap_or(usable_width(spacing)));
     }
     let wire = Wire {
         shape,
         input: data.features().schema().clone(),
-        centres: Matrix::new(widths.len(), count, centres)?,
+        centers: Matrix::new(widths.len(), count, centers)?,
         widths,
     };
     if wire.is_sound() { BumpModel::new(wire) } else { Err(overflow(shape.name())) }
@@ -149,21 +149,21 @@ pub struct BumpModel {
     shape: Shape,
     input: Schema,
     output: Schema,
-    centres: Matrix,
+    centers: Matrix,
     widths: Vec<f64>,
 }
 
 impl BumpModel {
-    fn new(Wire { shape, input, centres, widths }: Wire) -> Result<Self> {
+    fn new(Wire { shape, input, centers, widths }: Wire) -> Result<Self> {
         let columns = input
             .names()
-            .flat_map(|name| (1..=centres.n_columns()).map(move |k| Column::numeric(format!("{name}:{k}"))));
-        Ok(Self { output: Schema::derived(columns.collect())?, shape, input, centres, widths })
+            .flat_map(|name| (1..=centers.n_columns()).map(move |k| Column::numeric(format!("{name}:{k}"))));
+        Ok(Self { output: Schema::derived(columns.collect())?, shape, input, centers, widths })
     }
 
     /// The centres: a row per input column.
-    pub fn centres(&self) -> &Matrix {
-        &self.centres
+    pub fn centers(&self) -> &Matrix {
+        &self.centers
     }
 
     /// The width for each input column.
@@ -185,8 +185,8 @@ impl Transform for BumpModel {
             "transform fewer rows at a time",
         )?;
         let columns = parallel::try_map(self.output.n_columns(), |k| {
-            let (j, centre) = (k / self.centres.n_columns(), self.centres.as_slice()[k]);
-            let mut values: Vec<f64> = x.column(j).iter().map(|v| (v - centre) / self.widths[j]).collect();
+            let (j, center) = (k / self.centers.n_columns(), self.centers.as_slice()[k]);
+            let mut values: Vec<f64> = x.column(j).iter().map(|v| (v - center) / self.widths[j]).collect();
             if self.shape == Shape::Gaussian {
                 values.iter_mut().for_each(|z| *z *= -*z / 2.0);
                 exp_in_place(&mut values);
@@ -203,7 +203,7 @@ impl Transform for BumpModel {
 struct Wire {
     shape: Shape,
     input: Schema,
-    centres: Matrix,
+    centers: Matrix,
     widths: Vec<f64>,
 }
 
@@ -211,16 +211,16 @@ impl Wire {
     fn is_sound(&self) -> bool {
         let d = self.input.n_columns();
         d > 0
-            && [self.centres.n_rows(), self.widths.len()] == [d; 2]
-            && self.centres.is_finite()
+            && [self.centers.n_rows(), self.widths.len()] == [d; 2]
+            && self.centers.is_finite()
             && self.widths.iter().all(|w| w.is_finite() && *w > 0.0)
     }
 }
 
 impl Persist for BumpModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { shape, input, centres, widths, .. } = self.clone();
-        Node::new(KIND, 1, &Wire { shape, input, centres, widths })
+        let Self { shape, input, centers, widths, .. } = self.clone();
+        Node::new(KIND, 1, &Wire { shape, input, centers, widths })
     }
 
     fn from_node(node: Node) -> Result<Self> {

@@ -8,7 +8,7 @@ use ml_core::{Capabilities, Task};
 
 pub use bumps::{BumpModel, GaussianBasis, SigmoidBasis};
 pub use polynomial::{Interactions, Polynomial, PolynomialModel};
-pub use radial::{Centres, RadialBasis, RadialBasisModel};
+pub use radial::{Centers, RadialBasis, RadialBasisModel};
 
 /// The most columns that an expansion may have. Each costs a name and a vector, whatever the number of rows.
 const MAX_COLUMNS: usize = 1_000_000;

@@ -18,7 +18,7 @@ const REMEDY: &str = "use fewer centres";
 /// Where a [`RadialBasis`] puts its centres.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Centres {
+pub enum Centers {
     /// At this many k-means centres of the training rows, or one per row if there are fewer rows.
     KMeans(usize),
     /// On a grid with this many points over each column's range, so pointsᵈ in all.
@@ -30,22 +30,22 @@ pub enum Centres {
 /// Replaces each row x by exp(−‖x − c‖² / 2s²) for each centre c. Followed by a linear model, it is an RBF network.
 ///
 /// ```
-/// use ml_linear::{Centres, LogisticRegression, RadialBasis, prelude::*};
+/// use ml_linear::{Centers, LogisticRegression, RadialBasis, prelude::*};
 ///
 /// let data = ml_core::generate::xor(80, 0.1, 0)?; // no line separates these classes
-/// let network = RadialBasis::new().centres(Centres::KMeans(4)).then(LogisticRegression::new()).fit(&data)?;
+/// let network = RadialBasis::new().centers(Centers::KMeans(4)).then(LogisticRegression::new()).fit(&data)?;
 /// assert_eq!(network.predict(data.features())?, *data.target());
 /// # Ok::<(), ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct RadialBasis {
-    centres: Centres,
+    centers: Centers,
     width: Option<f64>,
 }
 
 impl Default for RadialBasis {
     fn default() -> Self {
-        Self { centres: Centres::KMeans(20), width: None }
+        Self { centers: Centers::KMeans(20), width: None }
     }
 }
 
@@ -57,33 +57,33 @@ impl RadialBasis {
 
     ml_core::setters! {
         /// Where the centres go (default 20 by k-means).
-        centres: Centres;
+        centers: Centers;
         /// The width s, or `None` (the default) for the mean distance from a centre to the nearest other one.
         width: impl Into<Option<f64>>;
     }
 
     fn place(&self, data: &Dataset, context: &Context) -> Result<Matrix> {
         let (moments, n, d) = (finite_moments(data, NAME)?, data.n_rows(), data.n_columns());
-        match &self.centres {
-            Centres::KMeans(count) => {
-                validate::at_least("centres", *count, 1)?;
+        match &self.centers {
+            Centers::KMeans(count) => {
+                validate::at_least("centers", *count, 1)?;
                 let count = check_size(NAME, n, n.min(*count) as f64, REMEDY)?;
-                Ok(KMeans::new().clusters(count).restarts(1).fit_with(data, context)?.centres())
+                Ok(KMeans::new().clusters(count).restarts(1).fit_with(data, context)?.centers())
             }
-            Centres::Grid(points) => {
-                validate::at_least("centres", *points, 1)?;
+            Centers::Grid(points) => {
+                validate::at_least("centers", *points, 1)?;
                 let count = check_size(NAME, n.max(d), (*points as f64).powf(d as f64), REMEDY)?;
                 let axes: Vec<Vec<f64>> = moments.iter().map(|moments| grid(moments, *points).0).collect();
                 Ok(Matrix::from_fn(count, d, |k, j| axes[j][k / points.pow((d - 1 - j) as u32) % points]))
             }
-            Centres::Given(centres)
-                if centres.n_rows() > 0 && centres.n_columns() == d && centres.is_finite() =>
+            Centers::Given(centers)
+                if centers.n_rows() > 0 && centers.n_columns() == d && centers.is_finite() =>
             {
-                check_size(NAME, n, centres.n_rows() as f64, REMEDY).map(|_| centres.clone())
+                check_size(NAME, n, centers.n_rows() as f64, REMEDY).map(|_| centers.clone())
             }
-            Centres::Given(centres) => Err(Error::setting(
-                "centres",
-                format!("{} × {}", centres.n_rows(), centres.n_columns()),
+            Centers::Given(centers) => Err(Error::setting(
+                "centers",
+                format!("{} × {}", centers.n_rows(), centers.n_columns()),
                 format!("finite rows of {d} columns"),
             )),
         }
@@ -91,16 +91,16 @@ impl RadialBasis {
 }
 
 /// The mean distance from a centre to the nearest distinct one, over at most a few hundred of them.
-fn mean_spacing(centres: &Matrix) -> f64 {
-    let nearest = |centre: &[f64]| {
-        let mut difference = centre.to_vec();
-        let distances = centres.rows().map(|other| {
-            difference.iter_mut().zip(centre).zip(other).for_each(|((out, a), b)| *out = a - b);
+fn mean_spacing(centers: &Matrix) -> f64 {
+    let nearest = |center: &[f64]| {
+        let mut difference = center.to_vec();
+        let distances = centers.rows().map(|other| {
+            difference.iter_mut().zip(center).zip(other).for_each(|((out, a), b)| *out = a - b);
             norm(&difference)
         });
         distances.filter(|&distance| distance > 0.0).reduce(f64::min).unwrap_or(0.0)
     };
-    let spacings: Vec<f64> = centres.rows().step_by(1 + centres.n_rows() / 256).map(nearest).collect();
+    let spacings: Vec<f64> = centers.rows().step_by(1 + centers.n_rows() / 256).map(nearest).collect();
     spacings.iter().map(|spacing| spacing / spacings.len() as f64).sum()
 }
 
@@ -110,14 +110,14 @@ impl Fit for RadialBasis {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<RadialBasisModel> {
         self.width.map_or(Ok(()), |width| validate::positive("width", width))?;
         let data = data.admit(NAME, &self.capabilities())?;
-        let centres = self.place(&data, context)?;
-        let width = self.width.unwrap_or_else(|| usable_width(mean_spacing(&centres)));
-        let wire = Wire { input: data.features().schema().clone(), centres, width };
+        let centers = self.place(&data, context)?;
+        let width = self.width.unwrap_or_else(|| usable_width(mean_spacing(&centers)));
+        let wire = Wire { input: data.features().schema().clone(), centers, width };
         if wire.is_sound() { RadialBasisModel::new(wire) } else { Err(overflow(NAME)) }
     }
 
     fn capabilities(&self) -> Capabilities {
-        super::capabilities().wants_scaling(!matches!(self.centres, Centres::Given(_))).scales(true)
+        super::capabilities().wants_scaling(!matches!(self.centers, Centers::Given(_))).scales(true)
     }
 }
 
@@ -126,23 +126,23 @@ impl Fit for RadialBasis {
 pub struct RadialBasisModel {
     input: Schema,
     output: Schema,
-    centres: Matrix,
+    centers: Matrix,
     width: f64,
 }
 
 impl RadialBasisModel {
-    fn new(Wire { input, centres, width }: Wire) -> Result<Self> {
+    fn new(Wire { input, centers, width }: Wire) -> Result<Self> {
         Ok(Self {
-            output: Schema::numeric((1..=centres.n_rows()).map(|k| format!("rbf{k}")))?,
+            output: Schema::numeric((1..=centers.n_rows()).map(|k| format!("rbf{k}")))?,
             input,
-            centres,
+            centers,
             width,
         })
     }
 
     /// The centres, as rows.
-    pub fn centres(&self) -> &Matrix {
-        &self.centres
+    pub fn centers(&self) -> &Matrix {
+        &self.centers
     }
 
     /// The width.
@@ -157,15 +157,15 @@ impl Transform for RadialBasisModel {
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;
         x.require_finite(NAME)?;
-        check_size(NAME, x.n_rows(), self.centres.n_rows() as f64, "transform fewer rows at a time")?;
+        check_size(NAME, x.n_rows(), self.centers.n_rows() as f64, "transform fewer rows at a time")?;
         let (inputs, inverse) = (x.map_columns(|_, column| column.to_vec()), 1.0 / self.width);
-        let columns = parallel::try_map(self.centres.n_rows(), |k| {
+        let columns = parallel::try_map(self.centers.n_rows(), |k| {
             let mut exponents = vec![0.0; x.n_rows()];
-            for (column, centre) in inputs.iter().zip(self.centres.row(k)) {
+            for (column, center) in inputs.iter().zip(self.centers.row(k)) {
                 exponents
                     .iter_mut()
                     .zip(column)
-                    .for_each(|(sum, v)| *sum -= ((v - centre) * inverse).powi(2) / 2.0);
+                    .for_each(|(sum, v)| *sum -= ((v - center) * inverse).powi(2) / 2.0);
             }
             exp_in_place(&mut exponents);
             Ok(exponents)
@@ -177,7 +177,7 @@ impl Transform for RadialBasisModel {
 #[derive(Serialize, Deserialize)]
 struct Wire {
     input: Schema,
-    centres: Matrix,
+    centers: Matrix,
     width: f64,
 }
 
@@ -185,8 +185,8 @@ impl Wire {
     fn is_sound(&self) -> bool {
         let d = self.input.n_columns();
         d > 0
-            && self.centres.n_columns() == d
-            && self.centres.is_finite()
+            && self.centers.n_columns() == d
+            && self.centers.is_finite()
             && self.width.is_normal()
             && self.width > 0.0
     }
@@ -197,7 +197,7 @@ impl Persist for RadialBasisModel {
         Node::new(
             NAME,
             1,
-            &Wire { input: self.input.clone(), centres: self.centres.clone(), width: self.width },
+            &Wire { input: self.input.clone(), centers: self.centers.clone(), width: self.width },
         )
     }
 

@@ -63,7 +63,7 @@ pub(super) fn diagnose(problem: &Problem, minimum: &Minimum) -> Uncertainty {
         return Uncertainty::Penalised;
     } else if margin_range(problem, point).0 > 0.0 {
         return Uncertainty::Separable;
-    } else if problem.settings.loss != Loss::Log {
+    } else if problem.settings.loss != Loss::LogLoss {
         return Uncertainty::NotLikelihood;
     } else if point.len() > MAX_HESSIAN_UNKNOWNS {
         return Uncertainty::TooLarge;

@@ -71,7 +71,7 @@ fn minimize(problem: &Problem, start: &[f64], context: &Context) -> Result<Minim
         Solver::Sgd => incremental::sgd(settings)
             .epochs(settings.max_iter.unwrap_or(100))
             .minimize_with(problem, start, context),
-        Solver::Auto if n <= MAX_HESSIAN_UNKNOWNS && settings.loss == Loss::Log => lbfgs
+        Solver::Auto if n <= MAX_HESSIAN_UNKNOWNS && settings.loss == Loss::LogLoss => lbfgs
             .minimize_with_hessians(
                 objective,
                 (objective.hessian_cost().ceil() as usize).min(100),

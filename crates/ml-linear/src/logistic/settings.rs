@@ -25,7 +25,7 @@ pub enum Penalty {
 #[non_exhaustive]
 pub enum Loss {
     /// −ln p(y | x), which is convex.
-    Log,
+    LogLoss,
     /// Half the squared distance from the probabilities to the true class; for two classes, ½(p − y)².
     ///
     /// It is **not convex**: the fit finds a local minimum, and a confidently wrong row pulls on it very little.
@@ -86,7 +86,7 @@ impl Default for LogisticRegression {
             c: 1.0,
             penalty: Penalty::L2,
             l1_ratio: 0.5,
-            loss: Loss::Log,
+            loss: Loss::LogLoss,
             class_weight: ClassWeight::Uniform,
             solver: Solver::Auto,
             tol: 1e-8,

@@ -9,9 +9,9 @@ use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task};
 use crate::LeastSquaresSums;
 use crate::least_squares::Problem;
 use crate::linear_map::intercept_setter;
-pub use model::{Interval, OlsModel};
+pub use model::{IntervalKind, OlsModel};
 pub use pseudo_inverse::pseudo_inverse;
-pub use summary::Summary;
+pub use summary::OlsSummary;
 
 const NAME: &str = "ols";
 

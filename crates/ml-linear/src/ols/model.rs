@@ -4,14 +4,15 @@ use ml_core::persist::{Node, require};
 use ml_core::{Dataset, Error, Features, Matrix, Output, Persist, Predict, Prediction, Result, Schema};
 use serde::{Deserialize, Serialize};
 
-use super::{NAME, Summary};
+use super::{NAME, OlsSummary};
 use crate::inference::critical_value;
 use crate::least_squares::{Reduction, Solution};
 use crate::linear_map::{LinearMap, coefficient_getters};
 
 /// What an interval is to contain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interval {
+#[non_exhaustive]
+pub enum IntervalKind {
     /// The mean response at a row: a confidence interval.
     Mean,
     /// One new observation at a row: a prediction interval.
@@ -78,16 +79,16 @@ impl OlsModel {
     /// Standard errors, tests and measures of fit for the first (usually the only) output.
     ///
     /// Refused if the columns are dependent, or if no degrees of freedom are left for the noise.
-    pub fn summary(&self) -> Result<Summary> {
+    pub fn summary(&self) -> Result<OlsSummary> {
         self.summary_of(0)
     }
 
     /// As [`summary`](Self::summary), for any one of several outputs.
-    pub fn summary_of(&self, output: usize) -> Result<Summary> {
+    pub fn summary_of(&self, output: usize) -> Result<OlsSummary> {
         if output >= self.output.width() {
             return Err(Error::setting("output", output, format!("below {}", self.output.width())));
         }
-        Summary::new(self, output)
+        OlsSummary::new(self, output)
     }
 
     /// Targets minus predictions: a row per row of `data` and a column per output.
@@ -138,11 +139,11 @@ impl OlsModel {
     }
 
     /// For each row of `x`, an interval of probability `level` for the first output. Refused as [`summary`](Self::summary) is.
-    pub fn intervals(&self, x: &Features<'_>, kind: Interval, level: f64) -> Result<Vec<(f64, f64)>> {
+    pub fn intervals(&self, x: &Features<'_>, kind: IntervalKind, level: f64) -> Result<Vec<(f64, f64)>> {
         let summary = self.summary()?;
         let reach = critical_value(Some(summary.residual_freedom()), level)? * summary.residual_sd();
         let around = |(row, leverage): (&[f64], f64)| {
-            let half = reach * (leverage + f64::from(kind == Interval::Observation)).sqrt();
+            let half = reach * (leverage + f64::from(kind == IntervalKind::Observation)).sqrt();
             (row[0] - half, row[0] + half)
         };
         Ok(self.map.apply(x, NAME)?.rows().zip(self.leverage(x)?).map(around).collect())

@@ -26,7 +26,7 @@ use crate::inference::{CoefficientTable, INTERCEPT, or_undefined};
 /// # Ok::<(), ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Summary {
+pub struct OlsSummary {
     table: CoefficientTable,
     n: f64,
     slopes: f64,
@@ -35,7 +35,7 @@ pub struct Summary {
     total_norm: f64,
 }
 
-impl Summary {
+impl OlsSummary {
     pub(super) fn new(model: &OlsModel, output: usize) -> Result<Self> {
         let (spread, map, d) = (&model.spread, &model.map, model.map.schema.n_columns());
         if model.rank() < d {
@@ -133,7 +133,7 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for OlsSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let figures = [
             ("rows", significant(self.n, 8)),

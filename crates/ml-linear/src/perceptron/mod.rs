@@ -110,7 +110,7 @@ impl PerceptronModel {
 
     /// The class on the positive side of each hyperplane.
     pub fn scored_classes(&self) -> Vec<&ml_core::Label> {
-        self.0.member_classes()
+        self.0.scored_classes()
     }
 }
 

@@ -1,6 +1,6 @@
 use ml_core::ErrorKind;
 use ml_linear::{
-    Centres, GaussianBasis, Interactions, Ols, Polynomial, RadialBasis, SigmoidBasis, prelude::*,
+    Centers, GaussianBasis, Interactions, Ols, Polynomial, RadialBasis, SigmoidBasis, prelude::*,
 };
 
 use crate::*;
@@ -28,11 +28,11 @@ fn monomials_come_in_graded_order() {
 fn a_grid_of_radial_functions_matches_the_formula() {
     // The centres are (0,0), (0,4), (3,0), (3,4), each 3 from its nearest.
     let found = expanded(
-        RadialBasis::new().centres(Centres::Grid(2)),
+        RadialBasis::new().centers(Centers::Grid(2)),
         &Features::from_rows(&[[0.0, 0.0], [3.0, 4.0]]),
     );
     assert_close(found.row(0), &[0.0, 16.0, 9.0, 25.0].map(|square: f64| (-square / 18.0).exp()), 1e-15);
-    let given = RadialBasis::new().centres(Centres::Given(Matrix::from_rows(&[[1.0]]))).width(2.0);
+    let given = RadialBasis::new().centers(Centers::Given(Matrix::from_rows(&[[1.0]]))).width(2.0);
     assert_close(expanded(given, &Features::from_column(&[3.0])).row(0), &[(-0.5f64).exp()], 1e-15);
 }
 
@@ -62,7 +62,7 @@ fn an_expansion_that_cannot_fit_in_memory_is_refused_before_it_is_made() {
         message,
         "poly would make 2.91e23 columns, above the limit of 1000000; lower `degree`, or use fewer columns"
     );
-    assert_eq!(RadialBasis::new().centres(Centres::Grid(3)).fit(&wide).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(RadialBasis::new().centers(Centers::Grid(3)).fit(&wide).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(GaussianBasis::new().count(usize::MAX).fit(&wide).unwrap_err().kind(), ErrorKind::Limit);
     let tall = Dataset::unlabelled(Matrix::zeros(20_000, 100));
     assert!(

@@ -1,4 +1,4 @@
-use ml_linear::{CoefficientTable, Interval, LogisticRegression, Ols, Penalty, Polynomial, prelude::*};
+use ml_linear::{CoefficientTable, IntervalKind, LogisticRegression, Ols, Penalty, Polynomial, prelude::*};
 
 use crate::*;
 
@@ -30,10 +30,10 @@ fn least_squares_summaries_match_statsmodels() {
             ("condition_number", vec![model.condition_number().unwrap()]),
             ("leverage", model.leverage(first.features()).unwrap()),
             ("residuals", model.residuals(&first).unwrap().into_vec()),
-            ("mean_intervals", flat(model.intervals(first.features(), Interval::Mean, 0.95).unwrap())),
+            ("mean_intervals", flat(model.intervals(first.features(), IntervalKind::Mean, 0.95).unwrap())),
             (
                 "observation_intervals",
-                flat(model.intervals(first.features(), Interval::Observation, 0.95).unwrap()),
+                flat(model.intervals(first.features(), IntervalKind::Observation, 0.95).unwrap()),
             ),
         ];
         figures.iter().for_each(|(key, found)| assert_within(found, &numbers(&case[key]), 1e-8, 0.0));

@@ -30,7 +30,7 @@ enum Engine {
     SparseScreen(SparseScreen),
 }
 
-/// Rows prepared for exact search, made by [`Search::index`](crate::Search::index). Cheap to clone.
+/// Rows prepared for exact search, made by [`NeighborSearch::index`](crate::NeighborSearch::index). Cheap to clone.
 ///
 /// Neighbours come nearest first, and equally near ones in row order. Queries run in parallel, in blocks, and only
 /// the results are kept.
@@ -127,7 +127,7 @@ impl Index {
     }
 
     /// The distance.
-    pub fn distance(&self) -> &Distance {
+    pub fn metric(&self) -> &Distance {
         &self.distance
     }
 

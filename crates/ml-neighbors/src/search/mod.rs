@@ -70,20 +70,20 @@ impl Eq for Neighbor {}
 /// The settings of an [`Index`].
 ///
 /// ```
-/// use ml_neighbors::{Search, prelude::*};
+/// use ml_neighbors::{NeighborSearch, prelude::*};
 ///
-/// let index = Search::new().index(&Features::from_column(&[0.0, 1.0, 2.0, 3.0, 4.0]))?;
+/// let index = NeighborSearch::new().index(&Features::from_column(&[0.0, 1.0, 2.0, 3.0, 4.0]))?;
 /// let found = index.nearest(&Features::from_column(&[2.0]), 4)?;
 /// assert!(found[0].iter().map(|neighbor| neighbor.row).eq([2, 1, 3, 0]));
 /// # Ok::<(), ml_neighbors::ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Search {
-    distance: Distance,
-    method: Method,
+pub struct NeighborSearch {
+    pub(crate) metric: Distance,
+    pub(crate) method: Method,
 }
 
-impl Search {
+impl NeighborSearch {
     /// The Euclidean distance, with the method chosen automatically.
     pub fn new() -> Self {
         Self::default()
@@ -91,7 +91,7 @@ impl Search {
 
     ml_core::setters! {
         /// The distance. Default: Euclidean.
-        distance: Distance;
+        metric: Distance;
         /// How neighbours are found. Default: chosen automatically.
         method: Method;
     }
@@ -104,13 +104,13 @@ impl Search {
 
     /// What a learner that searches this way can take.
     pub(crate) fn capabilities(&self, tasks: &[Task]) -> Capabilities {
-        let hamming = matches!(self.distance, Distance::Hamming);
+        let hamming = matches!(self.metric, Distance::Hamming);
         Capabilities::new(tasks).sparse(true).weights(true).categories(hamming).wants_scaling(!hamming)
     }
 
     /// As [`index`](Self::index), for features that the learner `who` has admitted.
     pub(crate) fn index_for(&self, who: &str, x: &Features<'_>) -> Result<Index> {
-        let distance = self.distance.checked()?;
+        let distance = self.metric.checked()?;
         // With few columns, a tree or a tiled product beats any use of the zeros.
         let dense =
             matches!(distance, Distance::Custom(_)) || self.method == Method::KdTree || x.n_columns() <= 64;
@@ -123,21 +123,15 @@ impl Search {
     }
 }
 
-/// The setters of a learner with a field `search: Search`.
+/// The setters of a learner with a field `search: NeighborSearch`.
 macro_rules! search_setters {
     () => {
-        /// The distance. Default: Euclidean.
-        #[must_use]
-        pub fn distance(mut self, distance: $crate::Distance) -> Self {
-            self.search = self.search.distance(distance);
-            self
-        }
-
-        /// How neighbours are found. Default: chosen automatically.
-        #[must_use]
-        pub fn method(mut self, method: $crate::Method) -> Self {
-            self.search = self.search.method(method);
-            self
+        ml_core::setters! {
+            in search;
+            /// The distance. Default: Euclidean.
+            metric: $crate::Distance;
+            /// How neighbours are found. Default: chosen automatically.
+            method: $crate::Method;
         }
     };
 }

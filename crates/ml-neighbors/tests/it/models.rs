@@ -34,7 +34,7 @@ fn predictions_match_scikit_learn() {
             _ => Distance::Euclidean,
         };
         let weighting = if case["weights"] == "distance" { Weighting::Distance } else { Weighting::Uniform };
-        let learner = Knn::new().k(7).distance(distance).weighting(weighting);
+        let learner = Knn::new().k(7).metric(distance).weights(weighting);
         let shares = learner
             .fit(&every(&classes, 0, 2))
             .unwrap()
@@ -57,7 +57,7 @@ fn the_nearer_neighbour_breaks_a_tied_vote() {
 #[test]
 fn exact_matches_alone_decide_a_distance_weighted_vote() {
     let data = Dataset::new(Features::from_column(&[1.0, 1.0, 2.0]), &[10.0, 20.0, 99.0]).unwrap();
-    let model = Knn::new().k(3).weighting(Weighting::Distance).fit(&data).unwrap();
+    let model = Knn::new().k(3).weights(Weighting::Distance).fit(&data).unwrap();
     assert_eq!(model.predict(&Features::from_column(&[1.0])).unwrap().values().unwrap(), [15.0]);
 }
 
@@ -74,7 +74,7 @@ fn weights_take_up_places() {
 #[test]
 fn leave_one_out_matches_scikit_learn() {
     let data = datasets::diabetes().select_rows(&(0..100).collect::<Vec<_>>()).unwrap();
-    let scores = Knn::new().weighting(Weighting::Distance).leave_one_out(&data, 6, &Context::new()).unwrap();
+    let scores = Knn::new().weights(Weighting::Distance).leave_one_out(&data, 6, &Context::new()).unwrap();
     assert_matches(scores.errors(), &fixture()["leave_one_out"], &"leave-one-out".into());
 }
 
@@ -130,7 +130,7 @@ fn the_hamming_distance_takes_categories_by_their_text() {
         Features::from_rows(rows).with_schema(ml_core::Schema::new(columns).unwrap()).unwrap()
     };
     let data = Dataset::new(coded(["blue", "red"], &[[0.0, 1.0], [1.0, 2.0]]), &["sky", "rose"]).unwrap();
-    let model = Knn::new().k(1).distance(Distance::Hamming).fit(&data).unwrap();
+    let model = Knn::new().k(1).metric(Distance::Hamming).fit(&data).unwrap();
     let unseen_green = coded(["red", "green"], &[[0.0, 9.0], [1.0, 1.0]]);
     assert_eq!(model.predict(&unseen_green).unwrap(), Target::from(&["rose", "sky"]));
     assert!(Knn::new().k(1).fit(&data).unwrap_err().to_string().contains("`colour` is categorical"));

@@ -2,7 +2,7 @@
 
 use ml_core::rand::RngExt;
 use ml_core::{ErrorKind, generate};
-use ml_neighbors::{Distance, Index, Method, Neighbor, Search, prelude::*};
+use ml_neighbors::{Distance, Index, Method, Neighbor, NeighborSearch, prelude::*};
 use proptest::prelude::*;
 
 fn plain(distance: &Distance, a: &[f64], b: &[f64]) -> f64 {
@@ -42,7 +42,7 @@ fn assert_equals_a_scan(x: &Matrix, queries: &Matrix, distance: &Distance, metho
     // A radius that some row lies on exactly.
     let radius = scans[0][k - 1].0;
     for &method in methods {
-        let index = Search::new().distance(distance.clone()).method(method).index(&x.into()).unwrap();
+        let index = NeighborSearch::new().metric(distance.clone()).method(method).index(&x.into()).unwrap();
         let (nearest, within) =
             (index.nearest(&queries.into(), k).unwrap(), index.within(&queries.into(), radius).unwrap());
         for (i, all) in scans.iter().enumerate() {
@@ -117,9 +117,9 @@ fn ties_go_to_the_earlier_row_in_any_units() {
         for distance in &distances()[..5] {
             for unit in [1.0, 2f64.powi(-1000), 2f64.powi(1000), f64::from_bits(1)] {
                 let x = [0.0, 1.0, 2.0, 3.0, 4.0].map(|v| v * unit);
-                let index = Search::new()
+                let index = NeighborSearch::new()
                     .method(method)
-                    .distance(distance.clone())
+                    .metric(distance.clone())
                     .index(&Features::from_column(&x))
                     .unwrap();
                 assert_eq!(rows_found(&index, 2.0 * unit, 4), [2, 1, 3, 0], "{method:?}, {distance}, {unit}");
@@ -131,8 +131,10 @@ fn ties_go_to_the_earlier_row_in_any_units() {
 #[test]
 fn a_query_far_beyond_the_rows_is_still_exact() {
     for method in [Method::Brute, Method::KdTree] {
-        let index =
-            Search::new().method(method).index(&Features::from_column(&[0.0, 1e-200, 3e-200])).unwrap();
+        let index = NeighborSearch::new()
+            .method(method)
+            .index(&Features::from_column(&[0.0, 1e-200, 3e-200]))
+            .unwrap();
         // From 1e200 all three are equally far in f64.
         assert_eq!([rows_found(&index, 1e-190, 2), rows_found(&index, 1e200, 2)], [[2, 1], [0, 1]]);
     }
@@ -142,7 +144,7 @@ fn a_query_far_beyond_the_rows_is_still_exact() {
 fn a_row_is_not_its_own_neighbour_but_its_copy_is() {
     let x = [vec![7.0; 200], vec![9.0]].concat();
     for method in [Method::Brute, Method::KdTree] {
-        let others = Search::new()
+        let others = NeighborSearch::new()
             .method(method)
             .index(&Features::from_column(&x))
             .unwrap()
@@ -157,15 +159,16 @@ fn a_row_is_not_its_own_neighbour_but_its_copy_is() {
 
 #[test]
 fn a_tree_is_chosen_only_where_it_skips_most_rows() {
-    let method =
-        |d| Search::new().index(generate::blobs(5000, d, 1, 1.0, 0).unwrap().features()).unwrap().method();
+    let method = |d| {
+        NeighborSearch::new().index(generate::blobs(5000, d, 1, 1.0, 0).unwrap().features()).unwrap().method()
+    };
     assert_eq!([method(3), method(20), method(100)], [Method::KdTree, Method::Brute, Method::Brute]);
 }
 
 #[test]
 fn what_cannot_be_searched_is_an_error() {
     let x = Features::from_column(&[-1e308, 1e308]);
-    let index = Search::new().index(&x).unwrap();
+    let index = NeighborSearch::new().index(&x).unwrap();
     assert_eq!(index.nearest(&x, 2).unwrap_err().kind(), ErrorKind::Numerical);
     assert!(
         index
@@ -176,18 +179,24 @@ fn what_cannot_be_searched_is_an_error() {
     );
     assert!(index.within(&x, f64::NAN).unwrap_err().to_string().contains("`radius`"));
     assert!(
-        Search::new().distance(Distance::Minkowski(0.5)).index(&x).unwrap_err().to_string().contains("`p`")
+        NeighborSearch::new()
+            .metric(Distance::Minkowski(0.5))
+            .index(&x)
+            .unwrap_err()
+            .to_string()
+            .contains("`p`")
     );
     assert!(
-        Search::new()
-            .distance(Distance::Hamming)
+        NeighborSearch::new()
+            .metric(Distance::Hamming)
             .method(Method::KdTree)
             .index(&x)
             .unwrap_err()
             .to_string()
             .contains("`method`")
     );
-    let broken = Search::new().distance(Distance::custom(|_: &[f64], _: &[f64]| f64::NAN)).index(&x).unwrap();
+    let broken =
+        NeighborSearch::new().metric(Distance::custom(|_: &[f64], _: &[f64]| f64::NAN)).index(&x).unwrap();
     assert!(
         broken
             .nearest(&x, 1)

@@ -13,7 +13,7 @@ fn problems() -> Vec<(Dataset<'static>, Loss)> {
     let classes = |k: usize| data((0..n).map(|i| i % k).collect::<Vec<_>>().into());
     let sets = LabelSets::from_flags(Classes::new(0..3), (0..3 * n).map(|k| k % 4 == 0).collect()).unwrap();
     let mut all = vec![(data(Matrix::from_fn(n, 2, |i, j| (i + j) as f64 / 9.0).into()), Loss::SquaredError)];
-    for loss in [Loss::SquaredError, Loss::CrossEntropy] {
+    for loss in [Loss::SquaredError, Loss::LogLoss] {
         all.extend([classes(2), classes(4), data(sets.clone().into())].map(|data| (data, loss)));
     }
     all

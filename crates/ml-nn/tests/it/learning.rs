@@ -16,7 +16,7 @@ fn r2(model: &MlpModel, data: &Dataset) -> f64 {
 fn every_optimiser_learns_xor_in_batch_and_row_by_row() {
     let xor = generate::xor(4, 0.0, 0).unwrap();
     for optimizer in OPTIMIZERS {
-        for (batch, loss) in [(Batch::Full, Loss::CrossEntropy), (Batch::Rows(1), Loss::SquaredError)] {
+        for (batch, loss) in [(Batch::Full, Loss::LogLoss), (Batch::Rows(1), Loss::SquaredError)] {
             let batch = if optimizer == Optimizer::Rprop { Batch::Full } else { batch };
             let settings =
                 Mlp::new().hidden([8]).activation(Activation::Tanh).optimizer(optimizer).loss(loss);
@@ -62,7 +62,7 @@ fn label_sets_are_learned_with_either_loss() {
     let flags = x.rows().flat_map(|row| [row[0] > 0.0, row[1] > 0.0, row[0] * row[1] > 0.0]).collect();
     let data =
         Dataset::new(&x, LabelSets::from_flags(Classes::new(["a", "b", "c"]), flags).unwrap()).unwrap();
-    for loss in [Loss::CrossEntropy, Loss::SquaredError] {
+    for loss in [Loss::LogLoss, Loss::SquaredError] {
         assert_eq!(
             Mlp::new().loss(loss).fit(&data).unwrap().predict(data.features()).unwrap(),
             *data.target()

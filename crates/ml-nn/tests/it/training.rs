@@ -58,7 +58,7 @@ fn rates(settings: Mlp) -> Vec<f64> {
 fn schedules_give_their_rates() {
     for (schedule, expected) in [
         (Schedule::Constant, [1.0; 5]),
-        (Schedule::Inverse(1.0), [1.0, 0.5, 1.0 / 3.0, 0.25, 0.2]),
+        (Schedule::InverseTime(1.0), [1.0, 0.5, 1.0 / 3.0, 0.25, 0.2]),
         (Schedule::Exponential(0.5), [1.0, 0.5, 0.25, 0.125, 0.0625]),
         (Schedule::Step { every: 2, factor: 0.1 }, [1.0, 1.0, 0.1, 0.1, 0.01]),
         (Schedule::Cosine(3), [1.0, 0.75, 0.25, 1.0, 0.75]),

@@ -13,9 +13,9 @@ use crate::numeric::peak;
 #[non_exhaustive]
 pub enum Loss<'a> {
     /// (truth − estimate)², for which the best estimate is the mean.
-    Squared,
+    SquaredError,
     /// |truth − estimate|, for which it is the median.
-    Absolute,
+    AbsoluteError,
     /// Any function of the truth and then the estimate.
     Custom(&'a dyn Fn(f64, f64) -> f64),
 }
@@ -48,9 +48,9 @@ impl fmt::Debug for Loss<'_> {
 /// ```
 pub fn bayes_estimate(posterior: &dyn Univariate, loss: Loss<'_>) -> Result<f64> {
     match loss {
-        Loss::Squared if posterior.mean().is_finite() => Ok(posterior.mean()),
-        Loss::Squared => Err(Error::numerical("the posterior has no finite mean; use absolute loss")),
-        Loss::Absolute => Ok(posterior.median()),
+        Loss::SquaredError if posterior.mean().is_finite() => Ok(posterior.mean()),
+        Loss::SquaredError => Err(Error::numerical("the posterior has no finite mean; use absolute loss")),
+        Loss::AbsoluteError => Ok(posterior.median()),
         Loss::Custom(loss) => {
             let failure = RefCell::new(None);
             let gain = |estimate: f64| {

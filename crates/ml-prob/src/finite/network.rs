@@ -46,7 +46,7 @@ impl BayesianNetwork {
     /// Each entry is (count + `alpha`) / (parents' count + `alpha` · states): the posterior mean under a symmetric
     /// Dirichlet prior, and maximum likelihood at 0, where parents' states that never occur get a uniform row. Each
     /// table uses the rows with no gap in its own columns. The states of a numeric column are its distinct numbers.
-    pub fn learn(graph: &Graph, data: &Dataset<'_>, alpha: f64) -> Result<Self> {
+    pub fn from_data(graph: &Graph, data: &Dataset<'_>, alpha: f64) -> Result<Self> {
         validate::non_negative("alpha", alpha)?;
         if alpha == 0.0 && data.total_weight() == 0.0 {
             return Err(Error::data("the data have no rows; add some, or raise `alpha` above 0"));

@@ -4,13 +4,13 @@ use ml_core::linalg::{argmax, axpy};
 use ml_core::{Context, FitReport, Matrix, Result, StopReason, parallel};
 use rayon::prelude::*;
 
-use super::nearest::Centres;
+use super::nearest::Centers;
 use super::piece::Piece;
 use crate::points::{Points, TILE, squared_distance};
 
 /// Where a run ended, in the frame of the points.
 pub(crate) struct Clustering {
-    pub(crate) centres: Matrix,
+    pub(crate) centers: Matrix,
     pub(crate) labels: Vec<u32>,
     /// Its history is the mean squared distance to the nearest centre.
     pub(crate) report: FitReport,
@@ -18,25 +18,25 @@ pub(crate) struct Clustering {
 
 struct Lloyd<'a> {
     points: &'a Points,
-    centres: Matrix,
+    centers: Matrix,
     /// How far each centre has moved since the bounds were last brought up to date.
     moves: Vec<f64>,
     pieces: Vec<Piece>,
 }
 
-/// Iterates from `centres` until their squared moves sum to at most `tol` times the mean variance of the columns.
+/// Iterates from `centers` until their squared moves sum to at most `tol` times the mean variance of the columns.
 /// The observer sees the objective times `unit`.
 pub(crate) fn run(
     points: &Points,
-    centres: Matrix,
+    centers: Matrix,
     max_iter: usize,
     tol: f64,
     unit: f64,
     context: &Context<'_>,
 ) -> Result<Clustering> {
-    let grain = (8 * centres.n_rows()).max(2048).next_multiple_of(TILE);
+    let grain = (8 * centers.n_rows()).max(2048).next_multiple_of(TILE);
     let pieces = parallel::blocks(0..points.n_rows, grain).map(Piece::new).collect();
-    let mut lloyd = Lloyd { points, moves: vec![0.0; centres.n_rows()], centres, pieces };
+    let mut lloyd = Lloyd { points, moves: vec![0.0; centers.n_rows()], centers, pieces };
     let (mut history, mut stop) = (Vec::new(), StopReason::IterationLimit);
     while history.len() < max_iter && stop != StopReason::Converged {
         let (spread, refilled) = lloyd.step();
@@ -51,14 +51,14 @@ pub(crate) fn run(
     let iterations = history.len();
     history.push(lloyd.distances().iter().enumerate().map(|(i, distance)| points.share(i) * distance).sum());
     let labels = lloyd.pieces.iter().flat_map(Piece::labels).collect();
-    Ok(Clustering { centres: lloyd.centres, labels, report: FitReport::new(stop, iterations, history) })
+    Ok(Clustering { centers: lloyd.centers, labels, report: FitReport::new(stop, iterations, history) })
 }
 
 impl Lloyd<'_> {
     /// Moves each centre to the mean of its rows. Returns the objective there, and whether a cluster was empty.
     fn step(&mut self) -> (f64, bool) {
         let (sums, d) = (self.assign(), self.points.n_columns);
-        let mut means = self.centres.clone();
+        let mut means = self.centers.clone();
         let (mut empty, mut overall, mut between) = (Vec::new(), vec![0.0; d], 0.0);
         for (k, sums) in sums.chunks_exact(d + 1).enumerate() {
             if sums[d] == 0.0 {
@@ -79,10 +79,10 @@ impl Lloyd<'_> {
         }
         self.moves = means
             .rows()
-            .zip(self.centres.rows())
+            .zip(self.centers.rows())
             .map(|(new, old)| squared_distance(new, old).sqrt())
             .collect();
-        self.centres = means;
+        self.centers = means;
         ((self.points.variance - between).max(0.0), !empty.is_empty())
     }
 
@@ -102,7 +102,7 @@ impl Lloyd<'_> {
     fn distances(&self) -> Vec<f64> {
         let of_piece = |piece: &Piece| -> Vec<f64> {
             let distance = |(i, label): (usize, u32)| {
-                squared_distance(self.points.row(i), self.centres.row(label as usize))
+                squared_distance(self.points.row(i), self.centers.row(label as usize))
             };
             (piece.first..).zip(piece.labels()).map(distance).collect()
         };
@@ -111,13 +111,13 @@ impl Lloyd<'_> {
 
     /// Assigns every row, and returns for each cluster the weighted sum of its rows, then their weight.
     fn assign(&mut self) -> Vec<f64> {
-        let (points, k, d) = (self.points, self.centres.n_rows(), self.points.n_columns);
-        let (centres, moves) = (Centres::new(&self.centres), &self.moves);
+        let (points, k, d) = (self.points, self.centers.n_rows(), self.points.n_columns);
+        let (centers, moves) = (Centers::new(&self.centers), &self.moves);
         let fastest = argmax(moves);
         let runner_up = (0..k).filter(|&c| c != fastest).map(|c| moves[c]).fold(0.0, f64::max);
         let others_moved: Vec<f64> =
             (0..k).map(|c| if c == fastest { runner_up } else { moves[fastest] }).collect();
-        self.pieces.par_iter_mut().for_each(|piece| piece.assign(points, &centres, moves, &others_moved));
+        self.pieces.par_iter_mut().for_each(|piece| piece.assign(points, &centers, moves, &others_moved));
         let mut total = vec![0.0; k * (d + 1)];
         self.pieces.iter().for_each(|piece| axpy(1.0, &piece.sums, &mut total));
         total

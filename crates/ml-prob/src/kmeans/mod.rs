@@ -26,7 +26,7 @@ const NAME: &str = "k-means";
 ///
 /// let data = Dataset::unlabelled(Features::from_column(&[11.0, 0.0, 9.0, 2.0]));
 /// let model = KMeans::new().clusters(2).fit(&data)?;
-/// assert_eq!((model.centres().as_slice(), model.inertia()), (&[1.0, 10.0][..], 4.0));
+/// assert_eq!((model.centers().as_slice(), model.inertia()), (&[1.0, 10.0][..], 4.0));
 /// assert_eq!(model.predict(data.features())?.labels()?.codes(), [1, 0, 1, 0]);
 /// # Ok::<(), ml_core::Error>(())
 /// ```
@@ -76,21 +76,21 @@ impl Fit for KMeans {
         let data = data.admit(NAME, &self.capabilities())?;
         let points = Points::new(&data, Scaling::Exact, NAME)?;
         let unit = points.total_weight * points.frame.scale[0] * points.frame.scale[0];
-        let (centres, report) = best_restart(self.restarts, |restart| {
+        let (centers, report) = best_restart(self.restarts, |restart| {
             let mut rng = context.rng(restart as u64);
-            let centres = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
-            let run = lloyd::run(&points, centres, self.max_iter, self.tol, unit, context)?;
-            Ok((final_objective(&run.report), (run.centres, run.report)))
+            let centers = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
+            let run = lloyd::run(&points, centers, self.max_iter, self.tol, unit, context)?;
+            Ok((final_objective(&run.report), (run.centers, run.report)))
         })?;
         let history: Vec<f64> = report.history().iter().map(|spread| spread * unit).collect();
         if !history.iter().all(|inertia| inertia.is_finite()) {
             return Err(data.features().non_finite_cause(NAME));
         }
-        let mut sorted: Vec<&[f64]> = centres.rows().collect();
+        let mut sorted: Vec<&[f64]> = centers.rows().collect();
         sorted.sort_by(|a, b| by_coordinates(a, b));
-        let centres = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
+        let centers = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
         let report = FitReport::new(report.stop_reason(), report.iterations(), history);
-        KMeansModel::new(data.features().schema().clone(), points.frame, centres, report)
+        KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)
     }
 
     fn capabilities(&self) -> Capabilities {

@@ -7,7 +7,7 @@ use ml_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::nearest::Centres;
+use super::nearest::Centers;
 use super::{NAME, final_objective};
 use crate::points::{Frame, squared_distances};
 
@@ -18,7 +18,7 @@ pub struct KMeansModel {
     output: Output,
     frame: Frame,
     /// In the frame.
-    centres: Matrix,
+    centers: Matrix,
     report: FitReport,
 }
 
@@ -26,23 +26,23 @@ impl KMeansModel {
     /// The name of this kind in a model file.
     pub const KIND: &str = "kmeans";
 
-    pub(super) fn new(schema: Schema, frame: Frame, centres: Matrix, report: FitReport) -> Result<Self> {
-        let shaped = centres.n_rows() > 0 && centres.n_columns() == schema.n_columns();
-        require(shaped && centres.is_finite(), "the centres do not fit the columns")?;
+    pub(super) fn new(schema: Schema, frame: Frame, centers: Matrix, report: FitReport) -> Result<Self> {
+        let shaped = centers.n_rows() > 0 && centers.n_columns() == schema.n_columns();
+        require(shaped && centers.is_finite(), "the centres do not fit the columns")?;
         require(final_objective(&report).is_finite(), "the inertia is not finite")?;
         Ok(Self {
-            output: Output::from_classes(Classes::new(0..centres.n_rows())),
+            output: Output::from_classes(Classes::new(0..centers.n_rows())),
             schema,
             frame,
-            centres,
+            centers,
             report,
         })
     }
 
     /// The centres, one per row.
-    pub fn centres(&self) -> Matrix {
-        Matrix::from_fn(self.centres.n_rows(), self.centres.n_columns(), |k, j| {
-            self.frame.restore(j, self.centres[(k, j)])
+    pub fn centers(&self) -> Matrix {
+        Matrix::from_fn(self.centers.n_rows(), self.centers.n_columns(), |k, j| {
+            self.frame.restore(j, self.centers[(k, j)])
         })
     }
 
@@ -53,13 +53,13 @@ impl KMeansModel {
 
     /// The distance from each row of `x` to each centre.
     pub fn distances(&self, x: &Features<'_>) -> Result<Matrix> {
-        let (x, k) = (self.schema.align(x)?, self.centres.n_rows());
+        let (x, k) = (self.schema.align(x)?, self.centers.n_rows());
         let values = self.frame.map_tiles(&x, k, |tile, out| {
             vectorize(
                 #[inline(always)]
                 || {
                     for c in 0..k {
-                        let squares = squared_distances(tile, self.centres.row(c));
+                        let squares = squared_distances(tile, self.centers.row(c));
                         for (row, square) in out.chunks_exact_mut(k).zip(squares.0) {
                             row[c] = square.sqrt() * self.frame.scale[0];
                         }
@@ -77,11 +77,11 @@ impl Predict for KMeansModel {
     ml_core::accessors!(schema: schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
-        let (x, centres) = (self.schema.align(x)?, Centres::new(&self.centres));
+        let (x, centers) = (self.schema.align(x)?, Centers::new(&self.centers));
         let indices = self.frame.map_tiles(&x, 1, |tile, out| {
             let found = vectorize(
                 #[inline(always)]
-                || centres.nearest(tile),
+                || centers.nearest(tile),
             );
             for (out, nearest) in out.iter_mut().zip(found) {
                 *out = if nearest.upper.is_finite() { f64::from(nearest.index) } else { f64::NAN };
@@ -91,7 +91,7 @@ impl Predict for KMeansModel {
             return Err(x.non_finite_cause(NAME));
         }
         let codes = indices.iter().map(|&index| index as u32).collect();
-        Ok(Labels::from_codes(Classes::new(0..self.centres.n_rows()), codes)?.into())
+        Ok(Labels::from_codes(Classes::new(0..self.centers.n_rows()), codes)?.into())
     }
 }
 
@@ -100,19 +100,19 @@ struct Wire {
     schema: Schema,
     origin: Vec<f64>,
     scale: Vec<f64>,
-    centres: Matrix,
+    centers: Matrix,
     report: FitReport,
 }
 
 impl Persist for KMeansModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { schema, frame: Frame { origin, scale }, centres, report, .. } = self.clone();
-        Node::new(Self::KIND, 1, &Wire { schema, origin, scale, centres, report })
+        let Self { schema, frame: Frame { origin, scale }, centers, report, .. } = self.clone();
+        Node::new(Self::KIND, 1, &Wire { schema, origin, scale, centers, report })
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { schema, origin, scale, centres, report } = node.decode(Self::KIND, 1)?;
+        let Wire { schema, origin, scale, centers, report } = node.decode(Self::KIND, 1)?;
         let frame = Frame::checked(origin, scale, schema.n_columns())?;
-        Self::new(schema, frame, centres, report)
+        Self::new(schema, frame, centers, report)
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Nearest {
 }
 
 /// Centres packed for the score |c|² − 2 x·c, which is |x − c|² less a term that all centres share.
-pub(super) struct Centres<'a> {
+pub(super) struct Centers<'a> {
     matrix: &'a Matrix,
     /// For each group of centres: |c|², then −2c column by column. Padding scores +∞.
     packed: Vec<[f64; GROUP]>,
@@ -35,15 +35,15 @@ struct Ranking {
     index: Lane,
 }
 
-impl<'a> Centres<'a> {
+impl<'a> Centers<'a> {
     pub(super) fn new(matrix: &'a Matrix) -> Self {
         let depth = matrix.n_columns() + 1;
         let mut packed = vec![[0.0; GROUP]; matrix.n_rows().div_ceil(GROUP) * depth];
         packed.iter_mut().step_by(depth).for_each(|squares| *squares = [f64::INFINITY; GROUP]);
         let mut longest: f64 = 0.0;
-        for (k, centre) in matrix.rows().enumerate() {
-            let square: f64 = centre.iter().map(|c| c * c).sum();
-            let entries = std::iter::once(square).chain(centre.iter().map(|c| -2.0 * c));
+        for (k, center) in matrix.rows().enumerate() {
+            let square: f64 = center.iter().map(|c| c * c).sum();
+            let entries = std::iter::once(square).chain(center.iter().map(|c| -2.0 * c));
             packed[k / GROUP * depth..].iter_mut().zip(entries).for_each(|(group, v)| group[k % GROUP] = v);
             longest = longest.max(square.sqrt());
         }
@@ -85,8 +85,8 @@ impl<'a> Centres<'a> {
     fn exactly(&self, tile: &[Lane], r: usize) -> Nearest {
         let row: Vec<f64> = tile.iter().map(|lane| lane.0[r]).collect();
         let (mut index, mut best, mut second) = (0, f64::INFINITY, f64::INFINITY);
-        for (k, centre) in (0..).zip(self.matrix.rows()) {
-            let distance = squared_distance(&row, centre);
+        for (k, center) in (0..).zip(self.matrix.rows()) {
+            let distance = squared_distance(&row, center);
             second = second.min(distance.max(best));
             if distance < best {
                 (index, best) = (k, distance);
@@ -119,7 +119,7 @@ fn rank_by<S: Simd, const V: usize>(simd: S, packed: &[[f64; GROUP]], tile: &[La
                 square[v] = simd.mul_add_e_f64s(x[v], x[v], square[v]);
             }
         }
-        let mut centre = 0.0;
+        let mut center = 0.0;
         for group in packed.chunks_exact(tile.len() + 1) {
             let mut scores = [[zero; V]; GROUP];
             for g in 0..GROUP {
@@ -137,11 +137,11 @@ fn rank_by<S: Simd, const V: usize>(simd: S, packed: &[[f64; GROUP]], tile: &[La
             for score in scores {
                 for v in 0..V {
                     let better = simd.less_than_f64s(score[v], best[v]);
-                    index[v] = simd.select_f64s(better, simd.splat_f64s(centre), index[v]);
+                    index[v] = simd.select_f64s(better, simd.splat_f64s(center), index[v]);
                     second[v] = simd.min_f64s(second[v], simd.max_f64s(score[v], best[v]));
                     best[v] = simd.min_f64s(best[v], score[v]);
                 }
-                centre += 1.0;
+                center += 1.0;
             }
         }
         for (lane, values) in [
@@ -165,19 +165,19 @@ mod tests {
         let matrix = Matrix::from_fn(7, 3, |k, j| ((k * 5 + j * 3) % 11) as f64);
         let tile: Vec<Lane> =
             (0..3).map(|j| Lane(std::array::from_fn(|r| ((r * (j + 2)) % 13) as f64))).collect();
-        let centres = Centres::new(&matrix);
-        let expected = std::array::from_fn(|r| f64::from(centres.exactly(&tile, r).index));
+        let centers = Centers::new(&matrix);
+        let expected = std::array::from_fn(|r| f64::from(centers.exactly(&tile, r).index));
         let check = |run: &dyn Fn(&mut Ranking)| {
             let mut ranking = Ranking::default();
             run(&mut ranking);
             assert_eq!(ranking.index.0, expected);
-            assert_eq!((ranking.square.0[9] + ranking.second.0[9]).sqrt(), centres.exactly(&tile, 9).lower);
+            assert_eq!((ranking.square.0[9] + ranking.second.0[9]).sqrt(), centers.exactly(&tile, 9).lower);
         };
-        check(&|out| dispatch_rank(&centres.packed, &tile, out));
-        check(&|out| rank(pulp::Scalar::new(), &centres.packed, &tile, out));
+        check(&|out| dispatch_rank(&centers.packed, &tile, out));
+        check(&|out| rank(pulp::Scalar::new(), &centers.packed, &tile, out));
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
-            check(&|out| rank(avx2, &centres.packed, &tile, out));
+            check(&|out| rank(avx2, &centers.packed, &tile, out));
         }
     }
 }

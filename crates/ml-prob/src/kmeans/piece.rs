@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ml_core::linalg::vectorize;
 
-use super::nearest::{Centres, Nearest};
+use super::nearest::{Centers, Nearest};
 use crate::points::{Lane, Points, TILE};
 
 /// Consecutive rows, from the start of a tile on.
@@ -33,7 +33,7 @@ impl Piece {
     pub(super) fn assign(
         &mut self,
         points: &Points,
-        centres: &Centres<'_>,
+        centers: &Centers<'_>,
         moves: &[f64],
         others_moved: &[f64],
     ) {
@@ -47,7 +47,7 @@ impl Piece {
                     doubtful[count] = r;
                     count += usize::from(row.upper >= row.lower);
                 }
-                self.reassign(points, centres, &doubtful[..count]);
+                self.reassign(points, centers, &doubtful[..count]);
                 if self.sums.is_empty() {
                     self.sums.resize(moves.len() * (points.n_columns + 1), 0.0);
                     for r in 0..self.nearest.len() {
@@ -59,11 +59,11 @@ impl Piece {
     }
 
     #[inline(always)]
-    fn reassign(&mut self, points: &Points, centres: &Centres<'_>, doubtful: &[usize]) {
+    fn reassign(&mut self, points: &Points, centers: &Centers<'_>, doubtful: &[usize]) {
         // Gathering a row costs about as much as scoring eight centres, so a large share is not worth picking out.
-        if doubtful.len() * (centres.count() + 8) > self.nearest.len() * centres.count() {
+        if doubtful.len() * (centers.count() + 8) > self.nearest.len() * centers.count() {
             for start in (0..self.nearest.len()).step_by(TILE) {
-                let found = centres.nearest(points.tile((self.first + start) / TILE));
+                let found = centers.nearest(points.tile((self.first + start) / TILE));
                 for (r, &found) in (start..self.nearest.len()).zip(&found) {
                     self.place(points, r, found);
                 }
@@ -77,7 +77,7 @@ impl Piece {
                     lane.0[slot] = value;
                 }
             }
-            for (&r, &found) in batch.iter().zip(&centres.nearest(&tile)) {
+            for (&r, &found) in batch.iter().zip(&centers.nearest(&tile)) {
                 self.place(points, r, found);
             }
         }

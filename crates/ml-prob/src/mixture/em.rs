@@ -6,7 +6,7 @@ use ml_core::{Context, Dataset, ErrorKind, Features, FitReport, Result, parallel
 
 use super::schedule::{Schedule, Steps, by_weight};
 use super::selection::{Candidate, select};
-use super::{Criterion, Selection};
+use super::{InformationCriterion, Selection};
 use crate::distribution::{Mixture, Observation};
 use crate::estimate::{Statistics, Value, check_weights};
 use crate::kmeans::lloyd::Clustering;
@@ -93,7 +93,7 @@ impl<S: Statistics> Em<S> {
     pub fn select<X: Borrow<Value<S>>>(
         &self,
         counts: impl IntoIterator<Item = usize>,
-        criterion: Criterion,
+        criterion: InformationCriterion,
         values: &[X],
         weights: Option<&[f64]>,
         context: &Context<'_>,
@@ -216,7 +216,7 @@ impl<D: Distribution> EmModel<D> {
     }
 
     /// AIC or BIC on the training data.
-    pub fn criterion(&self, criterion: Criterion) -> f64 {
+    pub fn criterion(&self, criterion: InformationCriterion) -> f64 {
         criterion.value(self.log_likelihood(), self.n_parameters, self.total_weight)
     }
 }

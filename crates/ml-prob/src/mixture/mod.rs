@@ -33,4 +33,4 @@ mod selection;
 
 pub use em::{Em, EmModel};
 pub use gaussian::{Covariance, GaussianMixture, GaussianMixtureModel};
-pub use selection::{Criterion, Selection};
+pub use selection::{InformationCriterion, Selection};

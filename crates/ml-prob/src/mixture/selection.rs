@@ -5,14 +5,14 @@ use ml_core::{Error, ErrorKind, Result};
 /// A log likelihood L penalised for p parameters. Lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Criterion {
+pub enum InformationCriterion {
     /// Akaike's: 2p − 2L.
     Aic,
     /// The Bayesian: p ln n − 2L, where n is the total weight.
     Bic,
 }
 
-impl Criterion {
+impl InformationCriterion {
     pub(super) fn value(self, log_likelihood: f64, n_parameters: usize, total_weight: f64) -> f64 {
         let price = match self {
             Self::Aic => 2.0,

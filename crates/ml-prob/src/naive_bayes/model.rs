@@ -47,7 +47,7 @@ impl NaiveBayesModel {
     }
 
     /// The total weight of the training rows of each class.
-    pub fn class_weights(&self) -> &[f64] {
+    pub fn class_totals(&self) -> &[f64] {
         &self.tally.class_weights
     }
 

@@ -142,7 +142,7 @@ fn samples_fit_the_network_and_teach_it_back() -> Result<()> {
             .sum();
         assert!(ChiSquared::new(joint.probabilities().len() as f64 - 1.0)?.survival(statistic) > 1e-3);
         assert_close(
-            BayesianNetwork::learn(network.graph(), &data, 0.0)?.joint()?.probabilities(),
+            BayesianNetwork::from_data(network.graph(), &data, 0.0)?.joint()?.probabilities(),
             joint.probabilities(),
             0.005,
         );
@@ -159,11 +159,11 @@ fn learning_counts_weights_skips_gaps_and_reads_the_target() -> Result<()> {
     let data = Dataset::unlabelled(table.features().clone()).with_weights([3.0, 1.0, 2.0, 2.0])?;
     let graph = Graph::new(&["a", "b"], &[("a", "b")])?;
     let (exact, smooth) =
-        (BayesianNetwork::learn(&graph, &data, 0.0)?, BayesianNetwork::learn(&graph, &data, 2.0)?);
+        (BayesianNetwork::from_data(&graph, &data, 0.0)?, BayesianNetwork::from_data(&graph, &data, 2.0)?);
     assert_eq!(exact.table("a")?.probabilities(), [0.75, 0.25]);
     assert_eq!(exact.table("b")?.probabilities(), [0.75, 0.25, 0.5, 0.5]);
     assert_eq!(smooth.table("b")?.probability("x", &["1"])?, 5.0 / 8.0);
-    let penguins = BayesianNetwork::learn(
+    let penguins = BayesianNetwork::from_data(
         &Graph::new(&["species", "island"], &[("species", "island")])?,
         &datasets::penguins(),
         0.0,

@@ -7,14 +7,14 @@ use ml_prob::{KMeans, Start};
 
 use crate::{assert_close, assert_refused, assert_relative};
 
-/// One plain round of Lloyd's iteration: the labels and inertia under `centres`, and the means that follow.
-fn plain_round(x: &Matrix, centres: &Matrix) -> (Vec<u32>, f64, Matrix) {
+/// One plain round of Lloyd's iteration: the labels and inertia under `centers`, and the means that follow.
+fn plain_round(x: &Matrix, centers: &Matrix) -> (Vec<u32>, f64, Matrix) {
     let (mut labels, mut inertia) = (Vec::new(), 0.0);
     let (mut sums, mut counts) =
-        (Matrix::zeros(centres.n_rows(), x.n_columns()), vec![0.0; centres.n_rows()]);
+        (Matrix::zeros(centers.n_rows(), x.n_columns()), vec![0.0; centers.n_rows()]);
     for row in x.rows() {
         let distances =
-            centres.rows().map(|centre| row.iter().zip(centre).map(|(a, b)| (a - b).powi(2)).sum::<f64>());
+            centers.rows().map(|center| row.iter().zip(center).map(|(a, b)| (a - b).powi(2)).sum::<f64>());
         let (k, distance) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
         labels.push(k as u32);
         inertia += distance;
@@ -41,7 +41,7 @@ fn it_conforms_from_either_start() {
 fn iris_reaches_its_known_optimum() -> Result<()> {
     let model = KMeans::new().clusters(3).restarts(10).fit(&datasets::iris())?;
     assert_relative(model.inertia(), 78.851_441_426_146, 1e-10, "inertia");
-    assert_close(model.centres().row(0), &[5.006, 3.428, 1.462, 0.246], 1e-12);
+    assert_close(model.centers().row(0), &[5.006, 3.428, 1.462, 0.246], 1e-12);
     Ok(())
 }
 
@@ -50,10 +50,10 @@ fn the_result_is_a_fixed_point_of_the_plain_iteration() -> Result<()> {
     for (n, d, k) in [(5000, 3, 13), (700, 19, 6), (33, 1, 4), (100, 2, 1)] {
         let data = generate::blobs(n, d, 4, 5.0, 7)?;
         let model = KMeans::new().clusters(k).restarts(1).tol(0.0).fit(&data)?;
-        let (labels, inertia, means) = plain_round(&data.features().to_matrix(), &model.centres());
+        let (labels, inertia, means) = plain_round(&data.features().to_matrix(), &model.centers());
         assert_eq!(model.predict(data.features())?.labels()?.codes(), labels);
         assert_relative(model.inertia(), inertia, 1e-12, "inertia");
-        assert_close(model.centres().as_slice(), means.as_slice(), 1e-12);
+        assert_close(model.centers().as_slice(), means.as_slice(), 1e-12);
         let distances = model.distances(data.features())?;
         assert_relative(
             distances.rows().zip(labels).map(|(row, k)| row[k as usize].powi(2)).sum(),
@@ -74,7 +74,7 @@ fn skipping_rows_changes_no_round() -> Result<()> {
     let data = generate::blobs(3000, 5, 3, 6.0, 1)?;
     let after = |rounds| KMeans::new().clusters(9).restarts(1).tol(0.0).max_iter(rounds).fit(&data);
     let x = data.features().to_matrix();
-    let plain = (0..19).fold(after(1)?.centres(), |centres, _| plain_round(&x, &centres).2);
+    let plain = (0..19).fold(after(1)?.centers(), |centers, _| plain_round(&x, &centers).2);
     assert_relative(after(20)?.inertia(), plain_round(&x, &plain).1, 1e-12, "inertia");
     Ok(())
 }

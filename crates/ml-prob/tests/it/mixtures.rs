@@ -3,7 +3,7 @@ use ml_core::prelude::*;
 use ml_core::{FitReport, Result, datasets, generate};
 use ml_prob::distribution::*;
 use ml_prob::estimate::*;
-use ml_prob::mixture::{Criterion, Em};
+use ml_prob::mixture::{Em, InformationCriterion};
 use ml_prob::{Covariance, GaussianMixture, Start};
 use proptest::prelude::*;
 
@@ -48,7 +48,11 @@ fn every_form_matches_scikit_learn() -> Result<()> {
         assert_close(model.means().as_slice(), &expected("means"), 1e-7);
         assert_close(model.covariances()[0].as_slice(), &expected("first_covariance"), 1e-7);
         assert_close(
-            &[model.log_likelihood(), model.criterion(Criterion::Aic), model.criterion(Criterion::Bic)],
+            &[
+                model.log_likelihood(),
+                model.criterion(InformationCriterion::Aic),
+                model.criterion(InformationCriterion::Bic),
+            ],
             &expected("scores"),
             1e-10,
         );
@@ -74,7 +78,12 @@ fn the_kernels_match_the_plain_distributions_and_the_generic_algorithm() -> Resu
     let tuned = GaussianMixture::new().components(3).tol(1e-13).fit(&data)?;
     let generic = Em::new(MultivariateNormalStatistics::new()).components(3).tol(1e-13).fit(&rows)?;
     assert_close(&tuned.weights(), generic.mixture().weights(), 1e-6);
-    assert_relative(tuned.criterion(Criterion::Bic), generic.criterion(Criterion::Bic), 1e-11, "BIC");
+    assert_relative(
+        tuned.criterion(InformationCriterion::Bic),
+        generic.criterion(InformationCriterion::Bic),
+        1e-11,
+        "BIC",
+    );
     Ok(())
 }
 
@@ -167,7 +176,7 @@ fn em_recovers_mixtures_of_other_families() -> Result<()> {
     let draws = truth.samples(2000, &mut rng(1));
     let chosen = Em::new(BernoulliVectorStatistics::new()).max_iter(40).select(
         1..=3,
-        Criterion::Bic,
+        InformationCriterion::Bic,
         &draws,
         None,
         &Context::new(),
@@ -185,20 +194,20 @@ fn em_recovers_mixtures_of_other_families() -> Result<()> {
 fn bic_finds_the_number_of_blobs_and_passes_over_a_lone_row() -> Result<()> {
     let chosen = GaussianMixture::new().select(
         1..=6,
-        Criterion::Bic,
+        InformationCriterion::Bic,
         &generate::blobs(400, 3, 3, 0.7, 2)?,
         &Context::new(),
     )?;
     assert_eq!((chosen.model.weights().len(), chosen.scores.len()), (3, 6));
     let data = column(&[0.0, 1.0, 2.0, 3.0, 9.0]);
-    let chosen = GaussianMixture::new().select(1..=9, Criterion::Aic, &data, &Context::new())?;
+    let chosen = GaussianMixture::new().select(1..=9, InformationCriterion::Aic, &data, &Context::new())?;
     assert!(
         chosen.model.weights().len() == 1
             && chosen.scores.len() == 5
             && chosen.scores[1].1 < chosen.scores[0].1
     );
     assert_refused(
-        GaussianMixture::new().select(7..9, Criterion::Aic, &data, &Context::new()),
+        GaussianMixture::new().select(7..9, InformationCriterion::Aic, &data, &Context::new()),
         "only 5 rows",
     );
     Ok(())

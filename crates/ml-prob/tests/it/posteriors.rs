@@ -188,8 +188,8 @@ fn bayes_estimates_match_their_closed_forms() -> Result<()> {
     assert_close(&[bayes_estimate(&normal, Loss::Custom(&linex))?], &[1.0 - 4.0], 1e-5);
     let skewed = Exponential::new(0.5)?;
     let losses = [
-        Loss::Squared,
-        Loss::Absolute,
+        Loss::SquaredError,
+        Loss::AbsoluteError,
         Loss::Custom(&|a, b| (a - b).powi(2)),
         Loss::Custom(&|a, b| (a - b).abs()),
     ];
@@ -199,7 +199,7 @@ fn bayes_estimates_match_their_closed_forms() -> Result<()> {
         1e-4,
     );
     assert_eq!(bayes_estimate(&Poisson::new(7.9)?, Loss::Custom(&|a, b| f64::from(a != b)))?, 7.0);
-    assert_refused(bayes_estimate(&StudentT::new(1.0)?, Loss::Squared), "no finite mean");
+    assert_refused(bayes_estimate(&StudentT::new(1.0)?, Loss::SquaredError), "no finite mean");
     assert_refused(bayes_estimate(&normal, Loss::Custom(&|_, estimate| estimate)), "no minimum");
     Ok(())
 }

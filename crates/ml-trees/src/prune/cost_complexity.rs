@@ -17,11 +17,11 @@ use crate::engine::Grown;
 #[non_exhaustive]
 pub struct PruningStep {
     /// The least α that prunes to this tree.
-    pub alpha: f64,
+    pub ccp_alpha: f64,
     /// The mean impurity of the training rows' leaves.
     pub impurity: f64,
     /// The number of leaves.
-    pub leaves: usize,
+    pub n_leaves: usize,
 }
 
 /// A tree on the cost-complexity path, and how it did in cross-validation.
@@ -91,10 +91,14 @@ impl DecisionTreeModel {
     /// The trees that cost-complexity pruning passes through, from this one (α = 0) to the root alone.
     pub fn pruning_path(&self) -> Vec<PruningStep> {
         let impurity = self.grown.tree().leaves().map(|leaf| self.grown.risk(leaf)).sum();
-        let mut path = vec![PruningStep { alpha: 0.0, impurity, leaves: self.n_leaves() }];
+        let mut path = vec![PruningStep { ccp_alpha: 0.0, impurity, n_leaves: self.n_leaves() }];
         for (alpha, Collapse { risk, leaves }) in collapses(&self.grown).1 {
             let last = path[path.len() - 1];
-            path.push(PruningStep { alpha, impurity: last.impurity + risk, leaves: last.leaves - leaves });
+            path.push(PruningStep {
+                ccp_alpha: alpha,
+                impurity: last.impurity + risk,
+                n_leaves: last.n_leaves - leaves,
+            });
         }
         path
     }

@@ -114,7 +114,7 @@ fn a_chain_20_000_deep_needs_no_stack() {
         assert_eq!(model.decision_path(data.features(), 20_000)?.len(), 20_000);
         assert_eq!((model.rules().len(), model.to_string().lines().count()), (20_001, 40_000));
         assert_eq!(model.to_dot().matches("->").count(), 40_000);
-        assert_eq!(model.pruning_path().last().map(|step| step.leaves), Some(1));
+        assert_eq!(model.pruning_path().last().map(|step| step.n_leaves), Some(1));
         assert_eq!((model.pruned(1.0)?.depth(), model.pruned_on(&some)?.depth()), (0, 20_000));
         Ok(())
     };

@@ -24,12 +24,16 @@ fn each_step_of_the_path_is_the_cheapest_subtree_at_its_alpha() -> Result<()> {
     }
     let model = DecisionTree::new().fit(&generate::moons(300, 0.5, 0)?)?;
     let path = model.pruning_path();
-    assert!(path.len() > 10 && path[0].leaves == model.n_leaves() && path[path.len() - 1].leaves == 1);
+    assert!(path.len() > 10 && path[0].n_leaves == model.n_leaves() && path[path.len() - 1].n_leaves == 1);
     for pair in path.windows(2) {
-        assert_eq!(model.pruned(pair[1].alpha)?.n_leaves(), pair[1].leaves);
-        assert_eq!(model.pruned(pair[1].alpha * 0.999_999)?.n_leaves(), pair[0].leaves);
-        for (step, alpha) in [(pair[0], pair[1].alpha), (pair[1], pair[1].alpha)] {
-            assert_close(step.impurity + alpha * step.leaves as f64, least_cost(model.root(), alpha), 1e-12);
+        assert_eq!(model.pruned(pair[1].ccp_alpha)?.n_leaves(), pair[1].n_leaves);
+        assert_eq!(model.pruned(pair[1].ccp_alpha * 0.999_999)?.n_leaves(), pair[0].n_leaves);
+        for (step, alpha) in [(pair[0], pair[1].ccp_alpha), (pair[1], pair[1].ccp_alpha)] {
+            assert_close(
+                step.impurity + alpha * step.n_leaves as f64,
+                least_cost(model.root(), alpha),
+                1e-12,
+            );
         }
     }
     Ok(())
@@ -44,8 +48,9 @@ fn cross_validation_equals_pruning_each_fold_at_each_alpha() -> Result<()> {
         let (training, test) = split.apply(&data)?;
         let whole = learner.fit(&training)?;
         for (k, error) in errors.iter_mut().enumerate() {
-            let alpha =
-                scores.get(k + 1).map_or(1e9, |next| scores[k].step.alpha.sqrt() * next.step.alpha.sqrt());
+            let alpha = scores
+                .get(k + 1)
+                .map_or(1e9, |next| scores[k].step.ccp_alpha.sqrt() * next.step.ccp_alpha.sqrt());
             *error += misses(&whole.pruned(alpha)?, &test)?;
         }
     }
@@ -60,7 +65,7 @@ fn cross_validation_equals_pruning_each_fold_at_each_alpha() -> Result<()> {
     ] {
         let expected = scores[errors.iter().rposition(|&error| error <= bar).unwrap()].step;
         let chosen = learner.clone().pruning(pruning).fit(&data)?;
-        assert_eq!((chosen.ccp_alpha(), chosen.n_leaves()), (expected.alpha, expected.leaves));
+        assert_eq!((chosen.ccp_alpha(), chosen.n_leaves()), (expected.ccp_alpha, expected.n_leaves));
     }
     Ok(())
 }

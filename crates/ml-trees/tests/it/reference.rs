@@ -82,7 +82,7 @@ fn trees_and_pruning_paths_equal_scikit_learns() -> Result<()> {
             let steps = theirs[1..].chunk_by(|a, b| b.0 - a.0 < 1e-14).map(|tied| tied[tied.len() - 1]);
             let theirs: Vec<f64> = [theirs[0]].into_iter().chain(steps).flat_map(<[f64; 2]>::from).collect();
             let ours: Vec<f64> =
-                model.pruning_path().iter().flat_map(|step| [step.alpha, step.impurity]).collect();
+                model.pruning_path().iter().flat_map(|step| [step.ccp_alpha, step.impurity]).collect();
             assert_all_close(&ours, &theirs);
         }
     }

@@ -9,7 +9,7 @@ use super::{Unweighted, assert_close, error, on_a_line};
 fn the_average_is_never_worse_than_its_members_mean_and_out_of_bag_estimates_it() {
     let (data, test) =
         (generate::friedman(800, 5, 1.0, 0).unwrap(), generate::friedman(800, 5, 1.0, 1).unwrap());
-    let model = Bagging::new(DecisionTree::new()).members(40).out_of_bag(true).fit(&data).unwrap();
+    let model = Bagging::new(DecisionTree::new()).trees(40).out_of_bag(true).fit(&data).unwrap();
     let members = model.members().iter().map(|member| error(member, &test)).sum::<f64>() / 40.0;
     assert!(error(&model, &test) < 0.6 * members);
     let spread = ml_core::linalg::Moments::of(test.values().unwrap(), None).sd().powi(2);
@@ -29,7 +29,7 @@ fn out_of_bag_rows_are_those_that_the_member_does_not_know() {
         Bagging::new(DecisionTree::new()),
         Bagging::new(DecisionTree::new()).bootstrap(false).max_samples(0.6),
     ] {
-        let model = settings.members(1).out_of_bag(true).fit(&data).unwrap();
+        let model = settings.trees(1).out_of_bag(true).fit(&data).unwrap();
         let (predicted, unseen) = (model.predict(data.features()).unwrap(), model.out_of_bag().unwrap());
         let predicted = predicted.values().unwrap();
         let unknown = Vec::from_iter((1..50).step_by(2).filter(|&i| predicted[i] != i as f64));
@@ -37,7 +37,7 @@ fn out_of_bag_rows_are_those_that_the_member_does_not_know() {
         assert_eq!(unseen.predictions().as_slice(), Vec::from_iter(unknown.iter().map(|&i| predicted[i])));
     }
     let constant =
-        Bagging::new(DecisionTree::new()).members(7).out_of_bag(true).fit(&on_a_line(&[100.0; 9])).unwrap();
+        Bagging::new(DecisionTree::new()).trees(7).out_of_bag(true).fit(&on_a_line(&[100.0; 9])).unwrap();
     assert!(constant.out_of_bag().unwrap().predictions().as_slice().iter().all(|&value| value == 100.0));
 }
 
@@ -45,7 +45,7 @@ fn out_of_bag_rows_are_those_that_the_member_does_not_know() {
 fn members_get_different_rows_and_their_own_columns() {
     let data = generate::friedman(50, 8, 0.1, 0).unwrap();
     let model =
-        Bagging::new(DecisionTree::new()).members(8).max_features(MaxFeatures::Count(3)).fit(&data).unwrap();
+        Bagging::new(DecisionTree::new()).trees(8).max_features(MaxFeatures::Count(3)).fit(&data).unwrap();
     let mut mean = vec![0.0; 50];
     for (m, (member, columns)) in model.members().iter().zip(model.columns()).enumerate() {
         assert!(columns.unwrap().len() == 3 && !model.members()[..m].contains(member));

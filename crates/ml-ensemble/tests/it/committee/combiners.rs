@@ -89,7 +89,7 @@ fn on_random_labels_a_member_that_memorises_gains_nothing() {
     assert_eq!(error(&model.members()[0], &data), 0.0);
     assert!(model.combiner().coefficients()[0].abs() < 0.4 && (error(&model, &test) - 0.5).abs() < 0.05);
     // Answers on the training rows themselves would have fooled it.
-    let leaky = StackingModel::on_fitted(
+    let leaky = StackingModel::from_fitted(
         model.members().to_vec(),
         &LogisticRegression::new(),
         &data,
@@ -110,6 +110,6 @@ fn stacking_adds_up_models_that_each_know_a_part() {
     };
     let parts = [0, 1].map(|j| Ols::new().fit(&named(0).select_columns(&[j]).unwrap()).unwrap());
     assert!(parts.iter().all(|part| error(part, &named(2)) > 3.0));
-    let model = StackingModel::on_fitted(parts, &Ols::new(), &named(1), &Context::new()).unwrap();
+    let model = StackingModel::from_fitted(parts, &Ols::new(), &named(1), &Context::new()).unwrap();
     assert!(error(&model, &named(2)) < 1e-20);
 }

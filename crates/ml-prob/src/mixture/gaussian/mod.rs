@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::schedule::{Schedule, by_weight};
 use super::selection::{Candidate, select};
-use super::{Criterion, Selection};
+use super::{InformationCriterion, Selection};
 use crate::Start;
 use crate::kmeans::by_coordinates;
 use crate::points::{Points, Scaling};
@@ -79,7 +79,7 @@ impl GaussianMixture {
     pub fn select(
         &self,
         counts: impl IntoIterator<Item = usize>,
-        criterion: Criterion,
+        criterion: InformationCriterion,
         data: &Dataset<'_>,
         context: &Context<'_>,
     ) -> Result<Selection<GaussianMixtureModel>> {

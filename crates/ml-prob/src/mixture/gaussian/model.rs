@@ -12,7 +12,7 @@ use super::component::{Component, root_responsibilities};
 use super::{Covariance, NAME};
 use crate::distribution::{Categorical, Mixture, MultivariateNormal, normalized};
 use crate::kmeans::final_objective;
-use crate::mixture::Criterion;
+use crate::mixture::InformationCriterion;
 use crate::points::{Frame, Lane};
 
 /// A mixture fitted by [`GaussianMixture`](super::GaussianMixture).
@@ -80,7 +80,7 @@ impl GaussianMixtureModel {
     }
 
     /// The standard deviation of each component (row) in each column.
-    pub fn standard_deviations(&self) -> Matrix {
+    pub fn sds(&self) -> Matrix {
         let sd = |k: usize, j| self.components[k].covariance_at(j, j).sqrt() * self.frame.scale[j];
         Matrix::from_fn(self.components.len(), self.schema.n_columns(), sd)
     }
@@ -113,7 +113,7 @@ impl GaussianMixtureModel {
     }
 
     /// AIC or BIC on the training rows.
-    pub fn criterion(&self, criterion: Criterion) -> f64 {
+    pub fn criterion(&self, criterion: InformationCriterion) -> f64 {
         criterion.value(self.log_likelihood(), self.n_parameters(), self.total_weight)
     }
 
