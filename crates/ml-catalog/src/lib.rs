@@ -34,6 +34,11 @@ pub use entry::{Entry, Setting};
 pub use generative::Component;
 pub use learner::AnyLearner;
 pub use ml_core::{self, prelude};
-pub use ml_eval;
 pub use model::AnyModel;
 pub use screening::{Screening, screen};
+
+// The types that `AnyModel::downcast` finds, and those of the scores and descriptions.
+pub use {
+    ml_ensemble, ml_eval, ml_kernel, ml_linear, ml_neighbors, ml_nn, ml_preprocess, ml_prob, ml_trees,
+    serde_json,
+};

@@ -15,6 +15,8 @@
 //! ```
 //!
 //! Indices in the API count from 0. Rows and lines in messages count from 1.
+//!
+//! What these pages do not show (`#[doc(hidden)]`) is public only for the other `ml` crates, and may change.
 
 #[cfg(feature = "conformance")]
 pub mod conformance;
@@ -32,8 +34,10 @@ pub mod parallel;
 pub mod persist;
 #[cfg(feature = "read")]
 pub mod read;
+#[doc(hidden)]
 pub mod special;
 pub mod split;
+#[doc(hidden)]
 pub mod text;
 pub mod validate;
 #[cfg(feature = "read")]

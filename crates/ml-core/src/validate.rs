@@ -3,7 +3,7 @@
 use crate::{Error, ErrorKind, Result};
 
 /// The most values that one working matrix may hold: 2³¹, which is 16 GiB of `f64`.
-pub const MAX_MATRIX_VALUES: usize = 1 << 31;
+const MAX_MATRIX_VALUES: usize = 1 << 31;
 
 /// Requires a finite `value` above 0.
 pub fn positive(name: &str, value: f64) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn at_least(name: &str, value: usize, least: usize) -> Result<()> {
     if value >= least { Ok(()) } else { Err(Error::setting(name, value, format!("at least {least}"))) }
 }
 
-/// The number of values in a `rows` × `columns` matrix, refused above [`MAX_MATRIX_VALUES`] before anything is allocated.
+/// The number of values in a `rows` × `columns` matrix, refused above 2³¹ before anything is allocated.
 pub fn matrix_size(what: &str, rows: usize, columns: usize, remedy: &str) -> Result<usize> {
     rows.checked_mul(columns).filter(|&size| size <= MAX_MATRIX_VALUES).ok_or_else(|| {
         let gib = rows as f64 * columns as f64 / f64::from(1 << 27);

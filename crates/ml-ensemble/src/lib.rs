@@ -23,4 +23,4 @@ pub use committee::{
 };
 pub use forest::{OutOfBag, RandomForest, RandomForestModel};
 pub use ml_core::{self, prelude};
-pub use ml_trees::{ClassWeight, Criterion, MaxFeatures, Splits};
+pub use ml_trees::{self, ClassWeight, Criterion, DecisionTree, MaxFeatures, Splits, Test, Tree};

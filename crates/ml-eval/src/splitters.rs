@@ -58,7 +58,15 @@ impl<S: Splitter, F: Fn(u64) -> S + Sync> Splitter for Repeated<F> {
 /// A measure such as R² or AUC is undefined on one row: take it over the
 /// [out-of-fold predictions](crate::out_of_fold_predictions).
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct LeaveOneOut;
+
+impl LeaveOneOut {
+    /// One split for each row.
+    pub fn new() -> Self {
+        Self
+    }
+}
 
 impl Splitter for LeaveOneOut {
     fn splits(&self, data: &Dataset<'_>) -> Result<Vec<Split>> {

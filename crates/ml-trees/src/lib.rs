@@ -14,6 +14,7 @@
 //! # Ok::<(), ml_trees::ml_core::Error>(())
 //! ```
 
+#[doc(hidden)]
 pub mod engine;
 mod fit;
 mod model;
@@ -22,6 +23,7 @@ mod prune;
 mod read;
 mod settings;
 
+pub use engine::{Test, Tree};
 pub use ml_core::ClassWeight;
 pub use ml_core::information::{conditional_entropy, entropy, gain_ratio, gini, mutual_information};
 pub use ml_core::{self, prelude};

@@ -68,7 +68,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .set("variance_floor", GaussianMixture::variance_floor)?
                 .predictor()
         },
-        loaders: &[(GaussianMixtureModel::KIND, load_predictor::<GaussianMixtureModel>)],
+        loaders: &[("gaussian-mixture", load_predictor::<GaussianMixtureModel>)],
     },
     Entry {
         name: "kmeans",
@@ -96,7 +96,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .choose("start", STARTS, KMeans::start)?
                 .predictor()
         },
-        loaders: &[(KMeansModel::KIND, load_predictor::<KMeansModel>)],
+        loaders: &[("kmeans", load_predictor::<KMeansModel>)],
     },
 ];
 

@@ -30,7 +30,7 @@ const PRIORS: Setting = Setting {
     invalid: "none",
     meaning: "the class priors: observed or uniform",
 };
-const LOADERS: &[Loader] = &[(NaiveBayesModel::KIND, load_predictor::<NaiveBayesModel>)];
+const LOADERS: &[Loader] = &[("naive-bayes", load_predictor::<NaiveBayesModel>)];
 
 /// Builds `$learner` from its priors and the settings whose keys are the names of their setters.
 macro_rules! build {

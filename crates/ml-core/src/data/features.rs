@@ -216,6 +216,7 @@ impl<'a> Features<'a> {
     }
 
     /// Whether reading a whole column is cheap; otherwise prefer blocks of rows.
+    #[doc(hidden)]
     pub fn is_column_major(&self) -> bool {
         match &self.storage {
             Storage::F64(dense) => !dense.lines_are_rows,
@@ -250,6 +251,7 @@ impl<'a> Features<'a> {
     }
 
     /// As [`read_rows`](Self::read_rows), rounding to single precision.
+    #[doc(hidden)]
     pub fn read_rows_f32(&self, rows: Range<usize>, out: &mut [f32]) {
         self.read(rows, 0..self.n_columns(), true, out, self.n_columns());
     }
@@ -260,6 +262,7 @@ impl<'a> Features<'a> {
     }
 
     /// Column `j` where it is stored contiguously as `f64`.
+    #[doc(hidden)]
     pub fn borrowed_column(&self, j: usize) -> Option<&[f64]> {
         match &self.storage {
             Storage::F64(dense) if !dense.lines_are_rows && self.rows.is_none() => {
@@ -279,6 +282,7 @@ impl<'a> Features<'a> {
     }
 
     /// Column `j` for [`from_columns`](Self::from_columns), shared where the storage allows.
+    #[doc(hidden)]
     pub fn shared_column(&self, j: usize) -> Arc<Vec<f64>> {
         match &self.storage {
             Storage::F64(Dense { lines: Lines::Separate(columns), .. }) if self.rows.is_none() => {

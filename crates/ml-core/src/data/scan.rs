@@ -6,11 +6,13 @@ use crate::{Error, Result, parallel};
 
 impl Features<'_> {
     /// The place of a cell for a message, by the row's number before any selection.
+    #[doc(hidden)]
     pub fn place(&self, row: usize, column: usize) -> String {
         format!("row {}, column {}", self.source_row(row) + 1, quoted(&self.schema().name(column)))
     }
 
     /// The row, column and value of the first cell that is `wanted`, which must be false of 0.
+    #[doc(hidden)]
     pub fn find(&self, wanted: impl Fn(f64) -> bool + Sync) -> Option<(usize, usize, f64)> {
         const BLOCK: usize = 512;
         const WIDTH: usize = 32;
@@ -61,6 +63,7 @@ impl Features<'_> {
 
     /// The error for a computation on these features that came out NaN or infinite: the first gap or infinity
     /// if there is one, and overflow otherwise.
+    #[doc(hidden)]
     pub fn non_finite_cause(&self, who: &str) -> Error {
         self.require_finite(who).err().unwrap_or_else(|| {
             Error::numerical(format!(

@@ -17,11 +17,6 @@ pub fn multiply_into(out: MatMut<'_, f64>, add: bool, a: MatRef<'_, f64>, b: Mat
     matmul::matmul(out, if add { Accum::Add } else { Accum::Replace }, a, b, 1.0, Par::Seq);
 }
 
-/// As [`multiply_into`], in single precision.
-pub fn multiply_into_f32(out: MatMut<'_, f32>, add: bool, a: MatRef<'_, f32>, b: MatRef<'_, f32>) {
-    matmul::matmul(out, if add { Accum::Add } else { Accum::Replace }, a, b, 1.0, Par::Seq);
-}
-
 /// `a`·`b`, in parallel over fixed runs of rows.
 pub fn multiply(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix {
     const ROWS: usize = 192;
@@ -40,6 +35,7 @@ pub fn multiply(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix {
 
 /// The half of a square matrix that holds a triangular factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Triangle {
     /// On and below the diagonal.
     Lower,

@@ -18,18 +18,21 @@ mod sparse_pairwise;
 mod standardized;
 mod vector;
 
-pub use block::Block;
 pub use cholesky::Cholesky;
 pub use design::{Design, RowBlock};
-pub use elementary::{
-    exp, exp_f32, exp_in_place, ln, ln_in_place, log_sum_exp, sigmoid, sigmoid_in_place, softmax_in_place,
-};
-pub use factor::{
-    PivotedQr, Svd, SymmetricEigen, Triangle, multiply, multiply_into, multiply_into_f32, solve_triangular,
-};
+pub use elementary::{log_sum_exp, sigmoid, softmax_in_place};
+pub use factor::{PivotedQr, Svd, SymmetricEigen, Triangle, multiply, multiply_into, solve_triangular};
 pub use moments::Moments;
-pub use pairwise::{PANEL_ROWS, Pairing, Panels, Real};
-pub use row_store::{Row, RowStore};
-pub use sparse_pairwise::SparsePanel;
 pub use standardized::Standardized;
-pub use vector::{LANES, argmax, axpy, dot, max_abs, norm, power_of_two_near, sum, sum_by, vectorize};
+pub use vector::{argmax, axpy, dot, max_abs, norm, sum};
+
+// For the other `ml` crates only: these follow the needs of their inner loops.
+#[doc(hidden)]
+pub use self::{
+    block::Block,
+    elementary::{exp, exp_f32, exp_in_place, ln, ln_in_place, sigmoid_in_place},
+    pairwise::{PANEL_ROWS, Pairing, Panels, Real},
+    row_store::{Row, RowStore},
+    sparse_pairwise::SparsePanel,
+    vector::{LANES, power_of_two_near, sum_by, vectorize},
+};

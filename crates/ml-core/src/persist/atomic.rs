@@ -16,6 +16,7 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result
 
 /// As [`write_atomically`], telling `announce` the temporary file's path just before it is made, so that a program
 /// can remove it when a signal ends the process.
+#[doc(hidden)]
 pub fn write_atomically_with(
     path: &Path,
     announce: impl Fn(&Path),

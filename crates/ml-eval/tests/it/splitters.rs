@@ -25,9 +25,12 @@ fn each_repeat_tests_every_row_in_another_shuffle() {
 #[test]
 fn one_row_is_left_out_at_a_time() {
     let expected = [split(&[1, 2], &[0]), split(&[0, 2], &[1]), split(&[0, 1], &[2])];
-    assert_eq!(LeaveOneOut.splits(&rows(3)).unwrap(), expected);
-    assert_refused(LeaveOneOut.splits(&rows(1)), "at least 2 rows");
-    assert_refused(LeaveOneOut.splits(&Dataset::unlabelled(Matrix::zeros(100_000, 1))), "use fewer splits");
+    assert_eq!(LeaveOneOut::new().splits(&rows(3)).unwrap(), expected);
+    assert_refused(LeaveOneOut::new().splits(&rows(1)), "at least 2 rows");
+    assert_refused(
+        LeaveOneOut::new().splits(&Dataset::unlabelled(Matrix::zeros(100_000, 1))),
+        "use fewer splits",
+    );
 }
 
 #[test]

@@ -33,4 +33,4 @@ pub use network::BayesianNetwork;
 pub use variable::Variable;
 
 /// The most cells that one table may have: 2²⁶, which is 512 MiB.
-pub const MAX_CELLS: usize = 1 << 26;
+const MAX_CELLS: usize = 1 << 26;

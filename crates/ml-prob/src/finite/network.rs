@@ -22,8 +22,7 @@ pub struct BayesianNetwork {
 }
 
 impl BayesianNetwork {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "bayesian-network";
+    const KIND: &str = "bayesian-network";
 
     /// The network with one of `tables` for each variable, in any order. A cycle is an error.
     pub fn new(tables: Vec<ConditionalTable>) -> Result<Self> {
@@ -79,7 +78,7 @@ impl BayesianNetwork {
 
     /// The exact distribution of the variables `names` given the `evidence`, by variable elimination.
     ///
-    /// Impossible evidence is an error, and so is a query that needs a table above [`MAX_CELLS`](super::MAX_CELLS).
+    /// Impossible evidence is an error, and so is a query that needs a table above 2²⁶ cells.
     pub fn query(&self, names: &[&str], evidence: &[(&str, &str)]) -> Result<JointTable> {
         let kept = self.graph.nodes_of(names)?;
         let mut weights = self.log_table(&kept, evidence)?;

@@ -23,8 +23,7 @@ pub struct KMeansModel {
 }
 
 impl KMeansModel {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "kmeans";
+    const KIND: &str = "kmeans";
 
     pub(super) fn new(schema: Schema, frame: Frame, centers: Matrix, report: FitReport) -> Result<Self> {
         let shaped = centers.n_rows() > 0 && centers.n_columns() == schema.n_columns();

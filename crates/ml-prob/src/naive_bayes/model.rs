@@ -24,8 +24,7 @@ pub struct NaiveBayesModel {
 }
 
 impl NaiveBayesModel {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "naive-bayes";
+    pub(super) const KIND: &str = "naive-bayes";
 
     pub(super) fn new(settings: Settings, tally: Tally) -> Result<Self> {
         if !tally.class_weights.iter().sum::<f64>().is_finite() {

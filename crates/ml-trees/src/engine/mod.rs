@@ -1,4 +1,4 @@
-//! The parts that committees of trees are built from. A single tree needs none of them.
+//! The parts that committees of trees are built from. Public for `ml-ensemble` only: they may change.
 //!
 //! A [`Grower`] ranks the columns once and then grows any number of trees on re-weighted rows. Each comes back as a
 //! [`Grown`]: a compact [`Tree`] with a summary of every node. [`map_blocks`] sends new rows down trees.

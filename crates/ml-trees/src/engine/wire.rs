@@ -69,6 +69,7 @@ impl TryFrom<Wire> for Tree {
 
 impl Tree {
     /// For a loaded tree: requires each test to suit its column in `schema`.
+    #[doc(hidden)]
     pub fn check(&self, schema: &Schema) -> Result<()> {
         let suits = |column: usize, test: &Test| match (test, schema.categories(column)) {
             (Test::Threshold { .. }, None) => true,

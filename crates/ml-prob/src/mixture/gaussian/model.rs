@@ -30,8 +30,7 @@ pub struct GaussianMixtureModel {
 }
 
 impl GaussianMixtureModel {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "gaussian-mixture";
+    const KIND: &str = "gaussian-mixture";
 
     pub(super) fn new(
         schema: Schema,
