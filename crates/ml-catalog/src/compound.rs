@@ -11,6 +11,23 @@ fn unbracketed(text: &str) -> &str {
     text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']')).unwrap_or(text).trim()
 }
 
+fn nested(key: &str, text: &str, step: bool) -> Result<AnyLearner> {
+    let learner = AnyLearner::parse(unbracketed(text)).map_err(|e| e.at(format!("setting `{key}`")))?;
+    if learner.is_step() != step {
+        return Err(Error::setting(
+            key,
+            quoted(text),
+            if step { "a step" } else { "a learner that predicts" },
+        ));
+    }
+    Ok(learner)
+}
+
+/// The learner that `text`, all or part of the setting `key`, specifies.
+pub(crate) fn nested_predictor(key: &str, text: &str) -> Result<AnyLearner> {
+    nested(key, text, false)
+}
+
 /// Text, which brackets may protect.
 impl FromSetting for String {
     fn from_setting(key: &str, text: &str) -> Result<Self> {
@@ -38,16 +55,7 @@ impl Values {
 
     /// The spec that `key` gives, or else `default`. It must be a step if `step`, and otherwise predict.
     pub(crate) fn nested(&self, key: &str, default: &str, step: bool) -> Result<AnyLearner> {
-        let text = self.text(key).unwrap_or(default);
-        let learner = AnyLearner::parse(unbracketed(text)).map_err(|e| e.at(format!("setting `{key}`")))?;
-        if learner.is_step() != step {
-            return Err(Error::setting(
-                key,
-                quoted(text),
-                if step { "a step" } else { "a learner that predicts" },
-            ));
-        }
-        Ok(learner)
+        nested(key, self.text(key).unwrap_or(default), step)
     }
 
     /// Refuses a spec that gives more than one of `keys`.

@@ -76,6 +76,15 @@ pub struct Setting {
     pub(crate) meaning: &'static str,
 }
 
+pub(crate) const fn setting(
+    key: &'static str,
+    default: &'static str,
+    invalid: &'static str,
+    meaning: &'static str,
+) -> Setting {
+    Setting { key, default, invalid, meaning }
+}
+
 impl Setting {
     /// The key.
     pub fn key(&self) -> &'static str {

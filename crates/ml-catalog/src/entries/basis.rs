@@ -8,21 +8,11 @@ use serde_json::{Value, json};
 
 use super::steps::describe_step;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_step;
 
-const COUNT: Setting = Setting {
-    key: "count",
-    default: "10",
-    invalid: "0",
-    meaning: "the number of centres over each column's range",
-};
-const WIDTH: Setting = Setting {
-    key: "width",
-    default: "none",
-    invalid: "0",
-    meaning: "the width; none is the spacing of the centres",
-};
+const COUNT: Setting = setting("count", "10", "0", "the number of centres over each column's range");
+const WIDTH: Setting = setting("width", "none", "0", "the width; none is the spacing of the centres");
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
@@ -30,13 +20,13 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Powers and products of the columns",
         role: Role::Step,
         settings: &[
-            Setting { key: "degree", default: "2", invalid: "0", meaning: "the highest degree" },
-            Setting {
-                key: "interactions",
-                default: "all",
-                invalid: "some",
-                meaning: "products of different columns: all, none, or only (no powers)",
-            },
+            setting("degree", "2", "0", "the highest degree"),
+            setting(
+                "interactions",
+                "all",
+                "some",
+                "products of different columns: all, none, or only (no powers)",
+            ),
         ],
         build: |values| {
             let interactions =
@@ -82,13 +72,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Closeness of each row to some centres; with a linear model, an RBF network",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "centers",
-                default: "20",
-                invalid: "0",
-                meaning: "the number of centres, or of grid points per column",
-            },
-            Setting { key: "placement", default: "kmeans", invalid: "random", meaning: "kmeans or grid" },
+            setting("centers", "20", "0", "the number of centres, or of grid points per column"),
+            setting("placement", "kmeans", "random", "kmeans or grid"),
             WIDTH,
         ],
         build: |values| {

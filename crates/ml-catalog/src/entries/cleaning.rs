@@ -10,7 +10,7 @@ use serde_json::json;
 use super::steps::describe_step;
 use crate::AnyModel;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_step};
 use crate::values::Values;
 
@@ -20,30 +20,15 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Fills gaps with a statistic of the column, or a constant",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "strategy",
-                default: "median",
-                invalid: "max",
-                meaning: "for numeric columns: mean, median, mode or constant",
-            },
-            Setting {
-                key: "value",
-                default: "none",
-                invalid: "inf",
-                meaning: "the constant to fill with; 0 if only the strategy is given",
-            },
-            Setting {
-                key: "category",
-                default: "none",
-                invalid: "",
-                meaning: "a category for gaps, in place of the most frequent; `missing` with a constant",
-            },
-            Setting {
-                key: "indicators",
-                default: "false",
-                invalid: "2",
-                meaning: "append a 0/1 column for each column that had gaps",
-            },
+            setting("strategy", "median", "max", "for numeric columns: mean, median, mode or constant"),
+            setting("value", "none", "inf", "the constant to fill with; 0 if only the strategy is given"),
+            setting(
+                "category",
+                "none",
+                "",
+                "a category for gaps, in place of the most frequent; `missing` with a constant",
+            ),
+            setting("indicators", "false", "2", "append a 0/1 column for each column that had gaps"),
         ],
         build: impute,
         loaders: &[("impute", load_step::<ImputeModel>)],
@@ -53,30 +38,10 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Fills gaps with predictions from the other columns",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "regressor",
-                default: "ridge",
-                invalid: "impute",
-                meaning: "the learner for numeric columns, as [SPEC]",
-            },
-            Setting {
-                key: "classifier",
-                default: "logistic",
-                invalid: "impute",
-                meaning: "the learner for categorical columns, as [SPEC]",
-            },
-            Setting {
-                key: "all_columns",
-                default: "false",
-                invalid: "2",
-                meaning: "also model the columns that had no gaps",
-            },
-            Setting {
-                key: "indicators",
-                default: "false",
-                invalid: "2",
-                meaning: "append a 0/1 column for each column that had gaps",
-            },
+            setting("regressor", "ridge", "impute", "the learner for numeric columns, as [SPEC]"),
+            setting("classifier", "logistic", "impute", "the learner for categorical columns, as [SPEC]"),
+            setting("all_columns", "false", "2", "also model the columns that had no gaps"),
+            setting("indicators", "false", "2", "append a 0/1 column for each column that had gaps"),
         ],
         build: |values| {
             let learner =
@@ -95,24 +60,19 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Pulls outliers in to limits",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "rule",
-                default: "fences",
-                invalid: "sideways",
-                meaning: "fences (from the quartiles, in interquartile ranges) or deviations (from the mean)",
-            },
-            Setting {
-                key: "factor",
-                default: "none",
-                invalid: "0",
-                meaning: "how far out the limits are; otherwise 1.5 ranges or 3 deviations",
-            },
-            Setting {
-                key: "tail",
-                default: "none",
-                invalid: "0.5",
-                meaning: "clip this share of rows at each end instead",
-            },
+            setting(
+                "rule",
+                "fences",
+                "sideways",
+                "fences (from the quartiles, in interquartile ranges) or deviations (from the mean)",
+            ),
+            setting(
+                "factor",
+                "none",
+                "0",
+                "how far out the limits are; otherwise 1.5 ranges or 3 deviations",
+            ),
+            setting("tail", "none", "0.5", "clip this share of rows at each end instead"),
         ],
         build: clip,
         loaders: &[("clip", load_step::<ClipModel>)],

@@ -8,15 +8,11 @@ use serde_json::{Value, json};
 
 use super::naive_bayes::line;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_predictor;
 
-const START: Setting = Setting {
-    key: "start",
-    default: "kmeans++",
-    invalid: "best",
-    meaning: "how the first centres are chosen: kmeans++ or random",
-};
+const START: Setting =
+    setting("start", "kmeans++", "best", "how the first centres are chosen: kmeans++ or random");
 const STARTS: &[(&str, Start)] = &[("kmeans++", Start::KMeansPlusPlus), ("random", Start::Random)];
 const FORMS: &[(&str, Covariance)] = &[
     ("full", Covariance::Full),
@@ -33,28 +29,23 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "A Gaussian mixture, fitted by EM",
         role: Role::OnRequest,
         settings: &[
-            Setting { key: "components", default: "2", invalid: "0", meaning: "the number of Gaussians" },
-            Setting {
-                key: "covariance",
-                default: "full",
-                invalid: "round",
-                meaning: "full, diagonal, tied or spherical",
-            },
-            Setting { key: "max_iter", default: "500", invalid: "0", meaning: MAX_ITER },
-            Setting {
-                key: "tol",
-                default: "1e-6",
-                invalid: "-1",
-                meaning: "the gain in log likelihood per row that counts as converged; 0 runs every iteration",
-            },
-            Setting { key: "restarts", default: "1", invalid: "0", meaning: RESTARTS },
+            setting("components", "2", "0", "the number of Gaussians"),
+            setting("covariance", "full", "round", "full, diagonal, tied or spherical"),
+            setting("max_iter", "500", "0", MAX_ITER),
+            setting(
+                "tol",
+                "1e-6",
+                "-1",
+                "the gain in log likelihood per row that counts as converged; 0 runs every iteration",
+            ),
+            setting("restarts", "1", "0", RESTARTS),
             START,
-            Setting {
-                key: "variance_floor",
-                default: "1e-9",
-                invalid: "0",
-                meaning: "the least variance of a component, as a share of the data's",
-            },
+            setting(
+                "variance_floor",
+                "1e-9",
+                "0",
+                "the least variance of a component, as a share of the data's",
+            ),
         ],
         build: |values| {
             values
@@ -75,15 +66,15 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "k-means clustering",
         role: Role::OnRequest,
         settings: &[
-            Setting { key: "clusters", default: "8", invalid: "0", meaning: "the number of centres" },
-            Setting { key: "restarts", default: "4", invalid: "0", meaning: RESTARTS },
-            Setting { key: "max_iter", default: "300", invalid: "0", meaning: MAX_ITER },
-            Setting {
-                key: "tol",
-                default: "1e-4",
-                invalid: "-1",
-                meaning: "the squared move of the centres that counts as converged, as a share of the variance",
-            },
+            setting("clusters", "8", "0", "the number of centres"),
+            setting("restarts", "4", "0", RESTARTS),
+            setting("max_iter", "300", "0", MAX_ITER),
+            setting(
+                "tol",
+                "1e-4",
+                "-1",
+                "the squared move of the centres that counts as converged, as a share of the variance",
+            ),
             START,
         ],
         build: |values| {

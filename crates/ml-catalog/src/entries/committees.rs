@@ -9,9 +9,9 @@ use ml_ensemble::{
 use serde_json::{Value, json};
 
 use super::linear::coefficients;
-use super::trees::setting;
+use crate::compound::nested_predictor;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 use crate::{AnyLearner, AnyModel, spec};
@@ -40,7 +40,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         ],
         build: |values| {
             values
-                .on(Bagging::new(nested("base", values.text("base").unwrap_or("tree"))?))
+                .on(Bagging::new(values.nested("base", "tree", false)?))
                 .set("trees", Bagging::trees)?
                 .set("max_samples", Bagging::max_samples)?
                 .set("bootstrap", Bagging::bootstrap)?
@@ -146,7 +146,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         ],
         build: |values| {
             by_task(values, |values, task| {
-                let combiner = nested("combiner", given_or(values, "combiner", ["logistic", "ols"], task))?;
+                let combiner =
+                    nested_predictor("combiner", given_or(values, "combiner", ["logistic", "ols"], task))?;
                 values
                     .on(Stacking::new(members(values, task)?, combiner))
                     .set("folds", Stacking::folds)?
@@ -156,16 +157,6 @@ pub(super) const ENTRIES: &[Entry] = &[
         loaders: &[("stacking", load_predictor::<StackingModel<AnyModel, AnyModel>>)],
     },
 ];
-
-fn nested(key: &str, text: &str) -> Result<AnyLearner> {
-    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
-    let learner = AnyLearner::parse(bare).map_err(|e| e.at(format!("setting `{key}`")))?;
-    if learner.is_step() {
-        Err(Error::setting(key, quoted(bare), "a learner that predicts"))
-    } else {
-        Ok(learner)
-    }
-}
 
 fn given_or<'a>(values: &'a Values, key: &str, [classes, others]: [&'a str; 2], task: Task) -> &'a str {
     values.text(key).filter(|&text| text != "auto").unwrap_or(if task == Task::Classify {
@@ -177,7 +168,7 @@ fn given_or<'a>(values: &'a Values, key: &str, [classes, others]: [&'a str; 2], 
 
 fn members(values: &Values, task: Task) -> Result<Vec<AnyLearner>> {
     let specs = spec::split(given_or(values, "members", DEFAULT_MEMBERS, task), '/')?;
-    specs.into_iter().map(|text| nested("members", text)).collect()
+    specs.into_iter().map(|text| nested_predictor("members", text)).collect()
 }
 
 /// One learner of two, for defaults that depend on whether the target has classes.
@@ -197,9 +188,12 @@ fn by_task(values: &Values, build: fn(&Values, Task) -> Result<Learner>) -> Resu
 
 fn adaboost(values: &Values, task: Task) -> Result<Learner> {
     let base = match values.get::<Option<usize>>("max_leaves")?.flatten() {
-        Some(leaves) => nested("base", given_or(values, "base", ["tree"; 2], task))?
+        Some(leaves) => nested_predictor("base", given_or(values, "base", ["tree"; 2], task))?
             .set("max_leaves", &leaves.to_string())?,
-        None => nested("base", given_or(values, "base", ["tree:max_depth=1", "tree:max_depth=3"], task))?,
+        None => nested_predictor(
+            "base",
+            given_or(values, "base", ["tree:max_depth=1", "tree:max_depth=3"], task),
+        )?,
     };
     let losses = [
         ("linear", AdaBoostLoss::Linear),

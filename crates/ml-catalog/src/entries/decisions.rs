@@ -10,29 +10,19 @@ use serde_json::{Value, json};
 
 use crate::AnyModel;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 
-const MODEL: Setting =
-    Setting { key: "model", default: "logistic", invalid: "impute", meaning: "the classifier, as [SPEC]" };
-const FOLDS: Setting = Setting {
-    key: "folds",
-    default: "5",
-    invalid: "1",
-    meaning: "the folds that give scores on unseen rows",
-};
+const MODEL: Setting = setting("model", "logistic", "impute", "the classifier, as [SPEC]");
+const FOLDS: Setting = setting("folds", "5", "1", "the folds that give scores on unseen rows");
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
         name: "calibrated",
         summary: "Any classifier, with calibrated probabilities",
         role: Role::OnRequest,
-        settings: &[
-            MODEL,
-            FOLDS,
-            Setting { key: "method", default: "platt", invalid: "beta", meaning: "platt or isotonic" },
-        ],
+        settings: &[MODEL, FOLDS, setting("method", "platt", "beta", "platt or isotonic")],
         build: |values| {
             let methods = [("platt", Calibration::Platt), ("isotonic", Calibration::Isotonic)];
             values
@@ -49,12 +39,12 @@ pub(super) const ENTRIES: &[Entry] = &[
         role: Role::OnRequest,
         settings: &[
             MODEL,
-            Setting {
-                key: "costs",
-                default: "none",
-                invalid: "[1]",
-                meaning: "a row for each true class in sorted order, as [[0,1],[5,0]]; otherwise errors cost 1",
-            },
+            setting(
+                "costs",
+                "none",
+                "[1]",
+                "a row for each true class in sorted order, as [[0,1],[5,0]]; otherwise errors cost 1",
+            ),
         ],
         build: minimum_risk,
         loaders: &[("minimum-risk", load_predictor::<MinimumRiskModel<AnyModel>>)],
@@ -66,30 +56,20 @@ pub(super) const ENTRIES: &[Entry] = &[
         settings: &[
             MODEL,
             FOLDS,
-            Setting {
-                key: "positive",
-                default: "none",
-                invalid: "",
-                meaning: "the class that the threshold is for; otherwise the last",
-            },
-            Setting {
-                key: "recall",
-                default: "none",
-                invalid: "2",
-                meaning: "choose the highest threshold with this recall, and not the best F1",
-            },
-            Setting {
-                key: "miss_cost",
-                default: "none",
-                invalid: "0",
-                meaning: "choose by cost instead: that of a miss, if a false alarm costs 1",
-            },
-            Setting {
-                key: "threshold",
-                default: "none",
-                invalid: "nan",
-                meaning: "use this threshold instead",
-            },
+            setting("positive", "none", "", "the class that the threshold is for; otherwise the last"),
+            setting(
+                "recall",
+                "none",
+                "2",
+                "choose the highest threshold with this recall, and not the best F1",
+            ),
+            setting(
+                "miss_cost",
+                "none",
+                "0",
+                "choose by cost instead: that of a miss, if a false alarm costs 1",
+            ),
+            setting("threshold", "none", "nan", "use this threshold instead"),
         ],
         build: threshold,
         loaders: &[("threshold", load_predictor::<ThresholdedModel<AnyModel>>)],

@@ -10,10 +10,9 @@ use ml_kernel::{
 use serde_json::{Value, json};
 
 use super::linear::coefficients;
-use super::trees::setting;
 use crate::AnyLearner;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 

@@ -6,36 +6,18 @@ use ml_linear::{BayesianLinear, BayesianLinearModel, ElasticNet, Ols, OlsModel, 
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::Values;
 
-pub(super) const INTERCEPT: Setting =
-    Setting { key: "intercept", default: "true", invalid: "2", meaning: "whether to fit an intercept" };
-const ALPHA: Setting = Setting {
-    key: "alpha",
-    default: "1",
-    invalid: "-1",
-    meaning: "the strength of the penalty, or cv to choose it by cross-validation",
-};
-const TOL: Setting = Setting {
-    key: "tol",
-    default: "1e-10",
-    invalid: "-1",
-    meaning: "the duality gap, over the target's variance, that counts as converged",
-};
-const MAX_ITER: Setting = Setting {
-    key: "max_iter",
-    default: "10000",
-    invalid: "0",
-    meaning: "the most passes of coordinate descent",
-};
-pub(super) const L1_RATIO: Setting = Setting {
-    key: "l1_ratio",
-    default: "0.5",
-    invalid: "2",
-    meaning: "the share of the elastic net's penalty that is L1",
-};
+pub(super) const INTERCEPT: Setting = setting("intercept", "true", "2", "whether to fit an intercept");
+const ALPHA: Setting =
+    setting("alpha", "1", "-1", "the strength of the penalty, or cv to choose it by cross-validation");
+const TOL: Setting =
+    setting("tol", "1e-10", "-1", "the duality gap, over the target's variance, that counts as converged");
+const MAX_ITER: Setting = setting("max_iter", "10000", "0", "the most passes of coordinate descent");
+pub(super) const L1_RATIO: Setting =
+    setting("l1_ratio", "0.5", "2", "the share of the elastic net's penalty that is L1");
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
@@ -81,18 +63,13 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Linear regression with a normal prior, tuned by the evidence",
         role: Role::Contender,
         settings: &[
-            Setting {
-                key: "prior_precision",
-                default: "none",
-                invalid: "0",
-                meaning: "the inverse prior variance of a coefficient; none chooses it",
-            },
-            Setting {
-                key: "noise_precision",
-                default: "none",
-                invalid: "0",
-                meaning: "the inverse variance of the noise; none chooses it",
-            },
+            setting(
+                "prior_precision",
+                "none",
+                "0",
+                "the inverse prior variance of a coefficient; none chooses it",
+            ),
+            setting("noise_precision", "none", "0", "the inverse variance of the noise; none chooses it"),
             INTERCEPT,
         ],
         build: |values| {

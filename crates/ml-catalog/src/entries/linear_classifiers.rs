@@ -9,18 +9,12 @@ use serde_json::Value;
 
 use super::linear::{INTERCEPT, L1_RATIO, coefficients};
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::Values;
 
-const EPOCHS: Setting =
-    Setting { key: "epochs", default: "100", invalid: "0", meaning: "the most passes over the rows" };
-const SHUFFLE: Setting = Setting {
-    key: "shuffle",
-    default: "true",
-    invalid: "2",
-    meaning: "whether each pass has a new random order",
-};
+const EPOCHS: Setting = setting("epochs", "100", "0", "the most passes over the rows");
+const SHUFFLE: Setting = setting("shuffle", "true", "2", "whether each pass has a new random order");
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
@@ -28,51 +22,21 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Logistic regression, binary or multinomial",
         role: Role::Contender,
         settings: &[
-            Setting {
-                key: "c",
-                default: "1",
-                invalid: "0",
-                meaning: "the weight of the data against the penalty; smaller shrinks more",
-            },
-            Setting { key: "penalty", default: "l2", invalid: "l3", meaning: "l2, l1, elastic-net or none" },
+            setting("c", "1", "0", "the weight of the data against the penalty; smaller shrinks more"),
+            setting("penalty", "l2", "l3", "l2, l1, elastic-net or none"),
             L1_RATIO,
-            Setting {
-                key: "loss",
-                default: "log-loss",
-                invalid: "hinge",
-                meaning: "log, or squared-error (not convex)",
-            },
-            Setting {
-                key: "class_weight",
-                default: "none",
-                invalid: "even",
-                meaning: "factors by class: none, balanced, or a list such as [yes=5,no=1]",
-            },
-            Setting {
-                key: "solver",
-                default: "auto",
-                invalid: "magic",
-                meaning: "auto, newton, lbfgs, gradient-descent or sgd",
-            },
-            Setting {
-                key: "tol",
-                default: "1e-8",
-                invalid: "-1",
-                meaning: "the largest gradient component that counts as converged",
-            },
-            Setting {
-                key: "max_iter",
-                default: "none",
-                invalid: "0",
-                meaning: "the most iterations; none is 5000, or 100 epochs of sgd",
-            },
-            Setting {
-                key: "learning_rate",
-                default: "none",
-                invalid: "0",
-                meaning: "none is a line search for gradient-descent and 1 for sgd",
-            },
-            Setting { key: "batch", default: "32", invalid: "0", meaning: "the rows per update of sgd" },
+            setting("loss", "log-loss", "hinge", "log, or squared-error (not convex)"),
+            setting(
+                "class_weight",
+                "none",
+                "even",
+                "factors by class: none, balanced, or a list such as [yes=5,no=1]",
+            ),
+            setting("solver", "auto", "magic", "auto, newton, lbfgs, gradient-descent or sgd"),
+            setting("tol", "1e-8", "-1", "the largest gradient component that counts as converged"),
+            setting("max_iter", "none", "0", "the most iterations; none is 5000, or 100 epochs of sgd"),
+            setting("learning_rate", "none", "0", "none is a line search for gradient-descent and 1 for sgd"),
+            setting("batch", "32", "0", "the rows per update of sgd"),
             INTERCEPT,
         ],
         build: logistic,
@@ -91,12 +55,12 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "The perceptron, keeping the best weights that it met",
         role: Role::Contender,
         settings: &[
-            Setting {
-                key: "ratchet",
-                default: "true",
-                invalid: "2",
-                meaning: "whether new weights must also make fewer errors, besides a longer run",
-            },
+            setting(
+                "ratchet",
+                "true",
+                "2",
+                "whether new weights must also make fewer errors, besides a longer run",
+            ),
             EPOCHS,
             SHUFFLE,
             INTERCEPT,

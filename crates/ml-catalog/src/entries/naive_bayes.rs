@@ -7,29 +7,19 @@ use ml_prob::{BernoulliNb, CategoricalNb, GaussianNb, MultinomialNb, NaiveBayes,
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Loader, Role, Setting};
+use crate::entry::{Entry, Loader, Role, Setting, setting};
 use crate::erased::load_predictor;
 
-const ALPHA: Setting =
-    Setting { key: "alpha", default: "1", invalid: "-1", meaning: "the pseudo-count added to every count" };
-const VARIANCE_FLOOR: Setting = Setting {
-    key: "variance_floor",
-    default: "1e-9",
-    invalid: "0",
-    meaning: "the least variance within a class, as a share of the column's",
-};
-const SHARED_VARIANCE: Setting = Setting {
-    key: "shared_variance",
-    default: "false",
-    invalid: "2",
-    meaning: "whether the classes share each column's variance, which makes the boundary linear",
-};
-const PRIORS: Setting = Setting {
-    key: "priors",
-    default: "observed",
-    invalid: "none",
-    meaning: "the class priors: observed or uniform",
-};
+const ALPHA: Setting = setting("alpha", "1", "-1", "the pseudo-count added to every count");
+const VARIANCE_FLOOR: Setting =
+    setting("variance_floor", "1e-9", "0", "the least variance within a class, as a share of the column's");
+const SHARED_VARIANCE: Setting = setting(
+    "shared_variance",
+    "false",
+    "2",
+    "whether the classes share each column's variance, which makes the boundary linear",
+);
+const PRIORS: Setting = setting("priors", "observed", "none", "the class priors: observed or uniform");
 const LOADERS: &[Loader] = &[("naive-bayes", load_predictor::<NaiveBayesModel>)];
 
 /// Builds `$learner` from its priors and the settings whose keys are the names of their setters.
@@ -83,16 +73,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "bernoulli-nb",
         summary: "Naive Bayes for presence and absence",
         role: Role::OnRequest,
-        settings: &[
-            ALPHA,
-            Setting {
-                key: "threshold",
-                default: "0",
-                invalid: "nan",
-                meaning: "values above this count as present",
-            },
-            PRIORS,
-        ],
+        settings: &[ALPHA, setting("threshold", "0", "nan", "values above this count as present"), PRIORS],
         build: build!(BernoulliNb: alpha, threshold),
         loaders: LOADERS,
     },

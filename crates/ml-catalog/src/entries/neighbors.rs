@@ -8,28 +8,14 @@ use ml_neighbors::{
 use serde_json::json;
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{load_predictor, load_step};
 use crate::values::Values;
 
-const METRIC: Setting = Setting {
-    key: "metric",
-    default: "minkowski",
-    invalid: "far",
-    meaning: "minkowski, euclidean, manhattan, chebyshev, cosine or hamming",
-};
-const P: Setting = Setting {
-    key: "p",
-    default: "2",
-    invalid: "0.5",
-    meaning: "the power of the Minkowski distance; 2 is Euclidean",
-};
-const METHOD: Setting = Setting {
-    key: "method",
-    default: "auto",
-    invalid: "guess",
-    meaning: "auto, brute or kd-tree; all find the same rows",
-};
+const METRIC: Setting =
+    setting("metric", "minkowski", "far", "minkowski, euclidean, manhattan, chebyshev, cosine or hamming");
+const P: Setting = setting("p", "2", "0.5", "the power of the Minkowski distance; 2 is Euclidean");
+const METHOD: Setting = setting("method", "auto", "guess", "auto, brute or kd-tree; all find the same rows");
 const METHODS: [(&str, Method); 3] =
     [("auto", Method::Auto), ("brute", Method::Brute), ("kd-tree", Method::KdTree)];
 
@@ -55,18 +41,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "The vote or mean of the k nearest training rows",
         role: Role::Contender,
         settings: &[
-            Setting {
-                key: "k",
-                default: "5",
-                invalid: "0",
-                meaning: "the number of neighbours; more is smoother",
-            },
-            Setting {
-                key: "weights",
-                default: "uniform",
-                invalid: "heavy",
-                meaning: "uniform, or distance for 1 / distance",
-            },
+            setting("k", "5", "0", "the number of neighbours; more is smoother"),
+            setting("weights", "uniform", "heavy", "uniform, or distance for 1 / distance"),
             METRIC,
             P,
             METHOD,
@@ -90,18 +66,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Removes the training rows whose class their neighbours contradict",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "k",
-                default: "3",
-                invalid: "0",
-                meaning: "the number of neighbours that judge a row",
-            },
-            Setting {
-                key: "agreement",
-                default: "majority",
-                invalid: "some",
-                meaning: "what a row needs to stay: majority or all",
-            },
+            setting("k", "3", "0", "the number of neighbours that judge a row"),
+            setting("agreement", "majority", "some", "what a row needs to stay: majority or all"),
             METRIC,
             P,
             METHOD,

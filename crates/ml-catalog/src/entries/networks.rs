@@ -5,9 +5,8 @@ use ml_core::{Error, Result};
 use ml_nn::{Activation, Batch, Init, Layer, Loss, Mlp, MlpModel, Optimizer, Precision, Schedule};
 use serde_json::{Value, json};
 
-use super::trees::setting;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role};
+use crate::entry::{Entry, Role, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 

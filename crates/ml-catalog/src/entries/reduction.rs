@@ -6,7 +6,7 @@ use ml_preprocess::{Pca, PcaModel, SelectByInformation, SelectByVariance, Select
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_step;
 
 pub(super) const ENTRIES: &[Entry] = &[
@@ -14,12 +14,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "select-variance",
         summary: "Drops columns that hardly vary",
         role: Role::Step,
-        settings: &[Setting {
-            key: "threshold",
-            default: "0",
-            invalid: "-1",
-            meaning: "keep the columns whose variance is above this",
-        }],
+        settings: &[setting("threshold", "0", "-1", "keep the columns whose variance is above this")],
         build: |values| {
             values.on(SelectByVariance::new()).set("threshold", SelectByVariance::threshold)?.step()
         },
@@ -30,19 +25,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Keeps the columns of most mutual information with the target",
         role: Role::Step,
         settings: &[
-            Setting { key: "k", default: "10", invalid: "0", meaning: "how many to keep" },
-            Setting {
-                key: "threshold",
-                default: "none",
-                invalid: "-1",
-                meaning: "keep those with more bits than this instead",
-            },
-            Setting {
-                key: "bins",
-                default: "10",
-                invalid: "1",
-                meaning: "the number of bins for numeric columns",
-            },
+            setting("k", "10", "0", "how many to keep"),
+            setting("threshold", "none", "-1", "keep those with more bits than this instead"),
+            setting("bins", "10", "1", "the number of bins for numeric columns"),
         ],
         build: |values| {
             values.exclusive(&["k", "threshold"])?;
@@ -59,19 +44,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Projects on the directions of greatest variance",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "components",
-                default: "none",
-                invalid: "0",
-                meaning: "how many to keep; otherwise all",
-            },
-            Setting {
-                key: "variance",
-                default: "none",
-                invalid: "1.5",
-                meaning: "keep the fewest that explain this share instead",
-            },
-            Setting { key: "whiten", default: "false", invalid: "2", meaning: "scale each to variance 1" },
+            setting("components", "none", "0", "how many to keep; otherwise all"),
+            setting("variance", "none", "1.5", "keep the fewest that explain this share instead"),
+            setting("whiten", "false", "2", "scale each to variance 1"),
         ],
         build: |values| {
             values.exclusive(&["components", "variance"])?;

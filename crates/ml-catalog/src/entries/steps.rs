@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::AnyModel;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_step};
 use crate::values::Values;
 
@@ -20,25 +20,15 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "A 0/1 column for each category",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "min_count",
-                default: "0",
-                invalid: "-1",
-                meaning: "pool the categories with fewer rows",
-            },
-            Setting {
-                key: "max_categories",
-                default: "none",
-                invalid: "1",
-                meaning: "pool the rarest, so that a column becomes at most this many",
-            },
-            Setting {
-                key: "drop_first",
-                default: "false",
-                invalid: "2",
-                meaning: "leave out each column's first category",
-            },
-            Setting { key: "sparse", default: "false", invalid: "2", meaning: "write sparse features" },
+            setting("min_count", "0", "-1", "pool the categories with fewer rows"),
+            setting(
+                "max_categories",
+                "none",
+                "1",
+                "pool the rarest, so that a column becomes at most this many",
+            ),
+            setting("drop_first", "false", "2", "leave out each column's first category"),
+            setting("sparse", "false", "2", "write sparse features"),
         ],
         build: |values| {
             values
@@ -55,12 +45,12 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "ordinal",
         summary: "Each category's rank",
         role: Role::Step,
-        settings: &[Setting {
-            key: "order",
-            default: "none",
-            invalid: "[size]",
-            meaning: "stated orders, as [COLUMN=LOW<MID<HIGH,...]; otherwise sorted",
-        }],
+        settings: &[setting(
+            "order",
+            "none",
+            "[size]",
+            "stated orders, as [COLUMN=LOW<MID<HIGH,...]; otherwise sorted",
+        )],
         build: ordinal,
         loaders: &[("ordinal", load_step::<OrdinalModel>)],
     },
@@ -68,12 +58,12 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "standardize",
         summary: "Scales numeric columns to mean 0 and standard deviation 1",
         role: Role::Step,
-        settings: &[Setting {
-            key: "center",
-            default: "true",
-            invalid: "2",
-            meaning: "subtract the mean; without that, sparse data stay sparse",
-        }],
+        settings: &[setting(
+            "center",
+            "true",
+            "2",
+            "subtract the mean; without that, sparse data stay sparse",
+        )],
         build: |values| values.on(Standardize::new()).set("center", Standardize::center)?.step(),
         loaders: &[("standardize", load_step::<StandardizeModel>)],
     },
@@ -82,8 +72,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Scales numeric columns to a range",
         role: Role::Step,
         settings: &[
-            Setting { key: "low", default: "0", invalid: "1", meaning: "what the smallest value becomes" },
-            Setting { key: "high", default: "1", invalid: "0", meaning: "what the largest value becomes" },
+            setting("low", "0", "1", "what the smallest value becomes"),
+            setting("high", "1", "0", "what the largest value becomes"),
         ],
         build: |values| {
             let (low, high) = (values.get("low")?.unwrap_or(0.0), values.get("high")?.unwrap_or(1.0));
@@ -95,12 +85,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "robust-scale",
         summary: "Scales numeric columns by their median and interquartile range",
         role: Role::Step,
-        settings: &[Setting {
-            key: "tail",
-            default: "0.25",
-            invalid: "0.5",
-            meaning: "the spread is from this quantile to its opposite",
-        }],
+        settings: &[setting("tail", "0.25", "0.5", "the spread is from this quantile to its opposite")],
         build: |values| values.on(RobustScale::new()).set("tail", RobustScale::tail)?.step(),
         loaders: &[("scaler", load_step::<ScalerModel>)],
     },
@@ -109,19 +94,14 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Cuts numeric columns into intervals, or smooths them by bin",
         role: Role::Step,
         settings: &[
-            Setting { key: "bins", default: "5", invalid: "1", meaning: "the number of bins" },
-            Setting {
-                key: "equal",
-                default: "frequency",
-                invalid: "height",
-                meaning: "what the bins share: frequency or width",
-            },
-            Setting {
-                key: "output",
-                default: "category",
-                invalid: "colour",
-                meaning: "what replaces a value: category, index, mean, median or boundary",
-            },
+            setting("bins", "5", "1", "the number of bins"),
+            setting("equal", "frequency", "height", "what the bins share: frequency or width"),
+            setting(
+                "output",
+                "category",
+                "colour",
+                "what replaces a value: category, index, mean, median or boundary",
+            ),
         ],
         build: bins,
         loaders: &[("bins", load_step::<BinsModel>)],
@@ -131,13 +111,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Applies a step to some columns only",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "columns",
-                default: "numeric",
-                invalid: "[]",
-                meaning: "numeric, categorical, or names as [A,B,...]",
-            },
-            Setting { key: "step", default: "standardize", invalid: "ridge", meaning: "the step, as [SPEC]" },
+            setting("columns", "numeric", "[]", "numeric, categorical, or names as [A,B,...]"),
+            setting("step", "standardize", "ridge", "the step, as [SPEC]"),
         ],
         build: on_columns,
         loaders: &[("on-columns", load_step::<OnColumnsModel<AnyModel>>)],

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::trees::{
     CLASS_WEIGHT, CRITERIA, CRITERION, MAX_DEPTH, MAX_LEAVES, MIN_IMPURITY_DECREASE, MIN_SAMPLES_LEAF,
-    MIN_SAMPLES_SPLIT, SPLIT_KINDS, SPLITS, setting, with_importances,
+    MIN_SAMPLES_SPLIT, SPLIT_KINDS, SPLITS, with_importances,
 };
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::Values;
 

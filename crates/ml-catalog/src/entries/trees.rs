@@ -6,18 +6,9 @@ use ml_trees::{Criterion, DecisionTree, DecisionTreeModel, MaxFeatures, Pruning,
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_predictor;
 use crate::values::FromSetting;
-
-pub(super) const fn setting(
-    key: &'static str,
-    default: &'static str,
-    invalid: &'static str,
-    meaning: &'static str,
-) -> Setting {
-    Setting { key, default, invalid, meaning }
-}
 
 pub(super) const CRITERION: Setting = setting(
     "criterion",
