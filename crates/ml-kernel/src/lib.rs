@@ -19,12 +19,13 @@
 //! # Ok::<(), ml_kernel::ml_core::Error>(())
 //! ```
 
-mod class_weight;
+mod costs;
 mod evaluator;
 mod expansion;
 mod kernel;
 mod linear;
 mod machine;
+mod matrix;
 mod one_class;
 mod ridge;
 mod smo;
@@ -32,9 +33,10 @@ mod svc;
 mod svr;
 mod training;
 
-pub use kernel::{Gamma, Kernel, KernelFunction, KernelMatrix};
+pub use kernel::{Gamma, Kernel, KernelFunction};
 pub use linear::{LinearSvc, LinearSvcModel, Loss, Penalty};
 pub use machine::Machine;
+pub use matrix::KernelMatrix;
 pub use ml_core::ClassWeight;
 pub use ml_core::{self, prelude};
 pub use one_class::{OneClassSvm, OneClassSvmModel};

@@ -11,7 +11,7 @@ use ml_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::class_weight::Classified;
+use crate::costs::Classified;
 use crate::evaluator::Liberties;
 use crate::kernel::{KernelSettings, kernel_setters};
 use crate::machine::{Machines, MachinesWire, support_getters};

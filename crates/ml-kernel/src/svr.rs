@@ -7,7 +7,7 @@ use ml_core::{
 };
 
 use crate::Machine;
-use crate::class_weight::costs;
+use crate::costs::costs;
 use crate::evaluator::Liberties;
 use crate::kernel::{KernelSettings, kernel_setters};
 use crate::machine::{Machines, MachinesWire, support_getters};

@@ -12,12 +12,14 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
+mod coding;
 mod engine;
 mod layer;
 mod model;
 mod options;
 mod settings;
 mod train;
+mod untrained;
 mod wire;
 
 pub use layer::Layer;

@@ -4,8 +4,9 @@ use ml_core::persist::{Node, require};
 use ml_core::{FitReport, Output, Persist, Result, Schema, Task};
 use serde::{Deserialize, Serialize};
 
+use crate::coding::Coding;
 use crate::engine::{Head, Shape, all_finite};
-use crate::model::{Coding, History, Parts};
+use crate::model::{History, Parts};
 use crate::{Activation, Loss, MlpModel, NAME, Optimizer, Precision};
 
 /// The weights, the optimiser's memories, and the last epoch's weights if they are others.

@@ -6,6 +6,7 @@ mod cleaning;
 mod clustering;
 mod committees;
 mod decisions;
+mod experts;
 mod kernel;
 mod linear;
 mod linear_classifiers;
@@ -29,6 +30,7 @@ pub(crate) const ALL: &[&[Entry]] = &[
     trees::ENTRIES,
     tree_committees::ENTRIES,
     committees::ENTRIES,
+    experts::ENTRIES,
     kernel::ENTRIES,
     neighbors::ENTRIES,
     networks::ENTRIES,

@@ -5,8 +5,10 @@ mod columns;
 mod dataset;
 mod dense;
 mod features;
+mod label_sets;
 mod labels;
 mod matrix;
+mod output;
 mod roles;
 mod scan;
 mod schema;
@@ -16,13 +18,15 @@ mod target;
 
 pub use dataset::Dataset;
 pub use features::{Features, OwnedFeatures};
+pub use label_sets::LabelSets;
 pub use labels::{Classes, Label, Labels, Probabilities};
 pub use matrix::Matrix;
+pub use output::Output;
 pub use roles::Roles;
 pub use schema::{Column, Schema};
 pub use sparse::{SparseColumns, SparseRows};
 pub use table::Table;
-pub use target::{LabelSets, Output, Prediction, Target, Task};
+pub use target::{Prediction, Target, Task};
 
 use crate::{Error, Result};
 

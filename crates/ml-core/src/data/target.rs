@@ -3,9 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Classes, Label, Labels, Matrix, check_indices};
+use super::{Label, LabelSets, Labels, Matrix, check_indices};
 use crate::{Error, Result};
 
 /// A kind of learning problem.
@@ -33,58 +31,6 @@ impl fmt::Display for Task {
             Self::MultiLabel => "multi-label classification",
             Self::Unsupervised => "unsupervised learning",
         })
-    }
-}
-
-/// Any number of labels per row.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LabelSets {
-    classes: Classes,
-    flags: Arc<Vec<bool>>,
-}
-
-impl LabelSets {
-    /// Codes each row's labels by the sorted list of all that occur. At least one must.
-    pub fn new<L: Into<Label> + Clone>(rows: &[impl AsRef<[L]>]) -> Result<Self> {
-        let classes = Classes::new(rows.iter().flat_map(|row| row.as_ref().iter().cloned()));
-        let mut flags = vec![false; rows.len() * classes.len()];
-        for (i, row) in rows.iter().enumerate() {
-            for label in row.as_ref() {
-                flags[i * classes.len() + classes.require(&label.clone().into())? as usize] = true;
-            }
-        }
-        Self::from_flags(classes, flags)
-    }
-
-    /// Label sets from one flag per class, row after row.
-    pub fn from_flags(classes: Classes, flags: Vec<bool>) -> Result<Self> {
-        if classes.is_empty() || !flags.len().is_multiple_of(classes.len()) {
-            let (found, k) = (flags.len(), classes.len());
-            return Err(Error::data(format!(
-                "{found} flags do not fill rows of {k} labels; give one per row and label"
-            )));
-        }
-        Ok(Self { classes, flags: Arc::new(flags) })
-    }
-
-    /// Every label.
-    pub fn classes(&self) -> &Classes {
-        &self.classes
-    }
-
-    /// The number of rows.
-    pub fn n_rows(&self) -> usize {
-        self.flags.len() / self.classes.len()
-    }
-
-    /// For each label, whether row `i` has it.
-    pub fn flags(&self, i: usize) -> &[bool] {
-        &self.flags[i * self.classes.len()..][..self.classes.len()]
-    }
-
-    /// The labels of row `i`.
-    pub fn get(&self, i: usize) -> impl Iterator<Item = &Label> {
-        self.classes.iter().zip(self.flags(i)).filter_map(|(label, &present)| present.then_some(label))
     }
 }
 
@@ -163,10 +109,7 @@ impl Target {
             Self::None => Self::None,
             Self::Values(matrix) => matrix.take_rows(rows).into(),
             Self::Classes(labels) => labels.take_rows(rows).into(),
-            Self::LabelSets(sets) => {
-                let flags = rows.iter().flat_map(|&i| sets.flags(i)).copied().collect();
-                LabelSets { classes: sets.classes.clone(), flags: Arc::new(flags) }.into()
-            }
+            Self::LabelSets(sets) => sets.take_rows(rows).into(),
         })
     }
 }
@@ -221,70 +164,4 @@ target_from!(real_column; f32, f64);
 
 fn real_column<T: Into<f64> + Copy>(values: &[T]) -> Matrix {
     Matrix::from_column(values.iter().map(|&v| v.into()).collect())
-}
-
-/// What a model predicts: the counterpart of the [`Schema`](crate::Schema) for the target.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Output {
-    name: Option<String>,
-    shape: Shape,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Shape {
-    None,
-    Values(usize),
-    Classes(Classes),
-    LabelSets(Classes),
-}
-
-impl Output {
-    /// The description of `target`, which came from the column `name` if from any.
-    pub fn new(target: &Target, name: Option<&str>) -> Self {
-        let shape = match target {
-            Target::None => Shape::None,
-            Target::Values(matrix) => Shape::Values(matrix.n_columns()),
-            Target::Classes(labels) => Shape::Classes(labels.classes().clone()),
-            Target::LabelSets(sets) => Shape::LabelSets(sets.classes().clone()),
-        };
-        Self { name: name.map(str::to_owned), shape }
-    }
-
-    /// The output of a model that assigns `classes` of its own, such as cluster numbers.
-    pub fn from_classes(classes: Classes) -> Self {
-        Self { name: None, shape: Shape::Classes(classes) }
-    }
-
-    /// The name of the target column.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// The task.
-    pub fn task(&self) -> Task {
-        match self.shape {
-            Shape::None => Task::Unsupervised,
-            Shape::Values(1) => Task::Regress,
-            Shape::Values(_) => Task::MultiOutput,
-            Shape::Classes(_) => Task::Classify,
-            Shape::LabelSets(_) => Task::MultiLabel,
-        }
-    }
-
-    /// The classes or labels, if the target has them.
-    pub fn classes(&self) -> Option<&Classes> {
-        match &self.shape {
-            Shape::Classes(classes) | Shape::LabelSets(classes) => Some(classes),
-            _ => None,
-        }
-    }
-
-    /// The number of real outputs, classes or labels.
-    pub fn width(&self) -> usize {
-        match &self.shape {
-            Shape::None => 0,
-            Shape::Values(width) => *width,
-            Shape::Classes(classes) | Shape::LabelSets(classes) => classes.len(),
-        }
-    }
 }

@@ -10,7 +10,7 @@ use ml_core::{
 
 pub use self::model::LinearSvcModel;
 use crate::ClassWeight;
-use crate::class_weight::Classified;
+use crate::costs::Classified;
 use crate::kernel::KernelSettings;
 use crate::machine::joint_report;
 use crate::training::{Training, centre, column_moments};

@@ -3,8 +3,8 @@
 use ml_core::{Dataset, Target};
 
 use super::window::Window;
+use crate::coding::Coding;
 use crate::engine::Real;
-use crate::model::Coding;
 
 pub(super) struct Source<'a, T> {
     pub(super) window: Window<'a, T>,
