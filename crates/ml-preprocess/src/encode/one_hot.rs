@@ -218,20 +218,11 @@ impl Transform for OneHotModel {
 
 impl Persist for OneHotModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new("one-hot", 2, &(&self.input, &self.encodings, self.sparse))
+        Node::new("one-hot", 1, &(&self.input, &self.encodings, self.sparse))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let (input, encodings, sparse): (Schema, Vec<Encoding>, bool) = if node.version() == 1 {
-            let (input, kept): (Schema, Vec<Vec<usize>>) = node.decode("one-hot", 1)?;
-            (
-                input,
-                kept.into_iter().map(|kept| Encoding { kept, reference: None, pooled: false }).collect(),
-                false,
-            )
-        } else {
-            node.decode("one-hot", 2)?
-        };
+        let (input, encodings, sparse): (Schema, Vec<Encoding>, bool) = node.decode("one-hot", 1)?;
         let counts: Vec<usize> =
             input.categorical_columns().filter_map(|j| input.categories(j)).map(<[String]>::len).collect();
         let in_range = |(Encoding { kept, reference, .. }, &count): (&Encoding, &usize)| {

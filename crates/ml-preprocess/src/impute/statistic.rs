@@ -188,16 +188,11 @@ impl Transform for ImputeModel {
 
 impl Persist for ImputeModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new("impute", 2, &self.learned)
+        Node::new("impute", 1, &self.learned)
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let wire = if node.version() == 1 {
-            let (input, fills) = node.decode("impute", 1)?;
-            Wire { input, fills, flagged: Vec::new(), category: None }
-        } else {
-            node.decode("impute", 2)?
-        };
+        let wire: Wire = node.decode("impute", 1)?;
         let width = wire.input.n_columns();
         require(
             wire.fills.len() == width
