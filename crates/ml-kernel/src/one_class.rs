@@ -2,8 +2,8 @@
 
 use ml_core::persist::{Node, Persist};
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Error, Features, Fit, FitReport, Labels, Matrix, Output,
-    Predict, Prediction, Result, Schema, Task,
+    Capabilities, Classes, Context, Dataset, Error, Features, Fit, Labels, Matrix, Output, Predict,
+    Prediction, Result, Task,
 };
 
 use crate::Machine;
@@ -52,11 +52,10 @@ impl OneClassSvm {
         Self::default()
     }
 
-    /// At most this share ν of the training rows lie outside, and at least this share are support vectors.
-    /// Default: 0.5.
-    #[must_use]
-    pub fn nu(self, nu: f64) -> Self {
-        Self { nu, ..self }
+    ml_core::setters! {
+        /// At most this share ν of the training rows lie outside, and at least this share are support vectors.
+        /// Default: 0.5.
+        nu: f64;
     }
 
     kernel_setters!();
@@ -131,13 +130,7 @@ impl OneClassSvmModel {
 }
 
 impl Predict for OneClassSvmModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes =
@@ -147,10 +140,6 @@ impl Predict for OneClassSvmModel {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.machines.expansion.values(NAME, x)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -3,8 +3,8 @@
 use ml_core::linalg::{Cholesky, dot, sum};
 use ml_core::persist::{Node, Persist, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Predict, Prediction, Result,
-    Schema, Task, validate,
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Predict, Prediction, Result, Task,
+    validate,
 };
 
 use crate::Kernel;
@@ -52,17 +52,12 @@ impl KernelRidge {
         Self::default()
     }
 
-    /// The strength of the penalty; 0 interpolates. Default: 1.
-    #[must_use]
-    pub fn alpha(self, alpha: f64) -> Self {
-        Self { alpha, ..self }
-    }
-
-    /// Whether to fit an unpenalised b. Without it, RBF predictions tend to 0 away from the data.
-    /// Default: false, as in scikit-learn.
-    #[must_use]
-    pub fn intercept(self, intercept: bool) -> Self {
-        Self { intercept, ..self }
+    ml_core::setters! {
+        /// The strength of the penalty; 0 interpolates. Default: 1.
+        alpha: f64;
+        /// Whether to fit an unpenalised b. Without it, RBF predictions tend to 0 away from the data.
+        /// Default: false, as in scikit-learn.
+        intercept: bool;
     }
 
     kernel_setters!();
@@ -126,7 +121,7 @@ impl KernelRidgeModel {
     }
 
     /// The coefficients β, with a row for each of the [`rows`](Self::rows) and a column for each output.
-    pub fn coefficients(&self) -> Matrix {
+    pub fn dual_coefficients(&self) -> Matrix {
         let functions = &self.expansion.functions;
         Matrix::from_fn(self.expansion.rows.n_rows(), functions.len(), |i, k| functions[k].coefficients[i])
     }
@@ -148,13 +143,7 @@ impl KernelRidgeModel {
 }
 
 impl Predict for KernelRidgeModel {
-    fn schema(&self) -> &Schema {
-        &self.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: expansion.schema, output: output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.expansion.values(NAME, x)?.into())

@@ -6,12 +6,12 @@ use ml_core::linalg::argmax;
 use ml_core::persist::{Node, Persist, require};
 use ml_core::text::quoted;
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Error, ErrorKind, Features, Fit, FitReport, Label, Labels,
-    Matrix, Output, Predict, Prediction, Result, Schema, Task, parallel, validate,
+    Capabilities, Classes, Context, Dataset, Error, ErrorKind, Features, Fit, Label, Labels, Matrix, Output,
+    Predict, Prediction, Result, Task, parallel, validate,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::class_weight::Classified;
+use crate::costs::Classified;
 use crate::evaluator::Liberties;
 use crate::kernel::{KernelSettings, kernel_setters};
 use crate::machine::{Machines, MachinesWire, support_getters};
@@ -65,10 +65,9 @@ impl Svc {
         Self::default()
     }
 
-    /// The cost of a unit of slack; larger fits the training rows more closely. Infinity is a hard margin. Default: 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
+    ml_core::setters! {
+        /// The cost of a unit of slack; larger fits the training rows more closely. Infinity is a hard margin. Default: 1.
+        c: f64;
     }
 
     /// Allows no slack. The fit fails if the margin would be under 10⁻⁶ of the rows' radius in feature space.
@@ -77,16 +76,11 @@ impl Svc {
         self.c(f64::INFINITY)
     }
 
-    /// A factor on `c` for each class. Default: none.
-    #[must_use]
-    pub fn class_weight(self, class_weight: ClassWeight) -> Self {
-        Self { class_weight, ..self }
-    }
-
-    /// Whether a tied vote goes to the class with the highest decision score. Default: false, as in LIBSVM.
-    #[must_use]
-    pub fn break_ties(self, break_ties: bool) -> Self {
-        Self { break_ties, ..self }
+    ml_core::setters! {
+        /// A factor on `c` for each class. Default: none.
+        class_weight: ClassWeight;
+        /// Whether a tied vote goes to the class with the highest decision score. Default: false, as in LIBSVM.
+        break_ties: bool;
     }
 
     kernel_setters!();
@@ -223,13 +217,7 @@ impl SvcModel {
 }
 
 impl Predict for SvcModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes = self.votes(x, self.break_ties)?.rows().map(|votes| argmax(votes) as u32).collect();
@@ -238,10 +226,6 @@ impl Predict for SvcModel {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         if self.classes.len() == 2 { self.machine_values(x) } else { self.votes(x, true) }
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -3,12 +3,11 @@
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, Persist, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Features, Fit, FitReport, Output, Predict, Prediction, Result, Schema,
-    Task, validate,
+    Capabilities, Context, Dataset, Features, Fit, Output, Predict, Prediction, Result, Task, validate,
 };
 
 use crate::Machine;
-use crate::class_weight::costs;
+use crate::costs::costs;
 use crate::evaluator::Liberties;
 use crate::kernel::{KernelSettings, kernel_setters};
 use crate::machine::{Machines, MachinesWire, support_getters};
@@ -31,7 +30,7 @@ const NAME: &str = "svr";
 /// let data = Dataset::new(Features::from_column(&[0.0, 1.0, 2.0]), &[0.0, 2.0, 4.0])?;
 /// let model = Svr::new().kernel(Kernel::Linear).c(100.0).epsilon(0.5).fit(&data)?;
 /// // The flattest line that stays within 0.5 of every point.
-/// assert_eq!((model.machine().weights(), model.machine().bias()), (Some(vec![1.5]), 0.5));
+/// assert_eq!((model.machine().coefficients(), model.machine().intercept()), (Some(vec![1.5]), 0.5));
 /// # Ok::<(), ml_kernel::ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -54,16 +53,11 @@ impl Svr {
         Self::default()
     }
 
-    /// The cost of a unit of error outside the tube; larger fits the training rows more closely. Default: 1.
-    #[must_use]
-    pub fn c(self, c: f64) -> Self {
-        Self { c, ..self }
-    }
-
-    /// The tube's half-width ε, in the units of the target. Default: 0.1.
-    #[must_use]
-    pub fn epsilon(self, epsilon: f64) -> Self {
-        Self { epsilon, ..self }
+    ml_core::setters! {
+        /// The cost of a unit of error outside the tube; larger fits the training rows more closely. Default: 1.
+        c: f64;
+        /// The tube's half-width ε, in the units of the target. Default: 0.1.
+        epsilon: f64;
     }
 
     kernel_setters!();
@@ -138,20 +132,10 @@ impl SvrModel {
 }
 
 impl Predict for SvrModel {
-    fn schema(&self) -> &Schema {
-        &self.machines.expansion.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.machines.expansion.values(NAME, x)?.into())
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.machines.report)
     }
 }
 

@@ -7,7 +7,7 @@ use ml_core::{
 
 use crate::search::search_setters;
 use crate::vote::Voting;
-use crate::{Search, Weighting};
+use crate::{NeighborSearch, Weighting};
 
 const NAME: &str = "edited-neighbors";
 
@@ -41,12 +41,12 @@ pub enum Agreement {
 pub struct EditedNeighbors {
     k: usize,
     agreement: Agreement,
-    search: Search,
+    search: NeighborSearch,
 }
 
 impl Default for EditedNeighbors {
     fn default() -> Self {
-        Self { k: 3, agreement: Agreement::Majority, search: Search::new() }
+        Self { k: 3, agreement: Agreement::Majority, search: NeighborSearch::new() }
     }
 }
 
@@ -56,16 +56,11 @@ impl EditedNeighbors {
         Self::default()
     }
 
-    /// The number of neighbours that judge a row. Default: 3.
-    #[must_use]
-    pub fn k(self, k: usize) -> Self {
-        Self { k, ..self }
-    }
-
-    /// What they must say for it to stay. Default: a majority.
-    #[must_use]
-    pub fn agreement(self, agreement: Agreement) -> Self {
-        Self { agreement, ..self }
+    ml_core::setters! {
+        /// The number of neighbours that judge a row. Default: 3.
+        k: usize;
+        /// What they must say for it to stay. Default: a majority.
+        agreement: Agreement;
     }
 
     search_setters!();
@@ -135,13 +130,7 @@ impl EditedNeighborsModel {
 }
 
 impl Transform for EditedNeighborsModel {
-    fn input_schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.schema
-    }
+    ml_core::accessors!(input_schema: schema, output_schema: schema);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.schema.align(x)?;

@@ -10,7 +10,7 @@ use ml_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::order::{Tally, between, observation};
-use crate::step::{admit, aligned, any_table, map_values, overflow, schemas};
+use crate::step::{admit, aligned, any_table, map_values, overflow};
 
 /// What stands in for a value once its bin is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,10 +69,9 @@ impl Bins {
         Self { equal_width: false, ..Self::equal_width(bins) }
     }
 
-    /// Sets what replaces a value (default: a category).
-    #[must_use]
-    pub fn output(self, output: BinOutput) -> Self {
-        Self { output, ..self }
+    ml_core::setters! {
+        /// Sets what replaces a value (default: a category).
+        output: BinOutput;
     }
 
     fn cut(&self, tally: &Tally, observation: f64) -> Cut {
@@ -191,7 +190,7 @@ impl BinsModel {
 }
 
 impl Transform for BinsModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.input, x)?, &self.output, |j| {

@@ -1,28 +1,18 @@
 //! Basis functions.
 
 use ml_linear::{
-    BumpModel, Centres, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
+    BumpModel, Centers, GaussianBasis, Interactions, Polynomial, PolynomialModel, RadialBasis,
     RadialBasisModel, SigmoidBasis,
 };
 use serde_json::{Value, json};
 
 use super::steps::describe_step;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_step;
 
-const COUNT: Setting = Setting {
-    key: "count",
-    default: "10",
-    invalid: "0",
-    meaning: "the number of centres over each column's range",
-};
-const WIDTH: Setting = Setting {
-    key: "width",
-    default: "none",
-    invalid: "0",
-    meaning: "the width; none is the spacing of the centres",
-};
+const COUNT: Setting = setting("count", "10", "0", "the number of centres over each column's range");
+const WIDTH: Setting = setting("width", "none", "0", "the width; none is the spacing of the centres");
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry {
@@ -30,13 +20,13 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Powers and products of the columns",
         role: Role::Step,
         settings: &[
-            Setting { key: "degree", default: "2", invalid: "0", meaning: "the highest degree" },
-            Setting {
-                key: "interactions",
-                default: "all",
-                invalid: "some",
-                meaning: "products of different columns: all, none, or only (no powers)",
-            },
+            setting("degree", "2", "0", "the highest degree"),
+            setting(
+                "interactions",
+                "all",
+                "some",
+                "products of different columns: all, none, or only (no powers)",
+            ),
         ],
         build: |values| {
             let interactions =
@@ -82,23 +72,18 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Closeness of each row to some centres; with a linear model, an RBF network",
         role: Role::Step,
         settings: &[
-            Setting {
-                key: "centres",
-                default: "20",
-                invalid: "0",
-                meaning: "the number of centres, or of grid points per column",
-            },
-            Setting { key: "placement", default: "kmeans", invalid: "random", meaning: "kmeans or grid" },
+            setting("centers", "20", "0", "the number of centres, or of grid points per column"),
+            setting("placement", "kmeans", "random", "kmeans or grid"),
             WIDTH,
         ],
         build: |values| {
-            let count = values.get("centres")?.unwrap_or(20);
+            let count = values.get("centers")?.unwrap_or(20);
             values
-                .on(RadialBasis::new().centres(Centres::KMeans(count)))
+                .on(RadialBasis::new().centers(Centers::KMeans(count)))
                 .choose(
                     "placement",
-                    &[("kmeans", Centres::KMeans(count)), ("grid", Centres::Grid(count))],
-                    RadialBasis::centres,
+                    &[("kmeans", Centers::KMeans(count)), ("grid", Centers::Grid(count))],
+                    RadialBasis::centers,
                 )?
                 .set::<Option<f64>>("width", RadialBasis::width)?
                 .step()
@@ -117,7 +102,7 @@ impl Describe for BumpModel {
     fn describe(&self) -> Description {
         describe_step(
             self,
-            json!({ "centres": self.centres().rows().collect::<Value>(), "widths": self.widths() }),
+            json!({ "centers": self.centers().rows().collect::<Value>(), "widths": self.widths() }),
         )
     }
 }
@@ -126,7 +111,7 @@ impl Describe for RadialBasisModel {
     fn describe(&self) -> Description {
         describe_step(
             self,
-            json!({ "centres": self.centres().rows().collect::<Value>(), "width": self.width() }),
+            json!({ "centers": self.centers().rows().collect::<Value>(), "width": self.width() }),
         )
     }
 }

@@ -2,21 +2,17 @@
 
 use ml_core::text::{aligned, significant};
 use ml_core::{Matrix, Predict};
-use ml_prob::mixture::Criterion;
+use ml_prob::mixture::InformationCriterion;
 use ml_prob::{Covariance, GaussianMixture, GaussianMixtureModel, KMeans, KMeansModel, Start};
 use serde_json::{Value, json};
 
 use super::naive_bayes::line;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::load_predictor;
 
-const START: Setting = Setting {
-    key: "start",
-    default: "kmeans++",
-    invalid: "best",
-    meaning: "how the first centres are chosen: kmeans++ or random",
-};
+const START: Setting =
+    setting("start", "kmeans++", "best", "how the first centres are chosen: kmeans++ or random");
 const STARTS: &[(&str, Start)] = &[("kmeans++", Start::KMeansPlusPlus), ("random", Start::Random)];
 const FORMS: &[(&str, Covariance)] = &[
     ("full", Covariance::Full),
@@ -33,28 +29,23 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "A Gaussian mixture, fitted by EM",
         role: Role::OnRequest,
         settings: &[
-            Setting { key: "components", default: "2", invalid: "0", meaning: "the number of Gaussians" },
-            Setting {
-                key: "covariance",
-                default: "full",
-                invalid: "round",
-                meaning: "full, diagonal, tied or spherical",
-            },
-            Setting { key: "max_iter", default: "500", invalid: "0", meaning: MAX_ITER },
-            Setting {
-                key: "tol",
-                default: "1e-6",
-                invalid: "-1",
-                meaning: "the gain in log likelihood per row that counts as converged; 0 runs every iteration",
-            },
-            Setting { key: "restarts", default: "1", invalid: "0", meaning: RESTARTS },
+            setting("components", "2", "0", "the number of Gaussians"),
+            setting("covariance", "full", "round", "full, diagonal, tied or spherical"),
+            setting("max_iter", "500", "0", MAX_ITER),
+            setting(
+                "tol",
+                "1e-6",
+                "-1",
+                "the gain in log likelihood per row that counts as converged; 0 runs every iteration",
+            ),
+            setting("restarts", "1", "0", RESTARTS),
             START,
-            Setting {
-                key: "variance_floor",
-                default: "1e-9",
-                invalid: "0",
-                meaning: "the least variance of a component, as a share of the data's",
-            },
+            setting(
+                "variance_floor",
+                "1e-9",
+                "0",
+                "the least variance of a component, as a share of the data's",
+            ),
         ],
         build: |values| {
             values
@@ -68,22 +59,22 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .set("variance_floor", GaussianMixture::variance_floor)?
                 .predictor()
         },
-        loaders: &[(GaussianMixtureModel::KIND, load_predictor::<GaussianMixtureModel>)],
+        loaders: &[("gaussian-mixture", load_predictor::<GaussianMixtureModel>)],
     },
     Entry {
         name: "kmeans",
         summary: "k-means clustering",
         role: Role::OnRequest,
         settings: &[
-            Setting { key: "clusters", default: "8", invalid: "0", meaning: "the number of centres" },
-            Setting { key: "restarts", default: "4", invalid: "0", meaning: RESTARTS },
-            Setting { key: "max_iter", default: "300", invalid: "0", meaning: MAX_ITER },
-            Setting {
-                key: "tol",
-                default: "1e-4",
-                invalid: "-1",
-                meaning: "the squared move of the centres that counts as converged, as a share of the variance",
-            },
+            setting("clusters", "8", "0", "the number of centres"),
+            setting("restarts", "4", "0", RESTARTS),
+            setting("max_iter", "300", "0", MAX_ITER),
+            setting(
+                "tol",
+                "1e-4",
+                "-1",
+                "the squared move of the centres that counts as converged, as a share of the variance",
+            ),
             START,
         ],
         build: |values| {
@@ -96,7 +87,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .choose("start", STARTS, KMeans::start)?
                 .predictor()
         },
-        loaders: &[(KMeansModel::KIND, load_predictor::<KMeansModel>)],
+        loaders: &[("kmeans", load_predictor::<KMeansModel>)],
     },
 ];
 
@@ -110,7 +101,7 @@ fn rows(matrix: &Matrix) -> Value {
 
 impl Describe for GaussianMixtureModel {
     fn describe(&self) -> Description {
-        let (weights, means, sds) = (self.weights(), self.means(), self.standard_deviations());
+        let (weights, means, sds) = (self.weights(), self.means(), self.sds());
         let mut lines = vec![heading("component", weights.len()), line("(weight)", &weights)];
         for (j, name) in self.schema().names().enumerate() {
             lines.extend([
@@ -133,18 +124,18 @@ impl Describe for GaussianMixtureModel {
     }
 
     fn fit_figures(&self) -> Value {
-        json!({ "log_likelihood": self.log_likelihood(), "aic": self.criterion(Criterion::Aic), "bic": self.criterion(Criterion::Bic) })
+        json!({ "log_likelihood": self.log_likelihood(), "aic": self.criterion(InformationCriterion::Aic), "bic": self.criterion(InformationCriterion::Bic) })
     }
 }
 
 impl Describe for KMeansModel {
     fn describe(&self) -> Description {
-        let (centres, columns) = (self.centres(), self.schema().names().collect::<Value>());
-        let mut lines = vec![heading("cluster", centres.n_rows())];
-        lines.extend(self.schema().names().enumerate().map(|(j, name)| line(name, &centres.column(j))));
+        let (centers, columns) = (self.centers(), self.schema().names().collect::<Value>());
+        let mut lines = vec![heading("cluster", centers.n_rows())];
+        lines.extend(self.schema().names().enumerate().map(|(j, name)| line(name, &centers.column(j))));
         Description::new(
             format!("{}\ninertia {}\n", aligned(&lines, 1), significant(self.inertia(), 7)),
-            json!({ "columns": columns, "centres": rows(&centres), "inertia": self.inertia() }),
+            json!({ "columns": columns, "centers": rows(&centers), "inertia": self.inertia() }),
         )
     }
 

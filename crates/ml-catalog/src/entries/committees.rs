@@ -1,4 +1,4 @@
-//! Committees over any learner, and the mixture of experts.
+//! Committees over any learner.
 
 use ml_core::text::{aligned, counted, quoted, significant};
 use ml_core::{Context, Dataset, Error, Matrix, Predict, Result, Task};
@@ -9,9 +9,9 @@ use ml_ensemble::{
 use serde_json::{Value, json};
 
 use super::linear::coefficients;
-use super::trees::setting;
+use crate::compound::nested_predictor;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting};
+use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 use crate::{AnyLearner, AnyModel, spec};
@@ -39,11 +39,9 @@ pub(super) const ENTRIES: &[Entry] = &[
             setting("out_of_bag", "false", "2", "whether to score each row by the members that lacked it"),
         ],
         build: |values| {
-            let members = values.get::<usize>("trees")?;
-            members.map_or(Ok(()), |count| ml_core::validate::at_least("trees", count, 1))?;
             values
-                .on(Bagging::new(nested("base", values.text("base").unwrap_or("tree"))?))
-                .set("trees", Bagging::members)?
+                .on(Bagging::new(values.nested("base", "tree", false)?))
+                .set("trees", Bagging::trees)?
                 .set("max_samples", Bagging::max_samples)?
                 .set("bootstrap", Bagging::bootstrap)?
                 .set("max_features", Bagging::max_features)?
@@ -110,29 +108,6 @@ pub(super) const ENTRIES: &[Entry] = &[
         loaders: &[("filtering", load_predictor::<FilteringModel<AnyModel>>)],
     },
     Entry {
-        name: "experts",
-        summary: "A mixture of linear or logistic experts under a softmax gate",
-        role: Role::OnRequest,
-        settings: &[
-            setting("experts", "3", "0", "the number of experts"),
-            setting("alpha", "0.1", "0", "the strength of the L2 penalty, on standardised columns"),
-            setting("restarts", "4", "0", "the random starts, of which the best goes on"),
-            setting("max_iter", "200", "0", "the most rounds of EM"),
-            setting("tol", "0.0001", "-1", "the fall of the mean objective that counts as converged"),
-        ],
-        build: |values| {
-            values
-                .on(MixtureOfExperts::new())
-                .set("experts", MixtureOfExperts::experts)?
-                .set("alpha", MixtureOfExperts::alpha)?
-                .set("restarts", MixtureOfExperts::restarts)?
-                .set("max_iter", MixtureOfExperts::max_iter)?
-                .set("tol", MixtureOfExperts::tol)?
-                .predictor()
-        },
-        loaders: &[("experts", load_predictor::<MixtureOfExpertsModel>)],
-    },
-    Entry {
         name: "voting",
         summary: "The average, vote or Bayesian average of several learners",
         role: Role::OnRequest,
@@ -172,7 +147,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         ],
         build: |values| {
             by_task(values, |values, task| {
-                let combiner = nested("combiner", given_or(values, "combiner", ["logistic", "ols"], task))?;
+                let combiner =
+                    nested_predictor("combiner", given_or(values, "combiner", ["logistic", "ols"], task))?;
                 values
                     .on(Stacking::new(members(values, task)?, combiner))
                     .set("folds", Stacking::folds)?
@@ -182,16 +158,6 @@ pub(super) const ENTRIES: &[Entry] = &[
         loaders: &[("stacking", load_predictor::<StackingModel<AnyModel, AnyModel>>)],
     },
 ];
-
-fn nested(key: &str, text: &str) -> Result<AnyLearner> {
-    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
-    let learner = AnyLearner::parse(bare).map_err(|e| e.at(format!("setting `{key}`")))?;
-    if learner.is_step() {
-        Err(Error::setting(key, quoted(bare), "a learner that predicts"))
-    } else {
-        Ok(learner)
-    }
-}
 
 fn given_or<'a>(values: &'a Values, key: &str, [classes, others]: [&'a str; 2], task: Task) -> &'a str {
     values.text(key).filter(|&text| text != "auto").unwrap_or(if task == Task::Classify {
@@ -203,7 +169,7 @@ fn given_or<'a>(values: &'a Values, key: &str, [classes, others]: [&'a str; 2], 
 
 fn members(values: &Values, task: Task) -> Result<Vec<AnyLearner>> {
     let specs = spec::split(given_or(values, "members", DEFAULT_MEMBERS, task), '/')?;
-    specs.into_iter().map(|text| nested("members", text)).collect()
+    specs.into_iter().map(|text| nested_predictor("members", text)).collect()
 }
 
 /// One learner of two, for defaults that depend on whether the target has classes.
@@ -223,9 +189,12 @@ fn by_task(values: &Values, build: fn(&Values, Task) -> Result<Learner>) -> Resu
 
 fn adaboost(values: &Values, task: Task) -> Result<Learner> {
     let base = match values.get::<Option<usize>>("max_leaves")?.flatten() {
-        Some(leaves) => nested("base", given_or(values, "base", ["tree"; 2], task))?
+        Some(leaves) => nested_predictor("base", given_or(values, "base", ["tree"; 2], task))?
             .set("max_leaves", &leaves.to_string())?,
-        None => nested("base", given_or(values, "base", ["tree:max_depth=1", "tree:max_depth=3"], task))?,
+        None => nested_predictor(
+            "base",
+            given_or(values, "base", ["tree:max_depth=1", "tree:max_depth=3"], task),
+        )?,
     };
     let losses = [
         ("linear", AdaBoostLoss::Linear),
@@ -308,28 +277,5 @@ impl Describe for StackingModel<AnyModel, AnyModel> {
         let ((text, mut facts), top) = (roster(self.members(), &[]), self.combiner().describe());
         facts["combiner"] = top.facts().clone().into();
         Description::new(format!("{text}\ncombined by {}:\n{}", kind_of(self.combiner()), top.text()), facts)
-    }
-}
-
-impl Describe for MixtureOfExpertsModel {
-    fn describe(&self) -> Description {
-        let table = |names: &[String], lines: &Matrix| {
-            let slopes = Matrix::from_fn(lines.n_rows(), lines.n_columns() - 1, |r, j| lines[(r, j + 1)]);
-            coefficients(self.schema(), names, &slopes, &lines.column(0))
-        };
-        let numbered = |word: &str, count: usize| Vec::from_iter((1..=count).map(|k| format!("{word} {k}")));
-        let (experts, noise) = (self.experts(), self.noise());
-        let mut outputs = Vec::from_iter(self.scored_classes().iter().map(ToString::to_string));
-        outputs.extend(numbered("output", noise.n_columns()));
-        let (gate, gate_facts) = table(&numbered("expert", experts.len()), &self.gate());
-        let (mut text, mut facts) = (format!("the gate:\n{gate}"), Vec::new());
-        for (k, expert) in experts.iter().enumerate() {
-            let (own, mut own_facts) = table(&outputs, expert);
-            text += &format!("\nexpert {}:\n{own}", k + 1);
-            noise.row(k).iter().for_each(|&sd| text += &format!("noise {}\n", significant(sd, 6)));
-            own_facts["noise"] = noise.row(k).into();
-            facts.push(own_facts);
-        }
-        Description::new(text, json!({ "gate": gate_facts, "experts": facts }))
     }
 }

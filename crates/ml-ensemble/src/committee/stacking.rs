@@ -39,7 +39,7 @@ impl<L: Fit<Model: Predict>, C: Fit<Model: Predict>> Stacking<L, C> {
         Self { learners: learners.into_iter().collect(), combiner, folds: 5 }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of shuffled folds, stratified for classes (default 5).
         folds: usize;
     }
@@ -92,7 +92,7 @@ pub struct StackingModel<M, C> {
 
 impl<M: Predict, C: Predict> StackingModel<M, C> {
     /// Fits `combiner` on the answers of `models` for `held_out` rows, which they should not have been fitted on.
-    pub fn on_fitted(
+    pub fn from_fitted(
         models: impl IntoIterator<Item = M>,
         combiner: &impl Fit<Model = C>,
         held_out: &Dataset<'_>,

@@ -3,8 +3,8 @@
 use ml_core::linalg::{norm, softmax_in_place};
 use ml_core::persist::{Node, require};
 use ml_core::{
-    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Output, Persist, Predict, Prediction,
-    Probabilities, Result, Schema, Target, parallel, validate,
+    Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
+    Probabilities, Result, Target, parallel, validate,
 };
 
 use super::panel::{self, Panel};
@@ -59,7 +59,7 @@ impl<L: Fit<Model: Predict>> Voting<L> {
         Self { weights: Some(weights.into()), ..self }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The rule (default soft).
         vote: Vote;
         /// The folds of the Bayesian rule (default 5).

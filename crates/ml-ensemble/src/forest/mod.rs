@@ -6,7 +6,7 @@ mod model;
 mod out_of_bag;
 
 use ml_trees::{ClassWeight, Criterion, DecisionTree, MaxFeatures, Splits};
-pub use model::ForestModel;
+pub use model::RandomForestModel;
 pub use out_of_bag::OutOfBag;
 
 /// The mean of many deep trees, each grown on a bootstrap sample and choosing among a few columns at each node.
@@ -61,7 +61,7 @@ impl RandomForest {
         Self { tree: DecisionTree::new().random_splits(true), bootstrap: false, ..Self::default() }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The number of trees (default 100).
         trees: usize;
         /// How many columns each node draws (default: the square root of their number for classes, and all for

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::check_size;
 use crate::least_squares::double::Double;
-use crate::linear_map::setters;
 
 const NAME: &str = "poly";
 const MAX_DEGREE: usize = 100;
@@ -61,11 +60,11 @@ impl Polynomial {
         Self::default()
     }
 
-    setters! {
+    ml_core::setters! {
         /// The highest degree, from 1 to 100 (default 2).
-        degree: usize,
+        degree: usize;
         /// Which products of different columns to make (default all).
-        interactions: Interactions,
+        interactions: Interactions;
     }
 
     /// The number of monomials in `d` columns, counted without making them.
@@ -146,13 +145,7 @@ pub struct PolynomialModel {
 }
 
 impl Transform for PolynomialModel {
-    fn input_schema(&self) -> &Schema {
-        &self.input
-    }
-
-    fn output_schema(&self) -> &Schema {
-        &self.output
-    }
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -10,7 +10,7 @@ use ml_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::step::{admit, aligned, any_table, category_weights, schemas};
+use crate::step::{admit, aligned, any_table, category_weights};
 
 /// Replaces each categorical column by a 0/1 column, `name=category`, for every category in the training rows.
 ///
@@ -41,28 +41,15 @@ impl OneHot {
         Self::default()
     }
 
-    /// Pools the categories whose total weight is below this (default 0).
-    #[must_use]
-    pub fn min_count(self, min_count: usize) -> Self {
-        Self { min_count, ..self }
-    }
-
-    /// Pools the rarest categories, the later on a tie, so that a column becomes at most this many, the pool included.
-    #[must_use]
-    pub fn max_categories(self, max_categories: impl Into<Option<usize>>) -> Self {
-        Self { max_categories: max_categories.into(), ..self }
-    }
-
-    /// Leaves out each column's first category, so that the indicators and an intercept are not collinear.
-    #[must_use]
-    pub fn drop_first(self, drop_first: bool) -> Self {
-        Self { drop_first, ..self }
-    }
-
-    /// Writes sparse features, whose size does not grow with the number of categories (default false).
-    #[must_use]
-    pub fn sparse(self, sparse: bool) -> Self {
-        Self { sparse, ..self }
+    ml_core::setters! {
+        /// Pools the categories whose total weight is below this (default 0).
+        min_count: usize;
+        /// Pools the rarest categories, the later on a tie, so that a column becomes at most this many, the pool included.
+        max_categories: impl Into<Option<usize>>;
+        /// Leaves out each column's first category, so that the indicators and an intercept are not collinear.
+        drop_first: bool;
+        /// Writes sparse features, whose size does not grow with the number of categories (default false).
+        sparse: bool;
     }
 
     fn encoding(&self, weights: &[f64]) -> Encoding {
@@ -213,7 +200,7 @@ impl OneHotModel {
 }
 
 impl Transform for OneHotModel {
-    schemas!(input => output);
+    ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let (x, plan) = (aligned(&self.input, x)?, self.plan().collect::<Vec<_>>());
@@ -231,20 +218,11 @@ impl Transform for OneHotModel {
 
 impl Persist for OneHotModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new("one-hot", 2, &(&self.input, &self.encodings, self.sparse))
+        Node::new("one-hot", 1, &(&self.input, &self.encodings, self.sparse))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let (input, encodings, sparse): (Schema, Vec<Encoding>, bool) = if node.version() == 1 {
-            let (input, kept): (Schema, Vec<Vec<usize>>) = node.decode("one-hot", 1)?;
-            (
-                input,
-                kept.into_iter().map(|kept| Encoding { kept, reference: None, pooled: false }).collect(),
-                false,
-            )
-        } else {
-            node.decode("one-hot", 2)?
-        };
+        let (input, encodings, sparse): (Schema, Vec<Encoding>, bool) = node.decode("one-hot", 1)?;
         let counts: Vec<usize> =
             input.categorical_columns().filter_map(|j| input.categories(j)).map(<[String]>::len).collect();
         let in_range = |(Encoding { kept, reference, .. }, &count): (&Encoding, &usize)| {

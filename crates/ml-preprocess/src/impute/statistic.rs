@@ -11,7 +11,7 @@ use ml_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::order::{self, Tally};
-use crate::step::{admit, aligned, any_table, overflow, schemas};
+use crate::step::{admit, aligned, any_table, overflow};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Strategy {
@@ -73,10 +73,9 @@ impl Impute {
         Self { category: Some(name.into()), ..self }
     }
 
-    /// Appends a 0/1 column, `name_missing`, for each column that has a gap in the training rows (default false).
-    #[must_use]
-    pub fn indicators(self, indicators: bool) -> Self {
-        Self { indicators, ..self }
+    ml_core::setters! {
+        /// Appends a 0/1 column, `name_missing`, for each column that has a gap in the training rows (default false).
+        indicators: bool;
     }
 }
 
@@ -161,7 +160,7 @@ impl ImputeModel {
 }
 
 impl Transform for ImputeModel {
-    schemas!(learned.input => output);
+    ml_core::accessors!(input_schema: learned.input, output_schema: output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.learned.input, x)?;
@@ -189,16 +188,11 @@ impl Transform for ImputeModel {
 
 impl Persist for ImputeModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new("impute", 2, &self.learned)
+        Node::new("impute", 1, &self.learned)
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let wire = if node.version() == 1 {
-            let (input, fills) = node.decode("impute", 1)?;
-            Wire { input, fills, flagged: Vec::new(), category: None }
-        } else {
-            node.decode("impute", 2)?
-        };
+        let wire: Wire = node.decode("impute", 1)?;
         let width = wire.input.n_columns();
         require(
             wire.fills.len() == width

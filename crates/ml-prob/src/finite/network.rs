@@ -22,8 +22,7 @@ pub struct BayesianNetwork {
 }
 
 impl BayesianNetwork {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "bayesian-network";
+    const KIND: &str = "bayesian-network";
 
     /// The network with one of `tables` for each variable, in any order. A cycle is an error.
     pub fn new(tables: Vec<ConditionalTable>) -> Result<Self> {
@@ -46,7 +45,7 @@ impl BayesianNetwork {
     /// Each entry is (count + `alpha`) / (parents' count + `alpha` · states): the posterior mean under a symmetric
     /// Dirichlet prior, and maximum likelihood at 0, where parents' states that never occur get a uniform row. Each
     /// table uses the rows with no gap in its own columns. The states of a numeric column are its distinct numbers.
-    pub fn learn(graph: &Graph, data: &Dataset<'_>, alpha: f64) -> Result<Self> {
+    pub fn from_data(graph: &Graph, data: &Dataset<'_>, alpha: f64) -> Result<Self> {
         validate::non_negative("alpha", alpha)?;
         if alpha == 0.0 && data.total_weight() == 0.0 {
             return Err(Error::data("the data have no rows; add some, or raise `alpha` above 0"));
@@ -79,7 +78,7 @@ impl BayesianNetwork {
 
     /// The exact distribution of the variables `names` given the `evidence`, by variable elimination.
     ///
-    /// Impossible evidence is an error, and so is a query that needs a table above [`MAX_CELLS`](super::MAX_CELLS).
+    /// Impossible evidence is an error, and so is a query that needs a table above 2²⁶ cells.
     pub fn query(&self, names: &[&str], evidence: &[(&str, &str)]) -> Result<JointTable> {
         let kept = self.graph.nodes_of(names)?;
         let mut weights = self.log_table(&kept, evidence)?;

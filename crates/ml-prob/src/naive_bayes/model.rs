@@ -2,8 +2,8 @@
 
 use ml_core::linalg::softmax_in_place;
 use ml_core::{
-    Classes, Dataset, Error, Features, Labels, Matrix, Output, Predict, Prediction, Probabilities, Result,
-    Rng, Schema, validate,
+    Classes, Dataset, Error, Features, Labels, Matrix, Predict, Prediction, Probabilities, Result, Rng,
+    validate,
 };
 use rayon::prelude::*;
 
@@ -24,8 +24,7 @@ pub struct NaiveBayesModel {
 }
 
 impl NaiveBayesModel {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "naive-bayes";
+    pub(super) const KIND: &str = "naive-bayes";
 
     pub(super) fn new(settings: Settings, tally: Tally) -> Result<Self> {
         if !tally.class_weights.iter().sum::<f64>().is_finite() {
@@ -47,7 +46,7 @@ impl NaiveBayesModel {
     }
 
     /// The total weight of the training rows of each class.
-    pub fn class_weights(&self) -> &[f64] {
+    pub fn class_totals(&self) -> &[f64] {
         &self.tally.class_weights
     }
 
@@ -118,13 +117,7 @@ impl NaiveBayesModel {
 }
 
 impl Predict for NaiveBayesModel {
-    fn schema(&self) -> &Schema {
-        &self.tally.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.tally.output
-    }
+    ml_core::accessors!(schema: tally.schema, output: tally.output);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

@@ -12,7 +12,7 @@ use super::component::{Component, root_responsibilities};
 use super::{Covariance, NAME};
 use crate::distribution::{Categorical, Mixture, MultivariateNormal, normalized};
 use crate::kmeans::final_objective;
-use crate::mixture::Criterion;
+use crate::mixture::InformationCriterion;
 use crate::points::{Frame, Lane};
 
 /// A mixture fitted by [`GaussianMixture`](super::GaussianMixture).
@@ -30,8 +30,7 @@ pub struct GaussianMixtureModel {
 }
 
 impl GaussianMixtureModel {
-    /// The name of this kind in a model file.
-    pub const KIND: &str = "gaussian-mixture";
+    const KIND: &str = "gaussian-mixture";
 
     pub(super) fn new(
         schema: Schema,
@@ -80,7 +79,7 @@ impl GaussianMixtureModel {
     }
 
     /// The standard deviation of each component (row) in each column.
-    pub fn standard_deviations(&self) -> Matrix {
+    pub fn sds(&self) -> Matrix {
         let sd = |k: usize, j| self.components[k].covariance_at(j, j).sqrt() * self.frame.scale[j];
         Matrix::from_fn(self.components.len(), self.schema.n_columns(), sd)
     }
@@ -113,7 +112,7 @@ impl GaussianMixtureModel {
     }
 
     /// AIC or BIC on the training rows.
-    pub fn criterion(&self, criterion: Criterion) -> f64 {
+    pub fn criterion(&self, criterion: InformationCriterion) -> f64 {
         criterion.value(self.log_likelihood(), self.n_parameters(), self.total_weight)
     }
 
@@ -180,13 +179,7 @@ impl GaussianMixtureModel {
 }
 
 impl Predict for GaussianMixtureModel {
-    fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    fn output(&self) -> &Output {
-        &self.output
-    }
+    ml_core::accessors!(schema: schema, output: output, report: report);
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())
@@ -196,10 +189,6 @@ impl Predict for GaussianMixtureModel {
         let k = self.components.len();
         let values = self.map_rows(x, k, |out, shares, _| out.copy_from_slice(shares))?;
         Probabilities::new(Classes::new(0..k), Matrix::new(x.n_rows(), k, values)?)
-    }
-
-    fn report(&self) -> Option<&FitReport> {
-        Some(&self.report)
     }
 }
 
