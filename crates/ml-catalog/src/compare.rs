@@ -47,9 +47,29 @@ impl Comparison {
         self.metric
     }
 
-    /// The learners, best first; on a tie, in the order given.
+    /// The learners, best first. A tie goes to the lower log loss, then to one that has any, then to the earlier.
     pub fn ranking(&self) -> &[Candidate] {
         &self.ranking
+    }
+
+    /// The same learners ranked by another of the usual metrics. Those that lack it come last.
+    pub fn ranked_by(mut self, metric: Metric) -> Result<Self> {
+        if self.ranking.iter().all(|candidate| candidate.scores.mean(metric).is_none()) {
+            let measured = Vec::from_iter(self.ranking[0].scores.metrics().iter().map(|own| own.name()));
+            return Err(Error::setting(
+                "metric",
+                metric,
+                format!("a defined one of {}", measured.join(", ")),
+            ));
+        }
+        let badness = |candidate: &Candidate| {
+            [metric, Metric::LogLoss].map(|metric| {
+                let sign = if metric.higher_is_better() { -1.0 } else { 1.0 };
+                candidate.scores.mean(metric).map_or(f64::INFINITY, |mean| sign * mean)
+            })
+        };
+        self.ranking.sort_by(|a, b| badness(a).partial_cmp(&badness(b)).expect("a mean is never NaN"));
+        Ok(Self { metric, ..self })
     }
 
     /// The best learner, ready to be fitted on all the rows.
@@ -144,7 +164,7 @@ pub fn compare_within(
     }
     context.progress("learner", total, total, None)?;
     ranking.sort_by_key(|&(k, _)| k);
-    let mut ranking: Vec<Candidate> = ranking.into_iter().map(|(_, candidate)| candidate).collect();
+    let ranking: Vec<Candidate> = ranking.into_iter().map(|(_, candidate)| candidate).collect();
     if ranking.is_empty() {
         let first = failures.into_iter().next().map(|(learner, error)| error.at(learner));
         return Err(
@@ -156,12 +176,5 @@ pub fn compare_within(
     let metric = metric.ok_or_else(|| {
         Error::unsupported(format!("{} has no measure to rank by; give a target", data.task()))
     })?;
-    let badness = |candidate: &Candidate| {
-        candidate
-            .scores
-            .mean(metric)
-            .map_or(f64::INFINITY, |m| if metric.higher_is_better() { -m } else { m })
-    };
-    ranking.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
-    Ok(Comparison { metric, ranking, failures, skipped })
+    Comparison { metric, ranking, failures, skipped }.ranked_by(metric)
 }

@@ -41,7 +41,10 @@ impl Entry {
     /// The entry called `name`; the error suggests the nearest.
     pub fn named(name: &str) -> Result<&'static Self> {
         Self::all().find(|entry| entry.name == name).ok_or_else(|| {
-            let remedy = suggestion(name, Self::all().map(Self::name));
+            // `random-forest` is nearer to `random-guess` than to `forest`.
+            let word = name.split(['-', '_']).rfind(|&word| Self::all().any(|entry| entry.name == word));
+            let typo = Self::all().any(|entry| entry.name == name.replace('_', "-"));
+            let remedy = suggestion(word.filter(|_| !typo).unwrap_or(name), Self::all().map(Self::name));
             Error::new(ErrorKind::Setting, format!("there is no learner or step {}; {remedy}", quoted(name)))
         })
     }

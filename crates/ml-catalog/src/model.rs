@@ -53,12 +53,18 @@ impl AnyModel {
         self.last().model().describe()
     }
 
-    /// Figures of the fit, where they apply: `converged`, `iterations`, `inertia`, `log_likelihood`.
+    /// Figures of the fit, where they apply: `converged`, `iterations`, `stopped_early`, `inertia`, `log_likelihood`.
     pub fn fit_figures(&self) -> Map<String, Value> {
         let mut figures = Map::new();
         if let Some(report) = self.report() {
             figures.insert("converged".to_owned(), report.converged().into());
             figures.insert("iterations".to_owned(), report.iterations().into());
+            if matches!(
+                report.stop_reason(),
+                ml_core::StopReason::EarlyStopped | ml_core::StopReason::Plateau
+            ) {
+                figures.insert("stopped_early".to_owned(), true.into());
+            }
         }
         figures.extend(object(self.last().model().fit_figures()));
         figures

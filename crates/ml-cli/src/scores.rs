@@ -35,6 +35,12 @@ impl Positive {
         Ok(scoring.positive(class))
     }
 
+    /// Which class the measures of `data` are about, if one.
+    pub(crate) fn line(&self, data: &Dataset) -> String {
+        let second = data.labels().ok().map(|labels| labels.classes()).filter(|all| all.len() == 2);
+        about(self.positive.clone().or(second.map(|all| all[1].to_string())))
+    }
+
     pub(crate) fn in_evaluation(&self, evaluation: Evaluation) -> Result<Evaluation> {
         let Some(class) = self.positive.as_deref() else { return Ok(evaluation) };
         evaluation.with_positive(class).map_err(|e| e.at("--positive"))
@@ -44,9 +50,11 @@ impl Positive {
 /// The usual measures as text, with the class that they are about, and as JSON.
 pub(crate) fn usual(evaluation: &Evaluation) -> Result<(String, Value)> {
     let scores = evaluation.usual_scores()?;
-    let about =
-        evaluation.positive().map(|class| format!("positive class: {}\n", quoted(&class.to_string())));
-    Ok((as_text(&scores) + &about.unwrap_or_default(), as_json(&scores)))
+    Ok((as_text(&scores) + &about(evaluation.positive().map(|class| class.to_string())), as_json(&scores)))
+}
+
+fn about(positive: Option<String>) -> String {
+    positive.map_or(String::new(), |class| format!("positive class: {}\n", quoted(&class)))
 }
 
 fn as_text(scores: &Scores) -> String {

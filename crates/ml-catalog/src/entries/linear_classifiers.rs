@@ -7,7 +7,7 @@ use ml_linear::{
 };
 use serde_json::Value;
 
-use super::linear::{INTERCEPT, L1_RATIO, coefficients};
+use super::linear::{INTERCEPT, coefficients};
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
@@ -24,8 +24,13 @@ pub(super) const ENTRIES: &[Entry] = &[
         settings: &[
             setting("c", "1", "0", "the weight of the data against the penalty; smaller shrinks more"),
             setting("penalty", "l2", "l3", "l2, l1, elastic-net or none"),
-            L1_RATIO,
-            setting("loss", "log-loss", "hinge", "log, or squared-error (not convex)"),
+            setting(
+                "l1_ratio",
+                "none",
+                "2",
+                "for elastic-net, the share of the penalty that is L1; none is 0.5",
+            ),
+            setting("loss", "log-loss", "hinge", "log-loss, or squared-error (not convex)"),
             setting(
                 "class_weight",
                 "none",
@@ -88,7 +93,7 @@ fn logistic(values: &Values) -> Result<Learner> {
         .on(LogisticRegression::new())
         .set("c", LogisticRegression::c)?
         .choose("penalty", &penalties, LogisticRegression::penalty)?
-        .set("l1_ratio", LogisticRegression::l1_ratio)?
+        .set::<Option<f64>>("l1_ratio", LogisticRegression::l1_ratio)?
         .choose(
             "loss",
             &[("log-loss", Loss::LogLoss), ("squared-error", Loss::SquaredError)],

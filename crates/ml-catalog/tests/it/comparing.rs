@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use ml_catalog::ml_eval::StratifiedKFold;
+use ml_catalog::ml_eval::{Metric, StratifiedKFold};
 use ml_catalog::{AnyLearner, Comparison, compare_within, prelude::*};
 
 fn compared(specs: &[&str], budget: Option<Duration>) -> Comparison {
@@ -26,4 +26,20 @@ fn without_time_only_two_learners_run() {
         (comparison.ranking().len(), comparison.skipped().len())
     };
     assert_eq!((counts(Duration::ZERO), counts(Duration::MAX)), ((2, 2), (4, 0)));
+}
+
+#[test]
+fn a_tie_goes_to_probabilities_and_another_metric_can_decide() {
+    let x = Matrix::from_fn(30, 1, |i, _| (i % 2 * 100 + i) as f64 - 60.0);
+    let data = Dataset::new(&x, Vec::from_iter((0..30).map(|i| i % 2))).unwrap();
+    let learners = ["perceptron", "baseline", "tree"].map(|spec| AnyLearner::parse(spec).unwrap());
+    let comparison =
+        compare_within(&learners, &data, StratifiedKFold::new(3), None, &Context::new()).unwrap();
+    let order = |by: &Comparison| Vec::from_iter(by.ranking().iter().map(|own| own.learner.to_string()));
+    assert_eq!(order(&comparison), ["tree", "perceptron", "baseline"]);
+    assert_eq!(
+        order(&comparison.clone().ranked_by(Metric::LogLoss).unwrap()),
+        ["tree", "baseline", "perceptron"]
+    );
+    assert!(comparison.ranked_by(Metric::R2).is_err());
 }

@@ -8,11 +8,11 @@ use ml_catalog::{AnyLearner, Comparison, compare_within, suitable_learners};
 use ml_core::split::Splitter;
 use ml_core::text::{aligned, significant};
 use ml_core::{Context, Fit, Result};
-use ml_eval::CrossValidation;
+use ml_eval::{CrossValidation, Metric};
 use serde_json::{Value, json};
 
 use crate::files;
-use crate::output::{Format, cells, said, say};
+use crate::output::{Format, cells, said, say, usage};
 use crate::report::Report;
 use crate::scores::{shown, summary};
 use crate::training::{Folds, Training, save, warn_unless_converged};
@@ -32,6 +32,9 @@ pub(crate) struct Compare {
     model: Vec<String>,
     #[command(flatten)]
     folds: Folds,
+    /// The measure that decides, such as balanced_accuracy, f1, roc_auc or mae [default: accuracy or r2]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
     /// Skip learners that would not end within about this time [default: 40, or no limit with --model]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
@@ -60,10 +63,20 @@ impl Compare {
         } else if !self.model.iter().any(|spec| spec == "baseline") {
             learners.insert(0, AnyLearner::parse("baseline")?);
         }
+        let (usual, metric) =
+            (Metric::usual(data.task(), true), self.metric.as_deref().map(str::parse).transpose()?);
+        if let Some(metric) = metric.filter(|metric| !usual.contains(metric)) {
+            let names = Vec::from_iter(usual.iter().map(|own| own.name()));
+            return Err(usage(format!(
+                "compare does not measure `{metric}` here; choose from {}",
+                names.join(", ")
+            )));
+        }
         let splits = self.folds.splitter(&data, context).splits(&data)?;
         let budget =
             self.budget.or(self.model.is_empty().then_some(BUDGET)).map(|s| Duration::from_secs(s.into()));
         let comparison = compare_within(&learners, &data, &splits, budget, context)?;
+        let comparison = metric.into_iter().try_fold(comparison, Comparison::ranked_by)?;
         for (learner, needed) in comparison.skipped() {
             let seconds = significant(needed.as_secs_f64(), 1);
             say(

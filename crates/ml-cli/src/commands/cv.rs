@@ -46,7 +46,7 @@ impl Cv {
             (0..scores.n_folds()).map(|fold| summary(&scores, |s, metric| s.scores(metric)[fold])).collect();
         let (mean, sd) = (summary(&scores, CrossValidation::mean), summary(&scores, CrossValidation::sd));
         format.print(
-            &aligned(&lines, 1),
+            &(aligned(&lines, 1) + &self.positive.line(&data)),
             &json!({ "model": learner.to_string(), "mean": mean, "sd": sd, "folds": folds }),
         )
     }

@@ -27,8 +27,10 @@ impl fmt::Display for StopReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Converged => "converged",
-            Self::IterationLimit => "reached the iteration limit; raise it or loosen `tol`",
-            Self::Stalled => "could not improve further, short of the tolerance",
+            Self::IterationLimit => {
+                "reached its iteration limit before converging; raise its `max_iter`, `epochs` or `rounds`"
+            }
+            Self::Stalled => "stopped before converging, since no further step helped",
             Self::Separable => {
                 "found that the classes separate, so the weights have no finite optimum; add a penalty"
             }

@@ -56,7 +56,9 @@ pub trait Predict: Send + Sync {
 
     /// The probability of every class for each row.
     fn predict_proba(&self, _x: &Features<'_>) -> Result<Probabilities> {
-        Err(Error::unsupported("this model gives no probabilities; use a probabilistic classifier"))
+        Err(Error::unsupported(
+            "this model gives no probabilities; use a classifier that has them, or wrap it in `calibrated`",
+        ))
     }
 
     /// Unnormalised evidence: a column per class, or for two classes one column that is positive for the second.

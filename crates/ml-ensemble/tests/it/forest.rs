@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ml_ensemble::ml_core::{ErrorKind, Progress, Result, generate};
 use ml_ensemble::prelude::*;
-use ml_ensemble::{RandomForestModel, GradientBoosting, MaxFeatures, RandomForest, Splits};
+use ml_ensemble::{GradientBoosting, MaxFeatures, RandomForest, RandomForestModel, Splits};
 use ml_eval::metrics::{accuracy, r2};
 use ml_trees::DecisionTree;
 use ml_trees::engine::{RankedTrees, Test, Tree, map_blocks};
@@ -57,7 +57,7 @@ fn ranks_decide_as_numbers_categories_and_gaps_do() -> Result<()> {
         let columns = Vec::from_iter(0..columns);
         let [old, new] =
             [0, 1].map(|seed| mixed(1000, gaps, 0, seed).unwrap().select_columns(&columns).unwrap());
-        assert_ranks_find_the_same_leaves(RandomForest::new().trees(9).fit(&old)?.trees(), new.features())?;
+        assert_ranks_find_the_same_leaves(RandomForest::new().trees(30).fit(&old)?.trees(), new.features())?;
     }
     Ok(())
 }

@@ -68,7 +68,7 @@ pub enum Solver {
 pub struct LogisticRegression {
     pub(super) c: f64,
     pub(super) penalty: Penalty,
-    l1_ratio: f64,
+    l1_ratio: Option<f64>,
     pub(super) loss: Loss,
     pub(super) class_weight: ClassWeight,
     pub(super) solver: Solver,
@@ -85,7 +85,7 @@ impl Default for LogisticRegression {
         Self {
             c: 1.0,
             penalty: Penalty::L2,
-            l1_ratio: 0.5,
+            l1_ratio: None,
             loss: Loss::LogLoss,
             class_weight: ClassWeight::Uniform,
             solver: Solver::Auto,
@@ -110,8 +110,8 @@ impl LogisticRegression {
         c: f64;
         /// The penalty (default L2).
         penalty: Penalty;
-        /// The share of the elastic net that is L1, from 0 to 1 (default 0.5).
-        l1_ratio: f64;
+        /// The share of the elastic net that is L1, from 0 to 1 (default 0.5). It must not contradict another penalty.
+        l1_ratio: impl Into<Option<f64>>;
         /// The loss (default the log loss).
         loss: Loss;
         /// Factors on the weights of each class's rows (default 1).
@@ -139,7 +139,7 @@ impl LogisticRegression {
         match self.penalty {
             Penalty::L2 => (0.0, 1.0),
             Penalty::L1 => (1.0, 0.0),
-            Penalty::ElasticNet => (self.l1_ratio, 1.0 - self.l1_ratio),
+            Penalty::ElasticNet => self.l1_ratio.map_or((0.5, 0.5), |ratio| (ratio, 1.0 - ratio)),
             Penalty::None => (0.0, 0.0),
         }
     }
@@ -147,7 +147,10 @@ impl LogisticRegression {
     /// Checks the settings, and returns `data` with the class weights in its row weights.
     pub(super) fn admit<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
         validate::positive("c", self.c)?;
-        validate::unit_interval("l1_ratio", self.l1_ratio)?;
+        validate::unit_interval("l1_ratio", self.l1_ratio.unwrap_or(0.0))?;
+        if let Some(ratio) = self.l1_ratio.filter(|&ratio| ratio != self.penalty_shares().0) {
+            return Err(Error::setting("l1_ratio", ratio, "left out unless `penalty` is `elastic-net`"));
+        }
         validate::non_negative("tol", self.tol)?;
         validate::at_least("max_iter", self.max_iter.unwrap_or(1), 1)?;
         validate::positive("learning_rate", self.learning_rate.unwrap_or(1.0))?;

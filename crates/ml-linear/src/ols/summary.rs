@@ -41,7 +41,7 @@ impl OlsSummary {
         if model.rank() < d {
             return Err(Error::unsupported(format!(
                 "the {d} columns have rank {}, so their coefficients are not identified; drop the dependent columns \
-                 (of one-hot columns, one per category column)",
+                 (for categories, encode them with `one-hot:drop_first=true`)",
                 model.rank()
             )));
         }

@@ -186,3 +186,11 @@ fn the_squared_error_fit_is_a_local_minimum_of_its_own_objective() {
         }
     }
 }
+
+#[test]
+fn a_ratio_is_not_ignored_under_another_penalty() {
+    let data = Dataset::new(Features::from_column(&[0.0, 1.0]), &[false, true]).unwrap();
+    let all_l1 = LogisticRegression::new().l1_ratio(1.0);
+    assert!(all_l1.fit(&data).unwrap_err().to_string().contains("`elastic-net`"));
+    assert_eq!(all_l1.penalty(Penalty::L1).fit(&data).unwrap().coefficients(), [0.0]);
+}

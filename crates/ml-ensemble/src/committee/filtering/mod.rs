@@ -52,7 +52,7 @@ impl<L: Fit<Model: Predict>> Filtering<L> {
         Self { learner, rows: None, depth: 1, tolerance: None, max_rows: 10_000_000 }
     }
 
-    ml_trees::setters! {
+    ml_core::setters! {
         /// The rows of each fit. The default is 1000 from a stream, and from a set the first of a quarter, an eighth, …
         /// of its rows with which they do not run out.
         rows: impl Into<Option<usize>>;

@@ -84,7 +84,7 @@ impl Fit for Spy<'_> {
 
 #[test]
 fn each_expert_gets_its_own_kind_of_fresh_rows_and_the_third_settles_disputes() {
-    let (data, seen) = (generate::blobs(5000, 2, 3, 4.0, 0).unwrap(), Mutex::default());
+    let (data, seen) = (generate::blobs(50_000, 2, 3, 4.0, 0).unwrap(), Mutex::default());
     let model = Filtering::new(Spy(&seen)).rows(200).fit(&data).unwrap();
     let (seen, experts) = (seen.into_inner().unwrap(), model.members());
     let said = |m: usize, rows: &Dataset| {
@@ -98,7 +98,7 @@ fn each_expert_gets_its_own_kind_of_fresh_rows_and_the_third_settles_disputes() 
 
     let [a, b, c] = [0, 1, 2].map(|m| said(m, &data));
     let loaded = FilteringModel::<DecisionTreeModel>::from_bytes(&model.to_bytes().unwrap()).unwrap();
-    let expected = (0..5000).map(|i| if a[i] == b[i] { &a[i] } else { &c[i] });
+    let expected = (0..50_000).map(|i| if a[i] == b[i] { &a[i] } else { &c[i] });
     assert!(loaded.predict(data.features()).unwrap().labels().unwrap().iter().eq(expected));
 }
 
