@@ -16,7 +16,7 @@ const ALPHA: Setting =
 const TOL: Setting =
     setting("tol", "1e-10", "-1", "the duality gap, over the target's variance, that counts as converged");
 const MAX_ITER: Setting = setting("max_iter", "10000", "0", "the most passes of coordinate descent");
-pub(super) const L1_RATIO: Setting =
+const L1_RATIO: Setting =
     setting("l1_ratio", "0.5", "2", "the share of the elastic net's penalty that is L1");
 
 pub(super) const ENTRIES: &[Entry] = &[
