@@ -5,7 +5,12 @@ use std::sync::Arc;
 
 use faer::MatRef;
 
+use crate::linalg::prefetch;
 use crate::parallel::blocks;
+
+const CACHE_LINE: usize = 64;
+const SHORT_RUN: usize = 64;
+const LINES_AHEAD: usize = 12;
 
 /// A stored element type, which is also a type that blocks can be read as.
 pub(super) trait Element: Copy + Default + Send + Sync + 'static {
@@ -136,11 +141,29 @@ impl<'a, T: Element> Dense<'a, T> {
     ) {
         let (lines, within) = if self.lines_are_rows { (rows, columns) } else { (columns, rows) };
         if as_rows == self.lines_are_rows {
+            // Rows lie one after another, but columns far apart.
+            let ahead = if self.lines_are_rows { 0 } else { LINES_AHEAD };
+            (0..ahead).for_each(|k| self.foresee(&lines, k, &within));
             for k in 0..lines.len() {
+                if ahead > 0 {
+                    self.foresee(&lines, k + ahead, &within);
+                }
                 gather(self.line(lines.get(k)), &within, &mut out[k * stride..][..within.len()]);
             }
         } else {
             self.read_transposed(&lines, &within, out, stride);
+        }
+    }
+
+    /// Prefetches a run of line `k` that is too short for the processor to notice it in time.
+    #[inline]
+    fn foresee(&self, lines: &Picks, k: usize, within: &Picks) {
+        if let Picks::Run(run) = within
+            && run.len() <= SHORT_RUN
+            && k < lines.len()
+        {
+            let values = &self.line(lines.get(k))[run.clone()];
+            values.iter().step_by(CACHE_LINE / size_of::<T>()).chain(values.last()).for_each(prefetch);
         }
     }
 

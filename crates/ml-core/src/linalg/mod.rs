@@ -11,6 +11,7 @@ mod factor;
 mod mixed_pairwise;
 mod moments;
 mod pairwise;
+mod prefetch;
 mod product;
 mod row_store;
 mod sparse_block;
@@ -36,3 +37,5 @@ pub use self::{
     sparse_pairwise::SparsePanel,
     vector::{LANES, power_of_two_near, sum_by, vectorize},
 };
+#[doc(hidden)]
+pub use prefetch::prefetch;

@@ -39,8 +39,10 @@ pub(super) enum Mode {
 
 #[derive(Default)]
 pub(super) struct Chunk<'t> {
-    /// Row after row: a number, NaN for a gap, or a [`word`].
-    pub(super) values: Vec<f64>,
+    /// Column after column, each with `room` cells: a number, NaN for a gap, or a [`word`].
+    values: Vec<f64>,
+    room: usize,
+    pub(super) n_rows: usize,
     /// Each column's words with their codes, which count up from 0.
     pub(super) words: Vec<Option<HashMap<Cell<'t>, u32>>>,
     pub(super) n_lines: usize,
@@ -48,6 +50,12 @@ pub(super) struct Chunk<'t> {
     pub(super) row_lines: Vec<usize>,
     /// The offset of the first comment, and of the first row of bare separators.
     pub(super) passed: [Option<usize>; 2],
+}
+
+impl Chunk<'_> {
+    pub(super) fn column(&self, j: usize) -> &[f64] {
+        &self.values[j * self.room..][..self.n_rows]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -66,8 +74,10 @@ impl Parser<'_> {
     pub(super) fn parse<'t>(self, text: &'t [u8], start: usize) -> Result<Chunk<'t>, Fault> {
         let (dialect, width) = (self.dialect, self.modes.len());
         let n_lines = memchr_iter(dialect.newline, &text[start..]).count();
-        let values = Vec::with_capacity((n_lines + 1).saturating_mul(width).min(text.len() - start + 1));
-        let mut chunk = Chunk { values, words: vec![None; width], n_lines, ..Chunk::default() };
+        // A row takes a byte for each required cell. An odd length keeps its cells out of each other's cache sets.
+        let room = (n_lines.min((text.len() - start) / self.required.max(1)) + 1) | 1;
+        let (values, words) = (vec![f64::NAN; room * width], vec![None; width]);
+        let mut chunk = Chunk { values, room, words, n_lines, ..Chunk::default() };
         let (mut at, mut starts) = (start, Vec::new());
         while at < text.len() {
             let next_line = || dialect.next_line(text, at);
@@ -83,6 +93,7 @@ impl Parser<'_> {
             } else {
                 starts.push(at);
                 at = self.row(text, at, &mut chunk)?;
+                chunk.n_rows += 1;
             }
         }
         if starts.len() != n_lines || text.last() != Some(&dialect.newline) {
@@ -105,7 +116,7 @@ impl Parser<'_> {
                 Some(number) => number,
                 None => self.any_cell(text, at, mode, &mut chunk.words[j])?,
             };
-            chunk.values.push(value);
+            chunk.values[j * chunk.room + chunk.n_rows] = value;
             at = end + 1;
             if text.get(end).is_none_or(|&byte| byte == self.dialect.newline) {
                 // Spaces at the end of a line do not make a cell.
@@ -113,7 +124,6 @@ impl Parser<'_> {
                 if j + 1 < self.required || phantom {
                     self.check_width(text, start)?;
                 }
-                chunk.values.extend(std::iter::repeat_n(f64::NAN, self.modes.len() - j - 1));
                 return Ok(at);
             }
         }

@@ -24,8 +24,8 @@ pub(super) struct ColumnBuilder {
 impl ColumnBuilder {
     /// Appends column `j` of `chunk`. Codes follow the order in which words first appear.
     pub(super) fn append(&mut self, chunk: &Chunk, j: usize) {
-        let cells = chunk.values.chunks_exact(chunk.words.len()).map(|row| row[j]);
-        let Some(words) = &chunk.words[j] else { return self.values.extend(cells) };
+        let cells = chunk.column(j);
+        let Some(words) = &chunk.words[j] else { return self.values.extend_from_slice(cells) };
         let mut in_order: Vec<&[u8]> = vec![&[]; words.len()];
         words.iter().for_each(|(text, &code)| in_order[code as usize] = text);
         let mut own = |text: &[u8]| {
@@ -33,7 +33,7 @@ impl ColumnBuilder {
             self.codes.get(text).copied().unwrap_or_else(|| *self.codes.entry(text.into()).or_insert(next))
         };
         let own: Vec<f64> = in_order.into_iter().map(|text| word(own(text))).collect();
-        self.values.extend(cells.map(|value| code_of(value).map_or(value, |code| own[code])));
+        self.values.extend(cells.iter().map(|&value| code_of(value).map_or(value, |code| own[code])));
     }
 
     /// The finished column, or `None` if the spelling of its plain numbers matters, so that it must be read as words.

@@ -70,8 +70,8 @@ impl<'a> Delimited<'a> {
     pub(super) fn read_all(mut self, again: &dyn Fn() -> Result<Slab<'a>>) -> Result<Table> {
         loop {
             let mut rows = self.no_rows();
-            while let Some(length) = self.gather(&mut rows)? {
-                self.slab.consume(length);
+            while let Some((length, next_line)) = self.gather(&mut rows)? {
+                self.slab.consume_up_to(length, next_line);
             }
             if let Some(table) = self.finish(rows)? {
                 return Ok(table);
@@ -84,7 +84,7 @@ impl<'a> Delimited<'a> {
     pub(super) fn next_batch(&mut self) -> Result<(Table, bool)> {
         loop {
             let mut rows = self.no_rows();
-            let length = self.gather(&mut rows)?;
+            let length = self.gather(&mut rows)?.map(|(length, _)| length);
             if let Some(table) = self.finish(rows)? {
                 self.slab.consume(length.unwrap_or(0));
                 return Ok((table, length.is_some()));
@@ -120,8 +120,8 @@ impl<'a> Delimited<'a> {
         }
     }
 
-    /// Appends the whole records at hand to `rows`, and returns the length of their text.
-    fn gather(&mut self, rows: &mut Gathered) -> Result<Option<usize>> {
+    /// Appends the whole records at hand to `rows`, and returns the length of their text and the line after it.
+    fn gather(&mut self, rows: &mut Gathered) -> Result<Option<(usize, usize)>> {
         let ends = self.chunk_ends()?;
         let (slab, modes) = (&self.slab, &self.modes[..]);
         let parser = Parser {
@@ -138,18 +138,13 @@ impl<'a> Delimited<'a> {
         let chunks: Vec<_> = (0..ends.len()).into_par_iter().map(parse).collect();
         let chunks = chunks.into_iter().collect::<Result<Vec<_>, _>>();
         let chunks = chunks.map_err(|(offset, error)| error.at(format!("line {}", slab.line_at(offset))))?;
-        // Neighbouring columns share cache lines of a chunk, so they are gathered together.
-        rows.columns.par_chunks_mut(4).enumerate().for_each(|(group, columns)| {
-            for chunk in &chunks {
-                let wanted = (4 * group..).zip(&mut *columns).filter(|(j, _)| modes[*j] != Mode::Skipped);
-                wanted.for_each(|(j, column)| column.append(chunk, j));
-            }
-        });
+        let wanted = rows.columns.par_iter_mut().enumerate().filter(|(j, _)| modes[*j] != Mode::Skipped);
+        wanted.for_each(|(j, column)| chunks.iter().for_each(|chunk| column.append(chunk, j)));
         let mut line = slab.first_line;
         for chunk in &chunks {
             rows.lines.set(rows.n_rows, line);
             chunk.row_lines.iter().zip(rows.n_rows..).for_each(|(own, row)| rows.lines.set(row, line + own));
-            rows.n_rows += chunk.values.len() / modes.len();
+            rows.n_rows += chunk.n_rows;
             line += chunk.n_lines;
         }
         for (k, what) in ["comment lines", "rows of bare separators"].into_iter().enumerate() {
@@ -161,7 +156,7 @@ impl<'a> Delimited<'a> {
                 );
             }
         }
-        Ok(ends.last().copied())
+        Ok(ends.last().map(|&length| (length, line)))
     }
 
     /// The table, or `None` after changing the mode of columns that have to be read again.

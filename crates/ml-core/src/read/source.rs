@@ -119,7 +119,12 @@ impl<'a> Slab<'a> {
     }
 
     pub(super) fn consume(&mut self, length: usize) {
-        self.first_line = self.line_at(length);
+        self.consume_up_to(length, self.line_at(length));
+    }
+
+    /// For a caller that has counted the lines.
+    pub(super) fn consume_up_to(&mut self, length: usize, next_line: usize) {
+        self.first_line = next_line;
         self.text.drain(..length);
     }
 

@@ -5,7 +5,7 @@
 
 use std::ops::{Add, AddAssign, Sub};
 
-use ml_core::linalg::power_of_two_near;
+use ml_core::linalg::{power_of_two_near, prefetch};
 
 use super::bundles::{Binned, Margins};
 
@@ -121,19 +121,6 @@ const CACHED_WORDS: usize = 1 << 17;
 /// After this many rows of one word, a few rows of the next tile are prefetched.
 const RUN: usize = 32;
 
-/// Starts loading `value` into the cache. On a large table, histograms otherwise spend half their time waiting for rows.
-#[inline(always)]
-#[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]
-fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes memory.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast());
-    }
-    let _ = value;
-}
-
 impl Accumulator {
     pub(super) fn new(binned: &Binned) -> Self {
         let tables = vec![[Cell::default(); 260]; binned.bundles.len()];
@@ -147,6 +134,19 @@ impl Accumulator {
             [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>][width - 1]
         };
         let is_cached = cells.len() * (stride + 2) <= CACHED_WORDS;
+        if is_cached && stride == 1 {
+            let kernels = [
+                add_rows::<1>,
+                add_rows::<2>,
+                add_rows::<3>,
+                add_rows::<4>,
+                add_rows::<5>,
+                add_rows::<6>,
+                add_rows::<7>,
+                add_rows::<8>,
+            ];
+            return kernels[self.tables.len() - 1](&mut self.tables, rows, &all_words[..cells.len()], cells);
+        }
         for (t, tile) in rows.chunks(TILE).enumerate() {
             let gather = match stride {
                 1 => Self::gather::<1>,
@@ -208,11 +208,20 @@ impl Accumulator {
     }
 }
 
+#[inline(always)]
+fn add_row(tables: &mut [Table], word: u64, cell: Cell) {
+    for (table, byte) in tables.iter_mut().zip(word.to_le_bytes()) {
+        table[usize::from(byte)] += cell;
+    }
+}
+
 fn add<const WIDTH: usize>(tables: &mut [Table], words: &[u64], cells: &[Cell]) {
     let tables = &mut tables[..WIDTH];
-    for (word, &cell) in words.iter().zip(cells) {
-        for (table, byte) in tables.iter_mut().zip(word.to_le_bytes()) {
-            table[usize::from(byte)] += cell;
-        }
-    }
+    words.iter().zip(cells).for_each(|(&word, &cell)| add_row(tables, word, cell));
+}
+
+/// With one word a row all the tables fit the first cache, so there is no need for tiles.
+fn add_rows<const WIDTH: usize>(tables: &mut [Table], rows: &[u32], words: &[u64], cells: &[Cell]) {
+    let (tables, words) = (&mut tables[..WIDTH], &words[..cells.len()]);
+    rows.iter().for_each(|&row| add_row(tables, words[row as usize], cells[row as usize]));
 }

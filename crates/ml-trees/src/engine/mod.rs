@@ -28,17 +28,18 @@ mod ranks;
 mod search;
 mod side;
 mod tree;
+mod two_sides;
 mod view;
 mod walk;
 mod wire;
 
 pub use grower::Grower;
 pub use grown::{Grown, normalized};
-pub use partition::part_in_two;
 pub use quantile::weighted_quantile;
 pub use ranked::RankedTrees;
 pub use ranks::midpoint;
 pub use tree::{Test, Tree};
+pub use two_sides::part_in_two;
 pub use walk::{Block, check_row, for_each_leaf, map_blocks};
 
 /// The first `length` places of a buffer that only ever grows. They hold whatever was there before.

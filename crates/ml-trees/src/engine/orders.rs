@@ -5,9 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::arrange::Entry;
-use super::partition::part_and_map;
 use super::ranks::RankedColumn;
 use super::room;
+use super::two_sides::part_and_map;
 use super::view::{Measure, View};
 
 /// In an order: this row's value differs from the one before it. In a destination: this row goes right.

@@ -5,6 +5,7 @@ use ml_core::special::chi_squared_tail;
 use super::ranks::{RankedColumn, with_ranks};
 use super::room;
 use super::search::Plan;
+use super::two_sides::part_in_two;
 use super::view::View;
 
 /// Sorts `rows` stably by branch, and sets `sizes` to those of the branches.
@@ -35,34 +36,6 @@ pub(super) fn partition(
             }
         }
     }
-}
-
-/// Moves the `rows` that go left to the front, keeping the order on both sides, and returns the two counts.
-///
-/// `spare` must be as long as `rows`.
-#[inline]
-pub fn part_in_two(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> [usize; 2] {
-    part_and_map(rows, spare, |row| (goes_left(row), row))
-}
-
-/// As [`part_in_two`], where `route` also gives each item's new form.
-///
-/// The sides fill `spare` from its two ends: no jump depends on the data, and no load waits for a store.
-#[inline(always)]
-pub(super) fn part_and_map(
-    items: &mut [u32],
-    spare: &mut [u32],
-    mut route: impl FnMut(u32) -> (bool, u32),
-) -> [usize; 2] {
-    let (spare, mut left) = (&mut spare[..items.len()], 0);
-    for (&item, unread) in items.iter().zip((0..items.len()).rev()) {
-        let (goes_left, item) = route(item);
-        spare[left + std::hint::select_unpredictable(goes_left, 0, unread)] = item;
-        left += usize::from(goes_left);
-    }
-    items[..left].copy_from_slice(&spare[..left]);
-    items[left..].iter_mut().zip(spare[left..].iter().rev()).for_each(|(item, &moved)| *item = moved);
-    [left, items.len() - left]
 }
 
 /// Pearson's test of branch against class, for partitioned `rows` whose `weights` are in units of `unit`.
