@@ -65,7 +65,9 @@ impl Comparison {
         let badness = |candidate: &Candidate| {
             [metric, Metric::LogLoss].map(|metric| {
                 let sign = if metric.higher_is_better() { -1.0 } else { 1.0 };
-                candidate.scores.mean(metric).map_or(f64::INFINITY, |mean| sign * mean)
+                // Equal counts in another order of folds differ in the last bits of their mean.
+                let coarse = |mean: f64| f64::from_bits((mean.to_bits() + 0x800) & !0xfff);
+                candidate.scores.mean(metric).map_or(f64::INFINITY, |mean| sign * coarse(mean))
             })
         };
         self.ranking.sort_by(|a, b| badness(a).partial_cmp(&badness(b)).expect("a mean is never NaN"));

@@ -1,9 +1,7 @@
 //! Three experts, or three committees of them, that vote.
 
 use ml_core::persist::{Node, require};
-use ml_core::{
-    Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
-};
+use ml_core::{Error, Features, Matrix, Persist, Predict, Prediction, Probabilities, Result, Task};
 
 use super::answer::{Answer, ballots, verdicts};
 use super::{MAX_DEPTH, NAME};
