@@ -31,7 +31,7 @@ impl Fuzz {
     pub(crate) fn run(&self) -> Outcome {
         let (name, seeds, longest) = match self.target {
             Target::Read => ("read", "xtask/fuzz/seeds", 1 << 10),
-            Target::Load => ("load", "crates/ml-catalog/tests/models", 1 << 15),
+            Target::Load => ("load", "crates/ml-catalog/tests/models", 1 << 16),
         };
         let (folder, host) = (shell::target().join("fuzz"), host()?);
         // Naming the target keeps the flags away from build scripts.

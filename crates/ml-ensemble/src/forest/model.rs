@@ -23,17 +23,20 @@ struct Distributions {
     shares: Vec<(u32, f64)>,
 }
 
-impl Distributions {
-    #[inline]
-    fn get(&self, k: f64) -> &[(u32, f64)] {
-        &self.shares[self.ends[k as u32 as usize] as usize..self.ends[k as u32 as usize + 1] as usize]
-    }
+#[inline(always)]
+fn distribution<'a>(ends: &[u32], shares: &'a [(u32, f64)], k: f64) -> &'a [(u32, f64)] {
+    &shares[ends[k as u32 as usize] as usize..ends[k as u32 as usize + 1] as usize]
+}
 
+impl Distributions {
     fn suit(&self, tree: &Tree, n_classes: usize) -> bool {
         let is_share =
             |&(class, share): &(u32, f64)| (class as usize) < n_classes && (0.0..=1.0).contains(&share);
-        let sums_to_one =
-            |k: usize| (self.get(k as f64).iter().map(|share| share.1).sum::<f64>() - 1.0).abs() < 1e-6;
+        let sums_to_one = |k: usize| {
+            (distribution(&self.ends, &self.shares, k as f64).iter().map(|share| share.1).sum::<f64>() - 1.0)
+                .abs()
+                < 1e-6
+        };
         self.ends.is_sorted()
             && self.ends.last().is_some_and(|&end| end as usize == self.shares.len())
             && self.shares.iter().all(is_share)
@@ -157,7 +160,9 @@ impl RandomForestModel {
         check_row(&self.schema, row, out, self.output.width())?;
         out.fill(0.0);
         let unit = self.vote_unit();
-        for_each_leaf(&self.trees, row, |t, leaf| self.add_vote(t, leaf, unit, out));
+        for_each_leaf(&self.trees, row, |t, leaf| {
+            self.add_votes(t, unit, std::iter::once((self.trees[t].value(leaf), &mut *out)));
+        });
         out.iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
         Ok(())
     }
@@ -167,29 +172,45 @@ impl RandomForestModel {
         1.0 / self.trees.len().next_power_of_two() as f64
     }
 
+    /// Adds the vote of tree `t`, whose leaf has this value, to each row's sums.
     #[inline(always)]
-    pub(super) fn add_vote(&self, t: usize, leaf: usize, unit: f64, sums: &mut [f64]) {
-        let (value, distributions) = (self.trees[t].value(leaf), &self.distributions[t]);
-        if distributions.ends.is_empty() {
-            sums[0] += unit * value;
-        } else {
-            distributions.get(value).iter().for_each(|&(class, share)| sums[class as usize] += unit * share);
+    pub(super) fn add_votes<'a>(
+        &self,
+        t: usize,
+        unit: f64,
+        rows: impl Iterator<Item = (f64, &'a mut [f64])>,
+    ) {
+        let Distributions { ends, shares } = &self.distributions[t];
+        if ends.is_empty() {
+            return rows.for_each(|(value, sums)| sums[0] += unit * value);
+        }
+        let (ends, shares) = (ends.as_slice(), shares.as_slice());
+        for (value, sums) in rows {
+            distribution(ends, shares, value)
+                .iter()
+                .for_each(|&(class, share)| sums[class as usize] += unit * share);
         }
     }
 
-    /// Calls `visit(t, rows, leaves, out)` for each block of rows and each tree `t`; `out` has `width` numbers a row.
+    /// Calls `visit(t, rows, values, out)` for each block of rows and each tree `t`, with the value of each row's leaf.
+    /// `out` has `width` numbers a row.
     pub(super) fn sum_over_trees(
         &self,
         x: &Features,
         width: usize,
-        visit: impl Fn(usize, Range<usize>, &[u32], &mut [f64]) + Sync,
+        visit: impl Fn(usize, Range<usize>, &[f64], &mut [f64]) + Sync,
     ) -> Result<Matrix> {
         // Blocks are long, so that a tree is fetched from memory once for many rows, but fit the second cache.
         const CACHE_BYTES: usize = 1 << 20;
         let row_bytes = self.schema.n_columns().max(1) * if self.ranked.is_some() { 2 } else { 8 };
         map_blocks(x, &self.schema, width, (CACHE_BYTES / row_bytes).min(1 << 13), |block, out| {
-            let rows = block.rows();
-            let mut visit = |t: usize, leaves: &[u32]| visit(t, rows.clone(), leaves, out);
+            let (rows, mut values) = (block.rows(), vec![0.0; block.rows().len()]);
+            let mut visit = |t: usize, leaves: &[u32]| {
+                // In a loop of their own, many of these cache misses overlap.
+                let tree = &self.trees[t];
+                values.iter_mut().zip(leaves).for_each(|(value, &leaf)| *value = tree.value(leaf as usize));
+                visit(t, rows.clone(), &values, out);
+            };
             match &self.ranked {
                 Some(ranked) => ranked.walk(block, visit),
                 None => self.trees.iter().enumerate().for_each(|(t, tree)| visit(t, block.leaves(tree))),
@@ -199,9 +220,8 @@ impl RandomForestModel {
 
     fn mean_votes(&self, x: &Features) -> Result<Matrix> {
         let (width, unit) = (self.output.width(), self.vote_unit());
-        let mut sums = self.sum_over_trees(x, width, |t, _, leaves, out| {
-            let rows = leaves.iter().zip(out.chunks_exact_mut(width));
-            rows.for_each(|(&leaf, sums)| self.add_vote(t, leaf as usize, unit, sums));
+        let mut sums = self.sum_over_trees(x, width, |t, _, values, out| {
+            self.add_votes(t, unit, values.iter().copied().zip(out.chunks_exact_mut(width)));
         })?;
         sums.as_mut_slice().iter_mut().for_each(|sum| *sum /= unit * self.trees.len() as f64);
         Ok(sums)

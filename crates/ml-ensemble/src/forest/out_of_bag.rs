@@ -24,10 +24,9 @@ impl OutOfBag {
         unseen: &[Vec<bool>],
     ) -> Result<Self> {
         let (width, unit) = (model.output().width(), model.vote_unit());
-        let sums = model.sum_over_trees(data.features(), width, |t, rows, leaves, out| {
-            let rows = unseen[t][rows].iter().zip(leaves).zip(out.chunks_exact_mut(width));
-            rows.filter(|((unseen, _), _)| **unseen)
-                .for_each(|((_, &leaf), sums)| model.add_vote(t, leaf as usize, unit, sums));
+        let sums = model.sum_over_trees(data.features(), width, |t, rows, values, out| {
+            let votes = values.iter().copied().zip(out.chunks_exact_mut(width)).zip(&unseen[t][rows]);
+            model.add_votes(t, unit, votes.filter_map(|(vote, &unseen)| unseen.then_some(vote)));
         })?;
         let voters =
             Vec::from_iter((0..data.n_rows()).map(|i| unseen.iter().filter(|unseen| unseen[i]).count()));

@@ -5,6 +5,7 @@
 
 use std::hint::select_unpredictable;
 
+use ml_core::linalg::prefetch;
 use rayon::prelude::*;
 
 use super::{Block, Test, Tree, room};
@@ -103,6 +104,7 @@ impl RankedTrees {
     /// Calls `visit(t, leaves)` with the leaf of each row of `block` in each tree `t`, in order.
     pub fn walk(&self, block: &mut Block, mut visit: impl FnMut(usize, &[u32])) {
         const TILE: usize = 64;
+        const NODES_PER_LINE: usize = 8;
         let (n, width, mut space) = (block.rows().len(), self.planes.len(), std::mem::take(&mut block.ranks));
         let ranks = room(&mut space, n * width);
         for (rows, out) in ml_core::parallel::blocks(0..n, TILE).zip(ranks.chunks_mut(TILE * width)) {
@@ -112,6 +114,10 @@ impl RankedTrees {
         }
         for (t, tree) in self.trees.iter().enumerate() {
             let (nodes, subsets, ranks) = (tree.nodes.as_slice(), tree.subsets.as_slice(), &*ranks);
+            // Streaming a tree in costs less than missing its lines one by one, if the rows will touch most of them.
+            if nodes.len() < NODES_PER_LINE * n {
+                nodes.iter().step_by(NODES_PER_LINE).for_each(prefetch);
+            }
             let is_leaf = |at: u32| nodes[at as usize].first_child == at;
             let look = |row: usize, at: u32| {
                 let node = nodes[at as usize];
@@ -130,8 +136,8 @@ impl RankedTrees {
                 node.first_child + u32::from(select_unpredictable(rank == GAP, node.has(GAPS_RIGHT), right))
             };
             match block.has_gaps || subsets.len() > 1 {
-                true => visit(t, block.descent.run(n, anything, is_leaf)),
-                false => visit(t, block.descent.run(n, numbers, is_leaf)),
+                true => visit(t, block.descent.run(n, nodes.len(), anything, is_leaf)),
+                false => visit(t, block.descent.run(n, nodes.len(), numbers, is_leaf)),
             }
         }
         block.ranks = space;

@@ -64,7 +64,7 @@ impl Block {
             let next = node.first_child + branch(node, values[node.column() * stride + row]);
             std::hint::select_unpredictable(node.first_child == 0, at, next)
         };
-        self.descent.run(self.rows.len(), step, |at| nodes[at as usize].first_child == 0)
+        self.descent.run(self.rows.len(), nodes.len(), step, |at| nodes[at as usize].first_child == 0)
     }
 }
 
