@@ -2,10 +2,13 @@
 
 use ml_core::linalg::argmax;
 use ml_core::split::{KFold, Splitter};
-use ml_core::{Capabilities, Context, Dataset, Fit, Result, parallel, validate};
+use ml_core::{Capabilities, Context, Dataset, Fit, Matrix, Result, parallel, validate};
 
 use super::{ElasticNet, ElasticNetModel};
-use crate::linear_map::setters;
+use crate::linear_map::{LinearMap, setters};
+
+/// Gathering the held-out rows costs far more than a model's product with them, so models share a pass.
+const MODELS_PER_PASS: usize = 25;
 
 /// A lasso or elastic net with the alpha of least cross-validated squared error, the largest on a tie.
 ///
@@ -56,16 +59,13 @@ impl ElasticNetCv {
         data.features().require_finite(self.net.name())?;
         let splits = KFold::new(self.folds).seed(context.seed()).splits(&data)?;
         let by_fold = parallel::try_map(splits.len(), |fold| {
-            let ((train, test), mut squares) = (splits[fold].apply(&data)?, Vec::new());
+            let (train, test) = splits[fold].apply(&data)?;
+            let (mut waiting, mut squares) = (Vec::new(), Vec::new());
             self.net.follow_path(&train, &alphas, context, &mut |model| {
-                let predicted = model.map.apply(test.features(), self.net.name())?;
-                let errors = predicted.as_slice().iter().zip(test.values()?).map(|(p, y)| (p - y).powi(2));
-                squares.push(
-                    errors
-                        .enumerate()
-                        .map(|(i, square)| square * test.weights().map_or(1.0, |w| w[i]))
-                        .sum::<f64>(),
-                );
+                waiting.push(model.map);
+                if waiting.len() == MODELS_PER_PASS || squares.len() + waiting.len() == alphas.len() {
+                    squares.extend(squared_errors(&std::mem::take(&mut waiting), &test, self.net.name())?);
+                }
                 Ok(())
             })?;
             Ok(squares)
@@ -77,6 +77,20 @@ impl ElasticNetCv {
             .map(|(k, &alpha)| (alpha, by_fold.iter().map(|fold| fold[k]).sum::<f64>() / total))
             .collect())
     }
+}
+
+/// The weighted sum of squared errors on `test` for each of `maps`, which come from one path and so share a centre.
+fn squared_errors(maps: &[LinearMap], test: &Dataset, who: &str) -> Result<Vec<f64>> {
+    let weights = Matrix::from_fn(maps.len(), test.n_columns(), |k, j| maps[k].weights[(0, j)]);
+    let at_centre = maps.iter().map(|map| map.at_centre[0]).collect();
+    let joint = LinearMap::new(&maps[0].schema, maps[0].centre.clone(), weights, at_centre);
+    let (y, mut sums, mut i) = (test.values()?, vec![0.0; maps.len()], 0);
+    joint.for_each_row(test.features(), who, |predicted| {
+        let weight = test.weights().map_or(1.0, |weights| weights[i]);
+        sums.iter_mut().zip(predicted).for_each(|(sum, p)| *sum += (p - y[i]).powi(2) * weight);
+        i += 1;
+    })?;
+    Ok(sums)
 }
 
 impl Fit for ElasticNetCv {

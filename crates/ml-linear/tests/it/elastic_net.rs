@@ -102,6 +102,23 @@ fn cross_validation_equals_fitting_each_fold_by_hand() {
 }
 
 #[test]
+fn a_long_path_has_the_errors_of_its_alphas_taken_singly() {
+    let data = weighted(ml_core::generate::linear(20_000, &[1.0, 0.0, -0.3], 2.0, 1.0, 0).unwrap());
+    let tuned = Lasso::new().cross_validated().folds(2).n_alphas(53);
+    let errors = tuned.errors(&data, &Context::new()).unwrap();
+    assert_eq!(errors.len(), 53);
+    for (alpha, error) in [0, 24, 25, 49, 50, 52].map(|k| errors[k]) {
+        let squares = KFold::new(2).splits(&data).unwrap().into_iter().map(|split| {
+            let (train, test) = split.apply(&data).unwrap();
+            let fitted = predictions(&Lasso::new().alpha(alpha).fit(&train).unwrap(), test.features());
+            let rows = fitted.iter().zip(test.values().unwrap()).zip(test.weights().unwrap());
+            rows.map(|((fitted, y), weight)| (fitted - y).powi(2) * weight).sum::<f64>()
+        });
+        assert_close(&[error], &[squares.sum::<f64>() / data.total_weight()], 1e-8);
+    }
+}
+
+#[test]
 fn running_out_of_passes_is_not_called_converged() {
     let model = Lasso::new().alpha(0.01).max_iter(2).fit(&datasets::diabetes()).unwrap();
     assert_eq!(
