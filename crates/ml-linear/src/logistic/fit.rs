@@ -6,7 +6,7 @@ use ml_core::{Context, Dataset, FitReport, Matrix, Result, StopReason, validate}
 
 use super::diagnosis::{self, Uncertainty};
 use super::problem::{Problem, standardized};
-use super::{LogisticRegression, LogisticRegressionModel, Loss, Solver, incremental};
+use super::{LogisticRegression, LogisticRegressionModel, Loss, Solver, incremental, l1};
 
 pub(super) const MAX_HESSIAN_UNKNOWNS: usize = 2000;
 
@@ -30,8 +30,8 @@ pub(super) fn fit(
     let (point, report, uncertainty) = if n_scores == 0 {
         (Vec::new(), FitReport::new(StopReason::Converged, 0, Vec::new()), Uncertainty::Separable)
     } else {
-        let minimum = minimize(&problem, start.as_slice(), context)?;
-        let (uncertainty, report) = (diagnosis::diagnose(&problem, &minimum), minimum.report());
+        let (minimum, report) = minimize(&problem, start.as_slice(), context)?;
+        let uncertainty = diagnosis::diagnose(&problem, &minimum);
         let stop =
             if uncertainty == Uncertainty::Separable { StopReason::Separable } else { report.stop_reason() };
         (
@@ -51,13 +51,13 @@ pub(super) fn fit(
     })
 }
 
-fn minimize(problem: &Problem, start: &[f64], context: &Context) -> Result<Minimum> {
+fn minimize(problem: &Problem, start: &[f64], context: &Context) -> Result<(Minimum, FitReport)> {
     let (settings, objective, n) = (problem.settings, &problem.objective(), start.len());
     let (tol, max_iter) = (settings.tol, settings.max_iter.unwrap_or(5000));
     let lbfgs = Lbfgs::new().tol(tol).max_iter(max_iter).memory(if n <= 100_000 { 20 } else { 10 });
-    match settings.solver {
+    let minimum = match settings.solver {
         _ if settings.penalty_shares().0 > 0.0 => {
-            lbfgs.minimize_with_l1(objective, &problem.lasso.repeat(problem.n_scores()), start, context)
+            return l1::minimize(problem, lbfgs, max_iter, start, context);
         }
         Solver::Newton => {
             validate::matrix_size("Newton's working matrices", 4 * n, n, "use the solver `lbfgs`")?;
@@ -79,5 +79,7 @@ fn minimize(problem: &Problem, start: &[f64], context: &Context) -> Result<Minim
                 context,
             ),
         Solver::Auto | Solver::Lbfgs => lbfgs.minimize_with(objective, start, context),
-    }
+    }?;
+    let report = minimum.report().clone();
+    Ok((minimum, report))
 }

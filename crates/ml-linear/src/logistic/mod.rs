@@ -3,6 +3,7 @@
 mod diagnosis;
 mod fit;
 mod incremental;
+mod l1;
 mod loss;
 mod model;
 mod objective;

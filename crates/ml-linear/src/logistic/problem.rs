@@ -20,7 +20,7 @@ pub(super) struct Problem<'a> {
     pub(super) weights: Vec<f64>,
     /// For each column of the design, the factors on |θ| and on θ²/2.
     pub(super) lasso: Vec<f64>,
-    ridge: Vec<f64>,
+    pub(super) ridge: Vec<f64>,
 }
 
 /// The factors on ‖β‖₁ and ½‖β‖² in the mean objective.

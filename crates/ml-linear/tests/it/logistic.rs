@@ -186,3 +186,31 @@ fn the_squared_error_fit_is_a_local_minimum_of_its_own_objective() {
         }
     }
 }
+
+#[test]
+fn a_weak_l1_penalty_on_many_classes_takes_few_steps_to_its_optimum() {
+    for classes in [3, 4] {
+        let data = ml_core::generate::blobs(2000, 20, classes, 20.0, 0).unwrap();
+        let codes = data.labels().unwrap().codes();
+        for (penalty, l1) in [(Penalty::L1, 1.0), (Penalty::ElasticNet, 0.5)] {
+            let learner = LogisticRegression::new().penalty(penalty).c(2.0).tol(1e-11);
+            let model = learner.fit(&data).unwrap();
+            let report = model.report().unwrap();
+            assert!(report.converged() && report.iterations() < 100, "{report:?}");
+            assert_eq!(report.history().len(), report.iterations() + 1);
+            let (p, strength) = (probabilities(&model, data.features()), 0.5 / 2000.0);
+            for k in 0..classes {
+                let residual = |i: usize| f64::from(codes[i] as usize == k) - p[classes * i + k];
+                let products = mean_products(&data, &(0..2000).map(residual).collect::<Vec<_>>());
+                assert_kkt(
+                    &products,
+                    model.coefficient_matrix().row(k),
+                    strength * l1,
+                    strength * (1.0 - l1),
+                    1e-8,
+                );
+            }
+            assert_eq!(learner.max_iter(5).fit(&data).unwrap().report().unwrap().iterations(), 5);
+        }
+    }
+}
