@@ -8,6 +8,10 @@ use super::hyperplane::{Hyperplane, Record};
 use super::{Keep, NAME, Perceptron};
 use crate::linear_map::{LinearMap, overflow};
 
+/// Up to this many values stay in the caches, in whatever order they are visited.
+const CACHED_VALUES: usize = 1 << 20;
+const PRELOADED_VALUES: usize = 2048;
+
 /// The learner that one-vs-rest runs. `rows` are the features of its data, unless those are sparse.
 pub(super) struct TwoClasses<'a> {
     pub(super) settings: &'a Perceptron,
@@ -57,6 +61,17 @@ impl Examples<'_> {
             }
         }
         weights[d] += sign * self.constant;
+    }
+
+    /// Reads a value from each cache line of `rows`. These loads overlap, where those of the training loop would each
+    /// wait behind a mispredicted branch.
+    fn preload(&self, rows: &[usize]) {
+        let Rows::Dense(x) = &self.rows else { return };
+        let touch = |&i: &usize| {
+            let lines = x.row(i).iter().step_by(8).chain(x.row(i).last());
+            lines.fold(u64::from(self.codes[i]), |bits, value| bits ^ value.to_bits())
+        };
+        std::hint::black_box(rows.iter().map(touch).fold(0, |all, bits| all ^ bits));
     }
 
     fn length(&self, i: usize) -> f64 {
@@ -113,13 +128,23 @@ impl Fit for TwoClasses<'_> {
         let mut weights = vec![0.0; d + 1];
         let mut pocket = Pocket { keep: settings.keep, weights: weights.clone(), run: 0, errors: n };
         let (mut order, mut rng) = ((0..n).collect::<Vec<usize>>(), context.rng(0));
+        let (scattered, batch) =
+            (settings.shuffle && n * d > CACHED_VALUES, PRELOADED_VALUES.div_ceil(d + 1));
         let (mut run, mut history) = (0, Vec::new());
         while history.len() < settings.epochs && history.last() != Some(&0.0) {
             if settings.shuffle {
                 order.shuffle(&mut rng);
             }
             let mut updates = 0.0;
-            for &i in &order {
+            for &i in order
+                .chunks(batch)
+                .inspect(|rows| {
+                    if scattered {
+                        examples.preload(rows)
+                    }
+                })
+                .flatten()
+            {
                 if examples.is_right(i, &weights) {
                     run += 1;
                     continue;

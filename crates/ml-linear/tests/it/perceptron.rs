@@ -60,3 +60,16 @@ fn more_classes_get_a_hyperplane_each() {
     let model = Perceptron::new().fit(&data).unwrap();
     assert_eq!((model.hyperplanes().len(), &model.predict(data.features()).unwrap()), (3, data.target()));
 }
+
+#[test]
+fn many_dense_rows_are_visited_as_sparse_ones_are() {
+    // Whole numbers, so that both layouts' products are exact.
+    let mut x = random_matrix(30_001, 40, 0.5, 0);
+    x.as_mut_slice().iter_mut().for_each(|value| *value = (4.0 * *value).round());
+    let sides: Vec<bool> =
+        crate::response(&x).iter().enumerate().map(|(i, &y)| y > 0.0 || i % 7 == 0).collect();
+    let [dense, sparse] = [Features::from(&x), crate::sparse(&x)]
+        .map(|x| Perceptron::new().epochs(2).fit(&Dataset::new(x, sides.clone()).unwrap()).unwrap());
+    let (dense, sparse) = (&dense.hyperplanes()[0], &sparse.hyperplanes()[0]);
+    assert_eq!((dense.coefficients(), dense.updates()), (sparse.coefficients(), sparse.updates()));
+}
