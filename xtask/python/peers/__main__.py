@@ -11,15 +11,22 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import evaluation, reading
-from .timing import Timing, keep_best, run_json
+from . import evaluation, reading, rust, tables
+from .result import Result
+from .rivals import RUST
+from .timing import Failed, Timing, Unfinished, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
 CHECKS = evaluation.CHECKS | {"read-csv": reading.compare_reading}
+JOB = [sys.executable, "-B", "-m", "peers.job"]
+
+
+def files(cache: Path, workload: Workload) -> list[Path]:
+    return [cache / f"{workload.matrix}.{part}.csv" for part in ("train", "test")]
 
 
 def time_ours(ml: Path, cache: Path, workload: Workload) -> Timing:
-    train, test = (cache / f"{workload.matrix}.{part}.csv" for part in ("train", "test"))
+    train, test = files(cache, workload)
     metric = {"classify": "accuracy", "regress": "r2"}.get(workload.task)
     role: list[Any] = ["--target", "y", "--task", workload.task, "--test", test] if metric else ["--drop", "y"]
     command = [ml, "fit", train, *role, "--model", workload.spec, "--prep", "none", "--threads", "2", "--json"]
@@ -34,35 +41,46 @@ def time_ours(ml: Path, cache: Path, workload: Workload) -> Timing:
     return best | {"score": score, "peak": out["peak"]}
 
 
-def compare(name: str, args: argparse.Namespace) -> list[tuple[bool, str]]:
-    """Prints every side's figures, and returns each verdict with whether it holds."""
+def time_peer(name: str, peer: str, args: argparse.Namespace, limit: float) -> Timing | Unfinished:
     workload = WORKLOADS[name]
-    job = [sys.executable, "-B", "-m", "peers.job", args.cache, workload.matrix]
-    made = run_json([*job, "make", args.data])
+    if peer.startswith(RUST):
+        return rust.time_peer(args.rust_peers, files(args.cache, workload), *workload.peers[peer], limit)
+    try:
+        return run_json([*JOB, args.cache, workload.matrix, "time", name, peer])
+    except Failed as failure:
+        return Unfinished(failure.reason)
+
+
+def compare(name: str, args: argparse.Namespace) -> Result | None:
+    """Runs every side and prints its figures. None if the data is absent."""
+    workload = WORKLOADS[name]
+    made = run_json([*JOB, args.cache, workload.matrix, "make", args.data])
     if "missing" in made:
         print(f"{name:18}skipped: give --data a folder with {made['missing']}")
-        return []
-    times: dict[str, Timing] = {peer: run_json([*job, "time", name, peer]) for peer in workload.peers}
-    ours = time_ours(args.ml, args.cache, workload)
-    for side, timing in (times | {"ml": ours}).items():
-        if workload.task == "cluster":
-            timing["score"] = 1 - timing["score"] / made["scatter"]
-        figures = "fit {fit:8.3f}  predict {predict:7.3f}  score {score:.4f}  peak {peak:6.0f} MB".format(**timing)
-        print(f"{name:18}{side:25}{figures}", flush=True)
+        return None
 
-    floor = max(timing["score"] for timing in times.values()) - workload.slack
-    rivals = [timing for timing in times.values() if timing["score"] >= floor]
-    verdicts = [(False, f"{name} score {ours['score']:.4f} < {floor:.4f}")] if ours["score"] < floor else []
-    for phase, wanted in workload.wanted.items():
-        ratio = min(timing[phase] for timing in rivals) / ours[phase]
-        verdicts.append((ratio >= wanted, f"{name} {phase} {ratio:.2f}x of {wanted}x"))
-    return verdicts
+    def report(side: str, entry: Timing | Unfinished) -> None:
+        figures = "fit {fit:8.3f}  predict {predict:7.3f}  score {score:.4f}  peak {peak:6.0f} MB"
+        if workload.task == "cluster" and not isinstance(entry, Unfinished):
+            entry["score"] = 1 - entry["score"] / made["scatter"]
+        print(f"{name:18}{side:25}{entry if isinstance(entry, Unfinished) else figures.format(**entry)}", flush=True)
+
+    result = Result(name, workload, made["shape"], {}, time_ours(args.ml, args.cache, workload))
+    report("ml", result.ours)
+    for peer in sorted(workload.peers, key=lambda peer: peer.startswith(RUST)):
+        # No peer is stopped while it could still be the fastest.
+        to_beat = result.finished[result.fastest("total")]["total"] if result.finished else 0
+        result.peers[peer] = time_peer(name, peer, args, max(args.limit, to_beat))
+        report(peer, result.peers[peer])
+    return result
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefixes", nargs="*")
     parser.add_argument("--ml", type=Path, required=True)
+    parser.add_argument("--rust-peers", type=Path, required=True)
+    parser.add_argument("--limit", type=float, default=15, help="seconds for a Rust peer's fit, and for its prediction")
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=Path("data"))
     args = parser.parse_args()
@@ -70,20 +88,26 @@ def main() -> None:
     if not names:
         sys.exit(f"no such workload; there are: {', '.join([*WORKLOADS, *CHECKS])}")
 
-    learners = {entry["name"] for entry in run_json([args.ml, "models", "--json"])["models"]}
-    verdicts = []
+    verdicts, results = [], []
     for name in names:
         if name in CHECKS:
             verdicts += CHECKS[name](name, args.ml, args.cache)
-            continue
-        learner = WORKLOADS[name].spec.split(":")[0]
-        if learner in learners:
-            verdicts += compare(name, args)
-        else:
-            print(f"{name:18}skipped: ml has no learner {learner}")
+        elif result := compare(name, args):
+            # The Rust peers refuse some shapes; any other absence would flatter the ratio.
+            absent = [peer for peer in result.peers if peer not in result.finished and not peer.startswith(RUST)]
+            verdicts += [(False, f"{name} lacks its peer {peer}") for peer in absent]
+            if result.finished:
+                verdicts += result.verdicts()
+                results.append(result)
+    if results:
+        print("", tables.fastest_peers(results), tables.rust_peers(results), sep="\n\n")
+        print("\n† The score is more than the workload's slack below the best peer's.\n")
     for holds, verdict in sorted(verdicts, key=lambda pair: pair[0]):
         print("holds" if holds else "SHORT", verdict)
     sys.exit(not all(holds for holds, _ in verdicts))
 
 
-main()
+try:
+    main()
+except Failed as failure:
+    sys.exit(str(failure))

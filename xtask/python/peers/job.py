@@ -21,8 +21,9 @@ def make(matrix: Matrix, data: str) -> dict[str, Any]:
         matrix.make(Path(data))
     except FileNotFoundError as error:
         return {"missing": Path(error.filename).name}
-    x = matrix.arrays()[0]
-    return {"scatter": float(x.var(0).sum() * len(x))}
+    x, y, x_test, _ = matrix.arrays()
+    shape = {"rows": len(x), "columns": x.shape[1], "test_rows": len(x_test), "targets": len(set(y.tolist()))}
+    return {"scatter": float(x.var(0).sum() * len(x)), "shape": shape}
 
 
 def time_peer(matrix: Matrix, workload: str, peer: str) -> Timing:

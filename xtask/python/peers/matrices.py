@@ -21,9 +21,16 @@ def real(data: Path, name: str, target: str, scale: bool) -> Made:
     y = frame.pop(target)
     y = y.to_numpy(float) if pd.api.types.is_numeric_dtype(y) else pd.factorize(y, sort=True)[0]
     numeric = frame.select_dtypes("number").columns
+    frame[numeric] = frame[numeric].fillna(frame[numeric][:n].median())
     if scale:
         frame[numeric] = (frame[numeric] - frame[numeric][:n].mean()) / frame[numeric][:n].std()
     return pd.get_dummies(frame).to_numpy(float), y, n
+
+
+def california(data: Path) -> Made:
+    """In units of $100,000, since scikit-learn's network does not scale its target."""
+    x, y, n = real(data, "california", "median_house_value", True)
+    return x, y / 1e5, n
 
 
 def fashion(data: Path) -> Made:
@@ -53,15 +60,28 @@ def nonlinear(n: int) -> Made:
     return x, (z + rng.logistic(size=len(x)) / 3 > 0).astype(int), n
 
 
+def overlapping(n: int, n_test: int, d: int, classes: int, spread: float) -> Made:
+    """Unit normal clouds, whose centres are normal with standard deviation `spread`."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(classes, size=n + n_test)
+    return rng.normal(scale=spread, size=(classes, d))[y] + rng.normal(size=(len(y), d)), y, n
+
+
 MAKERS: dict[str, Callable[[Path], Made]] = {
     "letter": lambda data: real(data, "letter", "lettr", True),
     "shuttle": lambda data: real(data, "shuttle", "Class", True),
     "adult": lambda data: real(data, "adult", "income", True),
     "diamonds": lambda data: real(data, "diamonds", "price", False),
+    "satellite": lambda data: real(data, "satellite", "classes", True),
+    "california": california,
     "fashion": fashion,
     "tall": lambda _: linear(400_000, 100, 100, 0.5),
     "wide": lambda _: linear(2000, 10_000, 100, 0.6),
     "halfmillion": lambda _: nonlinear(500_000),
+    "squat": lambda _: linear(3000, 600, 600, 0.5),
+    "long": lambda _: linear(50_000, 50, 10, 0.9),
+    "broad": lambda _: overlapping(1000, 2000, 1000, 2, 0.12),
+    "middling": lambda _: overlapping(40_000, 4000, 20, 40, 0.8),
 }
 
 
