@@ -1,6 +1,7 @@
 //! `cargo xtask bench`.
 
 use std::path::{PathBuf, absolute};
+use std::process::Command;
 
 use clap::Args;
 
@@ -9,34 +10,60 @@ use crate::shell::{self, Outcome};
 
 #[derive(Args)]
 pub(crate) struct Bench {
-    /// Run only the benchmarks whose names match; with --peers, the workloads that start with one of these
+    /// Run only the benchmarks whose names match; with --peers or --scaling, those that start with one of these
     filter: Vec<String>,
     /// Time the release build beside scikit-learn and the other peers, and fail if a ratio falls short
     #[arg(long)]
     peers: bool,
+    /// Run every learner and step at ten times the rows and the columns, and fail if a cost outgrows its method
+    #[arg(long, conflicts_with = "peers")]
+    scaling: bool,
     /// The folder of real data sets; workloads whose files are absent are skipped
     #[arg(long, value_name = "DIR", requires = "peers")]
     data: Option<PathBuf>,
+    /// Stop a fit or a prediction of linfa or smartcore after this long, unless it could still be the fastest
+    #[arg(long, value_name = "SECONDS", requires = "peers", default_value_t = 15)]
+    limit: u32,
 }
 
 impl Bench {
     pub(crate) fn run(&self) -> Outcome {
-        if !self.peers {
-            let pattern = (!self.filter.is_empty()).then(|| self.filter.join("|"));
-            return shell::run(shell::cargo().args(["bench", "--package", "ml-benches", "--"]).args(pattern));
+        if self.peers {
+            return self.beside_peers();
         }
-        let build = "build --release --package ml-cli --bin ml --package ml-eval --example time_auc";
-        shell::run(shell::cargo().args(build.split(' ')))?;
-        let mut python = python::environment("peers")?;
-        python.args(["-m", "peers"]).args(&self.filter);
-        python
-            .arg("--ml")
-            .arg(shell::target().join("release/ml"))
-            .arg("--cache")
-            .arg(shell::target().join("peer-data"));
+        if self.scaling {
+            return self.at_scale();
+        }
+        let pattern = (!self.filter.is_empty()).then(|| self.filter.join("|"));
+        shell::run(shell::cargo().args(["bench", "--package", "ml-benches", "--"]).args(pattern))
+    }
+
+    fn beside_peers(&self) -> Outcome {
+        let mut python = self.script("peers")?;
+        let (build, folder) = (
+            "build --release --locked --manifest-path xtask/rust-peers/Cargo.toml",
+            shell::target().join("rust-peers"),
+        );
+        shell::run(shell::cargo().args(build.split(' ')).arg("--target-dir").arg(&folder))?;
+        python.arg("--rust-peers").arg(folder.join("release/rust-peers"));
+        python.arg("--limit").arg(self.limit.to_string());
+        python.arg("--cache").arg(shell::target().join("peer-data"));
         if let Some(data) = &self.data {
             python.arg("--data").arg(absolute(data).map_err(|cause| format!("{}: {cause}", data.display()))?);
         }
         shell::run(&mut python)
+    }
+
+    fn at_scale(&self) -> Outcome {
+        shell::run(self.script("scaling")?.arg("--scratch").arg(shell::target()))
+    }
+
+    /// Builds the `ml` command, and gives the Python package `name` its path and the filter.
+    fn script(&self, name: &str) -> Outcome<Command> {
+        let build = "build --release --package ml-cli --bin ml --package ml-eval --example time_auc";
+        shell::run(shell::cargo().args(build.split(' ')))?;
+        let mut python = python::environment(name)?;
+        python.args(["-m", name]).args(&self.filter).arg("--ml").arg(shell::target().join("release/ml"));
+        Ok(python)
     }
 }
