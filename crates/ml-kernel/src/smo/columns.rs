@@ -1,11 +1,14 @@
 //! The kernel between any training rows and the active ones, never held whole.
 
-use ml_core::linalg::{Real, vectorize};
+use ml_core::linalg::{PANEL_ROWS, Real, vectorize};
 use rayon::prelude::*;
 
 use super::cache::RowCache;
 use crate::evaluator::{Evaluator, LEFT_ROWS, Left, RIGHT_ROWS, Right};
 use crate::training::Training;
+
+/// From this many values a row, computing a kernel row costs so much more than storing it that every one is kept.
+const COSTLY_WIDTH: usize = 192;
 
 /// A move of one coefficient.
 #[derive(Clone, Copy)]
@@ -79,14 +82,17 @@ impl<'a, T: Real> Columns<'a, T> {
     /// Fills `block` with the kernel among the columns at `positions`, which are these training `rows`, and
     /// returns the distance between its rows.
     pub(super) fn block(&self, positions: &[usize], rows: &[usize], block: &mut Vec<T>) -> usize {
-        let right = self.kernels.right(rows);
-        let stride = right.stride();
+        let any_missing = rows.iter().any(|&row| self.cache.get(row).is_none());
+        let right = self.kernels.right(if any_missing { rows } else { &[] });
+        let stride = rows.len().next_multiple_of(PANEL_ROWS);
         block.resize(rows.len() * stride, T::default());
         let runs = block.par_chunks_mut(LEFT_ROWS * stride).zip(rows.par_chunks(LEFT_ROWS));
         runs.with_min_len(self.kernels.grain()).for_each(|(out, rows)| {
             let missing: Vec<usize> =
                 rows.iter().copied().filter(|&row| self.cache.get(row).is_none()).collect();
-            self.kernels.evaluator.fill(&self.kernels.left(&missing), &right, out);
+            if !missing.is_empty() {
+                self.kernels.evaluator.fill(&self.kernels.left(&missing), &right, out);
+            }
             // The computed rows stand at the front. Spreading them from the back overwrites none.
             let mut computed = missing.len();
             for (i, &row) in rows.iter().enumerate().rev() {
@@ -104,7 +110,9 @@ impl<'a, T: Real> Columns<'a, T> {
     /// gⱼ −= Σ step · k(row, j) for every column j, in the order of `changes` whatever the cache holds.
     pub(super) fn subtract(&mut self, changes: &[Change], gradient: &mut [f64]) {
         let (n, kernels) = (gradient.len(), self.kernels);
-        let new = |change: &&Change| change.recurs && self.cache.get(change.row).is_none();
+        let rows = &kernels.training.rows;
+        let costly = rows.values().len() >= COSTLY_WIDTH * rows.n_rows();
+        let new = |change: &&Change| (change.recurs || costly) && self.cache.get(change.row).is_none();
         let mut remembered: Vec<usize> = changes.iter().filter(new).map(|change| change.row).collect();
         remembered.truncate(self.cache.reserve(changes.iter().map(|change| change.row), remembered.len(), n));
 
@@ -120,7 +128,11 @@ impl<'a, T: Real> Columns<'a, T> {
             .filter(|(_, source)| matches!(source, Source::Computed { .. }))
             .map(|(change, _)| change.row)
             .collect();
-        let lefts: Vec<Left<T>> = missing.chunks(LEFT_ROWS).map(|rows| kernels.left(rows)).collect();
+        let lefts: Vec<Left<T>> = missing
+            .par_chunks(LEFT_ROWS)
+            .with_min_len(if costly { kernels.grain() } else { usize::MAX })
+            .map(|rows| kernels.left(rows))
+            .collect();
 
         let mut new_rows: Vec<Vec<T>> = remembered.iter().map(|_| vec![T::default(); n]).collect();
         let mut pieces: Vec<Vec<&mut [T]>> =

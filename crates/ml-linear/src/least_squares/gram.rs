@@ -1,6 +1,6 @@
 //! The fast reduction: one pass for the Gram matrix, then Cholesky.
 
-use ml_core::linalg::{Block, Cholesky, RowBlock, Triangle, axpy, dot, solve_triangular};
+use ml_core::linalg::{Block, Cholesky, RowBlock, Triangle, axpy, dot, solve_triangular, sum_by};
 use ml_core::{Matrix, Result, parallel};
 
 use super::Problem;
@@ -22,9 +22,10 @@ struct Scatter {
     cancellation: f64,
 }
 
-/// Few enough pieces that their sums cost nothing, and enough to share among threads.
+/// Few enough pieces that their sums cost nothing, and enough to share evenly among threads.
 pub(super) fn grain(n_rows: usize) -> usize {
-    (n_rows / 32).next_multiple_of(Block::ROWS).max(2 * Block::ROWS)
+    let pieces = (n_rows / (2 * Block::ROWS)).clamp(1, 32).next_power_of_two();
+    n_rows.div_ceil(pieces).max(1).next_multiple_of(Block::ROWS)
 }
 
 impl Scatter {
@@ -90,12 +91,22 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
     let unexplained = (0..k)
         .map(|c| (total[c] - projected.rows().map(|row| row[c] * row[c]).sum::<f64>()).max(0.0))
         .collect();
-    let reduction = Reduction { frame, weight, mean, order, root, projected, unexplained, total };
+    let reduction = Reduction {
+        frame,
+        weight,
+        mean,
+        order,
+        root,
+        projected,
+        unexplained,
+        total,
+        whitener: Default::default(),
+    };
 
     // The trace of the inverse of the cosines: the sum of the variance inflation factors.
-    let inverse = reduction.inverse_root();
-    let inflation: f64 =
-        inverse.rows().zip(&reduction.order).map(|(row, &j)| dot(row, row) * lengths[j] * lengths[j]).sum();
+    let ordered = Vec::from_iter(reduction.order.iter().map(|&j| lengths[j]));
+    let squares = |row: &[f64]| sum_by(row, &ordered[..rank], |entry, length| (entry * length).powi(2));
+    let inflation: f64 = reduction.whitener().rows().map(squares).sum();
     let amplification = cancellation * inflation;
     let trusted = amplification <= MAX_AMPLIFICATION && dependence_is_exact(problem, &reduction, &lengths);
     Ok(trusted.then_some((reduction, amplification)))

@@ -1,8 +1,11 @@
 //! A least-squares problem boiled down to a triangular system.
 
+use std::sync::OnceLock;
+
 use ml_core::faer::{MatMut, MatRef};
 use ml_core::linalg::{PivotedQr, Triangle, dot, norm, solve_triangular};
 use ml_core::{Matrix, Result, Schema};
+use rayon::prelude::*;
 
 use super::double::Double;
 use super::frame::Frame;
@@ -28,6 +31,7 @@ pub(crate) struct Reduction {
     pub(crate) unexplained: Vec<f64>,
     /// Each output's sum of squares about its mean.
     pub(crate) total: Vec<f64>,
+    pub(super) whitener: OnceLock<Matrix>,
 }
 
 /// A solution in the frame of its [`Reduction`] that uses only the independent columns.
@@ -71,6 +75,7 @@ impl Reduction {
             projected: Matrix::from_fn(rank, k, |i, c| targets[(i, c)]),
             unexplained: squares_from(rank),
             total: squares_from(0),
+            whitener: OnceLock::new(),
             frame,
             weight,
             mean,
@@ -124,9 +129,23 @@ impl Reduction {
         right_sides
     }
 
-    /// R⁻¹ for the triangle R of the independent columns.
-    pub(crate) fn inverse_root(&self) -> Matrix {
-        self.back_substituted(Matrix::identity(self.rank()))
+    /// R⁻ᵀ for the triangle R of the independent columns. Column i of R⁻¹ needs only the first i + 1 rows of R.
+    pub(crate) fn whitener(&self) -> &Matrix {
+        const BAND: usize = 64;
+        if let Some(known) = self.whitener.get() {
+            return known;
+        }
+        let (rank, mut whitener) = (self.rank(), Matrix::identity(self.rank()));
+        whitener.as_mut_slice().par_chunks_mut(BAND * rank.max(1)).enumerate().for_each(|(b, band)| {
+            let count = band.len() / rank;
+            let (end, columns) = (b * BAND + count, MatMut::from_column_major_slice_mut(band, rank, count));
+            solve_triangular(
+                self.triangle().submatrix(0, 0, end, end),
+                Triangle::Upper,
+                columns.subrows_mut(0, end),
+            );
+        });
+        self.whitener.get_or_init(|| whitener)
     }
 
     /// Column s says how dependent column s is made of the independent ones.

@@ -48,10 +48,10 @@ impl OlsModel {
         schema: &Schema,
         output: Output,
     ) -> Result<Self> {
-        let (frame, rank, inverse) = (&reduction.frame, reduction.rank(), reduction.inverse_root());
+        let (frame, rank, inverse) = (&reduction.frame, reduction.rank(), reduction.whitener());
         let root_weight = frame.weight_unit.sqrt();
         let whitener = reduction
-            .centred_map(schema, rank, |i, p| if p < rank { inverse[(p, i)] / root_weight } else { 0.0 });
+            .centred_map(schema, rank, |i, p| if p < rank { inverse[(i, p)] / root_weight } else { 0.0 });
         let squares =
             solution.unexplained.iter().zip(&reduction.total).zip(&frame.unit[schema.n_columns()..]);
         let norms: Vec<_> = squares
