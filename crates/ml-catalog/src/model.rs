@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use crate::description::object;
 use crate::erased::{Fitted, Predictor};
-use crate::{Description, Entry};
+use crate::{Description, entries};
 
 /// Any fitted model or pipeline of the catalogue.
 ///
@@ -139,10 +139,7 @@ impl Persist for AnyModel {
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let load = |node: Node| match Entry::all()
-            .flat_map(|entry| entry.loaders)
-            .find(|(kind, _)| *kind == node.kind())
-        {
+        let load = |node: Node| match entries::loaders().find(|(kind, _)| *kind == node.kind()) {
             Some((_, load)) => load(node),
             None => Err(Error::new(
                 ErrorKind::ModelFile,

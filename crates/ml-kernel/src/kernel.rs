@@ -4,9 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ml_core::linalg::RowStore;
-use ml_core::{Error, Features, Matrix, Result, validate};
-
-use crate::evaluator::Evaluator;
+use ml_core::{Error, Features, Result, validate};
 
 /// A kernel of your own. Closures over two rows implement it.
 ///

@@ -1,18 +1,16 @@
 //! The fitted model.
 
-use ml_core::linalg::{Moments, softmax_in_place};
-use ml_core::rand::RngExt;
+use ml_core::linalg::softmax_in_place;
 use ml_core::text::{counted, quoted};
 use ml_core::{
-    Classes, Context, Dataset, Error, Features, FitReport, LabelSets, Matrix, Output, Predict, Prediction,
-    Probabilities, Result, Schema, StopReason, Target, Task, validate,
+    Classes, Dataset, Error, Features, FitReport, LabelSets, Matrix, Output, Predict, Prediction,
+    Probabilities, Result, Schema, Target, Task, validate,
 };
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::coding::Coding;
-use crate::engine::{Head, Network, Shape, all_finite};
-use crate::{Activation, Layer, Loss, Mlp, NAME, Optimizer, Precision};
+use crate::engine::{Head, Network, Shape};
+use crate::{Activation, Layer, NAME, Optimizer, Precision};
 
 /// What training needs in order to go on. Values are in the order of the weights.
 #[derive(Clone, Debug, PartialEq)]

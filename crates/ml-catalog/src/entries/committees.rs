@@ -1,14 +1,13 @@
 //! Committees over any learner.
 
-use ml_core::text::{aligned, counted, quoted, significant};
-use ml_core::{Context, Dataset, Error, Matrix, Predict, Result, Task};
+use ml_core::text::{aligned, counted, significant};
+use ml_core::{Context, Dataset, Result, Task};
 use ml_ensemble::{
-    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, FilteringModel, MixtureOfExperts,
-    MixtureOfExpertsModel, Stacking, StackingModel, Vote, Voting, VotingModel,
+    AdaBoost, AdaBoostLoss, AdaBoostModel, Bagging, BaggingModel, FilteringModel, Stacking, StackingModel,
+    Vote, Voting, VotingModel,
 };
 use serde_json::{Value, json};
 
-use super::linear::coefficients;
 use crate::compound::nested_predictor;
 use crate::description::{Describe, Description};
 use crate::entry::{Entry, Role, Setting, setting};
@@ -191,7 +190,7 @@ fn kind_of(model: &AnyModel) -> String {
 }
 
 /// A line for each member with its figures, and the same as JSON.
-fn roster(members: &[AnyModel], figures: &[(&str, &[f64])]) -> (String, Value) {
+pub(super) fn roster(members: &[AnyModel], figures: &[(&str, &[f64])]) -> (String, Value) {
     let mut lines = vec![Vec::from_iter(
         ["member", "kind"].into_iter().chain(figures.iter().map(|f| f.0)).map(String::from),
     )];

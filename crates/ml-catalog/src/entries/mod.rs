@@ -17,8 +17,9 @@ mod reduction;
 mod steps;
 mod tree_committees;
 mod trees;
+mod typed;
 
-use crate::Entry;
+use crate::entry::{Entry, Loader};
 
 pub(crate) const ALL: &[&[Entry]] = &[
     // Learners, in the order that `ml models` lists them.
@@ -41,3 +42,8 @@ pub(crate) const ALL: &[&[Entry]] = &[
     reduction::ENTRIES,
     basis::ENTRIES,
 ];
+
+/// The loader of every kind that an `AnyModel` can hold.
+pub(crate) fn loaders() -> impl Iterator<Item = &'static Loader> {
+    Entry::all().flat_map(|entry| entry.loaders).chain(typed::LOADERS)
+}

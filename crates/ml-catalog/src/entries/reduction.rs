@@ -6,7 +6,7 @@ use ml_preprocess::{Pca, PcaModel, SelectByInformation, SelectByVariance, Select
 use serde_json::{Value, json};
 
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting, setting};
+use crate::entry::{Entry, Role, setting};
 use crate::erased::load_step;
 
 pub(super) const ENTRIES: &[Entry] = &[

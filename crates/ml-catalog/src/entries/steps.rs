@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::AnyModel;
 use crate::description::{Describe, Description};
-use crate::entry::{Entry, Role, Setting, setting};
+use crate::entry::{Entry, Role, setting};
 use crate::erased::{Learner, load_step};
 use crate::values::Values;
 

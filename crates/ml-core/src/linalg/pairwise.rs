@@ -52,6 +52,7 @@ mod lanes {
     use pulp::Simd;
 
     /// The vector operations of one element type. Being unnameable, it seals `Real`.
+    #[expect(unnameable_types)]
     pub trait Lanes: Sized {
         type Vector<S: Simd>: Copy;
 

@@ -23,8 +23,8 @@ pub enum Loss<'a> {
 impl fmt::Debug for Loss<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Squared => "Squared",
-            Self::Absolute => "Absolute",
+            Self::SquaredError => "SquaredError",
+            Self::AbsoluteError => "AbsoluteError",
             Self::Custom(_) => "Custom",
         })
     }

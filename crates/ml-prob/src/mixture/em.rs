@@ -163,9 +163,9 @@ impl<S: Statistics> Steps for Problem<'_, S> {
 
     fn begin(&self, clustering: &Clustering) -> Result<Self::Parameters> {
         // Numbering the clusters by their centres gives components of equal weight a fixed order.
-        let (centres, count) = (&clustering.centres, clustering.centres.n_rows());
+        let (centers, count) = (&clustering.centers, clustering.centers.n_rows());
         let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by(|&a, &b| by_coordinates(centres.row(a), centres.row(b)));
+        order.sort_by(|&a, &b| by_coordinates(centers.row(a), centers.row(b)));
         let share = |own: bool| SPREAD / count as f64 + if own { 1.0 - SPREAD } else { 0.0 };
         let divide =
             |i: usize| Ok((order.iter().map(|&k| share(k == clustering.labels[i] as usize)).collect(), 0.0));

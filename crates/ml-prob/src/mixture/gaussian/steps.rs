@@ -184,7 +184,7 @@ impl Steps for GaussianSteps<'_> {
             if self.form.is_matrix() { Matrix::identity(d) } else { Matrix::from_fn(1, d, |_, _| 1.0) };
         let around =
             |centre: &[f64]| Component::new(1.0, centre.to_vec(), unit.clone(), false).ok_or_else(singular);
-        let components = clustering.centres.rows().map(around).collect::<Result<Vec<_>>>()?;
+        let components = clustering.centers.rows().map(around).collect::<Result<Vec<_>>>()?;
         self.maximize(&components, self.summarise(&components, Some(&clustering.labels)))
     }
 
