@@ -1,14 +1,48 @@
 //! Saved models must go on loading and giving the same answers.
 //!
-//! `tests/models/NAME.model` is never written twice. For a new entry, `ML_ADD_MODELS=1` writes it and its answers.
+//! `tests/models/NAME.model` is never written twice. For a new kind, `ML_ADD_MODELS=1` writes it and its answers.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ml_catalog::{AnyLearner, AnyModel, prelude::*};
+use ml_core::persist::Node;
+use ml_core::{LabelSets, OneVsRest};
+use ml_eval::{BinaryRelevance, LabelPowerset};
+use ml_prob::finite::{BayesianNetwork, ConditionalTable, Variable};
 use serde_json::{Value, json};
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models")
+}
+
+/// The one kind that neither predicts nor transforms, and so loads only as its own type.
+const NETWORK: &str = "bayesian-network";
+
+fn path_of(name: &str) -> PathBuf {
+    folder().join(format!("{name}.model"))
+}
+
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    paths
+        .flat_map(|path| if path.is_dir() { files_in(&path, extension) } else { vec![path] })
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect()
+}
+
+fn is_to_be_added(name: &str) -> bool {
+    !path_of(name).exists() && std::env::var_os("ML_ADD_MODELS").is_some()
+}
+
+fn require_committed<M: Predict + Persist>(name: &str, fit: impl FnOnce() -> M, answers: fn(&M) -> Value) {
+    let path = path_of(name);
+    if is_to_be_added(name) {
+        let model = fit();
+        std::fs::write(path.with_extension("json"), format!("{}\n", answers(&model))).unwrap();
+        model.save(&path).unwrap();
+    }
+    assert!(path.exists(), "{name} has no model file; run with ML_ADD_MODELS=1");
 }
 
 /// Every `step`-th penguin from `first` on, with gaps and categories.
@@ -24,37 +58,115 @@ pub(crate) fn training_data(learner: &AnyLearner) -> Dataset<'static> {
     penguins(3, 6).dataset(if regress { "bill_length_mm" } else { "species" }).unwrap()
 }
 
-fn answers(model: &AnyModel) -> Value {
+fn predictions(model: &impl Predict) -> Value {
     let table = penguins(3, 50);
     let x = table.features();
-    match model.predict(x) {
-        Ok(Target::Classes(labels)) => json!({
-            "labels": labels.iter().map(Label::to_string).collect::<Vec<_>>(),
-            "numbers": model.predict_proba(x).map(|p| p.into_matrix()).or_else(|_| model.decision_scores(x)).unwrap_or_default().as_slice(),
-        }),
-        Ok(values) => json!({ "numbers": values.matrix().unwrap().as_slice() }),
-        Err(_) => json!({ "numbers": model.transform(x).unwrap().to_matrix().as_slice() }),
+    let scores = || model.predict_proba(x).map(|p| p.into_matrix()).or_else(|_| model.decision_scores(x));
+    let (labels, numbers) = match model.predict(x).unwrap() {
+        Target::Classes(labels) => {
+            (labels.iter().map(Label::to_string).collect(), scores().unwrap_or_default())
+        }
+        Target::LabelSets(sets) => {
+            let set = |i| Value::from_iter(sets.get(i).map(Label::to_string));
+            ((0..sets.n_rows()).map(set).collect(), scores().unwrap())
+        }
+        values => (Value::Null, values.matrix().unwrap().clone()),
+    };
+    json!({ "labels": labels, "numbers": numbers.as_slice() })
+}
+
+fn answers(model: &AnyModel) -> Value {
+    if model.output().task() != Task::Unsupervised {
+        return predictions(model);
     }
+    json!({ "numbers": model.transform(penguins(3, 50).features()).unwrap().to_matrix().as_slice() })
 }
 
 #[test]
 fn every_entry_has_a_committed_model() {
     for entry in crate::chosen_entries() {
-        let path = folder().join(format!("{}.model", entry.name()));
-        if !path.exists() && std::env::var_os("ML_ADD_MODELS").is_some() {
-            let learner = AnyLearner::parse(entry.name()).unwrap().with_automatic_preparation();
-            let model = learner.fit(&training_data(&learner)).unwrap();
-            std::fs::write(path.with_extension("json"), format!("{}\n", answers(&model))).unwrap();
-            model.save(&path).unwrap();
-        }
-        assert!(path.exists(), "{} has no model file; run with ML_ADD_MODELS=1", entry.name());
+        let learner = AnyLearner::parse(entry.name()).unwrap().with_automatic_preparation();
+        require_committed(entry.name(), || learner.fit(&training_data(&learner)).unwrap(), answers);
     }
 }
 
 #[test]
+fn every_combinator_without_an_entry_has_a_committed_model() {
+    let learner = || AnyLearner::parse("logistic").unwrap().with_automatic_preparation();
+    let species = training_data(&learner());
+    let tags = species.labels().unwrap().iter().map(|label| match label.to_string().as_str() {
+        "Adelie" => vec!["bird", "short-billed", "small"],
+        "Chinstrap" => vec!["bird", "small"],
+        _ => vec!["bird"],
+    });
+    let tagged = species.clone().with_target(LabelSets::new(&Vec::from_iter(tags)).unwrap()).unwrap();
+    require_committed("one-vs-rest", || OneVsRest::new(learner()).fit(&species).unwrap(), predictions);
+    require_committed(
+        "binary-relevance",
+        || BinaryRelevance::new(learner()).fit(&tagged).unwrap(),
+        predictions,
+    );
+    require_committed("label-powerset", || LabelPowerset::new(learner()).fit(&tagged).unwrap(), predictions);
+}
+
+#[test]
+fn the_committed_bayesian_network_answers_as_it_did() -> ml_core::Result<()> {
+    if is_to_be_added(NETWORK) {
+        let [rain, hose, wet] =
+            ["rain", "hose", "wet"].map(|name| Variable::new(name, ["yes", "no"]).unwrap());
+        let tables = vec![
+            ConditionalTable::new(&rain, &[], &[0.2, 0.8])?,
+            ConditionalTable::new(&hose, &[], &[0.1, 0.9])?,
+            ConditionalTable::new(&wet, &[&rain, &hose], &[1.0, 0.0, 0.9, 0.1, 0.8, 0.2, 0.0, 1.0])?,
+        ];
+        BayesianNetwork::new(tables)?.save(path_of(NETWORK))?;
+    }
+    let network = BayesianNetwork::load(path_of(NETWORK))?;
+    assert_eq!(network.graph().parents("wet")?, ["rain", "hose"]);
+    let (with_rain, without) = (0.2 * (0.1 + 0.9 * 0.9), 0.8 * 0.1 * 0.8);
+    let found = network.query(&["rain"], &[("wet", "yes")])?.probabilities()[0];
+    assert!((found - with_rain / (with_rain + without)).abs() < 1e-14, "{found}");
+    Ok(())
+}
+
+/// Any model file, unread.
+struct Raw(Node);
+
+impl Persist for Raw {
+    fn to_node(&self) -> ml_core::Result<Node> {
+        Ok(self.0.clone())
+    }
+
+    fn from_node(node: Node) -> ml_core::Result<Self> {
+        Ok(Self(node))
+    }
+}
+
+/// Each type that implements `Persist` has one kind of its own, so the two can be counted against each other.
+#[test]
+fn every_kind_in_the_sources_is_in_a_committed_file() {
+    let mut nodes =
+        Vec::from_iter(files_in(&folder(), "model").iter().map(|path| Raw::load(path).unwrap().0));
+    let mut kinds = BTreeSet::from(["filtering".to_owned()]); // the one kind without a file
+    while let Some(node) = nodes.pop() {
+        kinds.insert(node.kind().to_owned());
+        nodes.extend(node.into_children());
+    }
+    let crates = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap();
+    let folders = crates.map(|folder| folder.unwrap().path().join("src")).filter(|folder| folder.is_dir());
+    let sources =
+        folders.flat_map(|folder| files_in(&folder, "rs")).map(|path| std::fs::read_to_string(path).unwrap());
+    let code: String = sources.collect();
+    let types: BTreeSet<&str> = (code.lines().filter(|line| !line.trim_start().starts_with("//")))
+        .filter_map(|line| line.split_once("Persist for ")?.1.split(['<', ' ']).next())
+        .filter(|&name| name != "AnyModel")
+        .collect();
+    assert_eq!(types.len(), kinds.len(), "{types:?} can be saved, but the files hold {kinds:?}");
+}
+
+#[test]
 fn committed_models_load_and_answer_as_they_did() {
-    let paths = std::fs::read_dir(folder()).unwrap().map(|file| file.unwrap().path());
-    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "model")) {
+    for path in files_in(&folder(), "model").into_iter().filter(|path| *path != path_of(NETWORK)) {
         let model = AnyModel::load(&path).unwrap();
         let expected: Value =
             serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
