@@ -1,3 +1,6 @@
+use std::sync::Mutex;
+use std::thread;
+
 use ml_catalog::{AnyLearner, Entry, prelude::*};
 use ml_core::conformance::Subject;
 
@@ -41,16 +44,26 @@ fn with_bad_settings(subject: Subject, entry: &Entry) -> Subject {
 
 #[test]
 fn every_entry_conforms() {
-    let mut failures = Vec::new();
-    for entry in chosen_entries() {
+    let subjects = chosen_entries().flat_map(|entry| {
         let variants =
             VARIANTS.iter().filter(|spec| name_of(spec) == entry.name()).map(|&spec| (spec, subject(spec)));
-        for (spec, subject) in
-            variants.chain([(entry.name(), with_bad_settings(subject(entry.name()), entry))])
-        {
-            failures.extend(subject.failures().iter().map(|failure| format!("{spec}: {failure}")));
+        variants.chain([(entry.name(), with_bad_settings(subject(entry.name()), entry))])
+    });
+    // Plain threads, since a rayon worker that waits on a check's own pool would start other subjects meanwhile.
+    let (queue, failures) = (Mutex::new(Vec::from_iter(subjects)), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().pop();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some((spec, subject)) = next() {
+                    let own = subject.failures();
+                    failures.lock().unwrap().extend(own.iter().map(|failure| format!("{spec}: {failure}")));
+                }
+            });
         }
-    }
+    });
+    let mut failures = failures.into_inner().unwrap();
+    failures.sort();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
