@@ -7,6 +7,7 @@ mod conformance;
 mod exemptions;
 mod kernel;
 mod leakage;
+mod repeatability;
 mod specs;
 mod steps;
 

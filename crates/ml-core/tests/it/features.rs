@@ -37,11 +37,9 @@ proptest! {
 }
 
 #[test]
-fn impossible_shapes_are_errors_and_allocate_nothing() {
-    assert!(Matrix::new(1 << 32, 1 << 32, Vec::new()).is_err());
+fn impossible_shapes_are_errors() {
     assert_eq!(Features::from_row_major(&[], 1 << 32).unwrap().n_rows(), 0);
     assert!(Features::from_row_major(&[1.0; 5], 2).is_err() && Features::from_row_major(&[], 0).is_err());
-    assert!(Features::from_csr(&[0], &[], &[], 1 << 32).is_err());
     let unsorted = Features::from_csr(&[0, 0, 2], &[1, 0], &[1.0, 1.0], 2).unwrap_err();
     assert_eq!(unsorted.to_string(), "row 2: column indices must rise strictly and stay below 2");
     assert!(Features::from_csr(&[0, 3], &[0], &[1.0], 2).is_err());
@@ -56,4 +54,19 @@ fn a_bad_cell_is_named_by_its_row_before_any_selection() {
         message,
         "row 3, column `c2` is missing, and ols cannot take gaps; add an `impute` step first"
     );
+}
+
+#[test]
+fn huge_shapes_are_refused_without_a_large_allocation() {
+    let refuse = || {
+        assert!(Matrix::new(1 << 32, 1 << 32, Vec::new()).is_err());
+        assert!(Features::from_columns(1 << 32, [Vec::new()]).is_err());
+        assert!(Features::from_csr(&[0], &[], &[], 1 << 32).is_err());
+        #[cfg(feature = "read")]
+        assert!(ml_core::read::Reader::new().read_bytes(b"1 4294967297:1\n").is_err());
+    };
+    // The counter sees one thread, so all the work must run on it.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let bytes = pool.install(|| allocation_counter::measure(refuse)).bytes_max;
+    assert!(bytes < 16 << 20, "{bytes} bytes");
 }

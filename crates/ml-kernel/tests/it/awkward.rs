@@ -1,6 +1,9 @@
 //! Small cases with known answers, limits and errors.
 
 use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::{self, Command};
+use std::{env, fs};
 
 use ml_core::{ErrorKind, Progress, StopReason, datasets, generate};
 use ml_kernel::{ClassWeight, Kernel, KernelRidge, OneClassSvm, Svc, SvcModel, Svr, prelude::*};
@@ -76,15 +79,31 @@ fn the_cache_size_does_not_change_the_model() {
 }
 
 #[test]
-fn a_loaded_model_gives_the_same_bits() {
+fn a_model_loaded_in_another_process_gives_the_same_bits() {
+    const MODEL: &str = "ML_TEST_SAVED_MODEL";
     let corners = Features::from_rows(&[[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]);
     let data = Dataset::new(corners, &[0, 1, 1, 0]).unwrap();
+    let grid = Dataset::unlabelled(Matrix::from_fn(25, 2, |i, j| [i / 5, i % 5][j] as f64 / 3.0));
+    let bits = |model: &SvcModel| Vec::from_iter(scores(model, &grid).into_iter().flat_map(f64::to_le_bytes));
+    // The other process is this test again: it loads the model and leaves its answers beside it.
+    if let Some(path) = env::var_os(MODEL) {
+        return fs::write(Path::new(&path).with_extension("bits"), bits(&SvcModel::load(&path).unwrap()))
+            .unwrap();
+    }
     let model = Svc::new().fit(&data).unwrap();
     assert_eq!(model.predict(data.features()).unwrap(), *data.target());
-    assert_eq!(
-        scores(&SvcModel::from_bytes(&model.to_bytes().unwrap()).unwrap(), &data),
-        scores(&model, &data)
-    );
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("xor-{}", process::id()));
+    fs::create_dir_all(&folder).unwrap();
+    model.save(folder.join("xor.model")).unwrap();
+    let other = Command::new(env::current_exe().unwrap())
+        .args(["--exact", "awkward::a_model_loaded_in_another_process_gives_the_same_bits"])
+        .env(MODEL, folder.join("xor.model"))
+        .output()
+        .unwrap();
+    let found = fs::read(folder.join("xor.bits"));
+    fs::remove_dir_all(folder).unwrap();
+    assert!(other.status.success(), "{other:?}");
+    assert_eq!(found.unwrap(), bits(&model));
 }
 
 #[test]

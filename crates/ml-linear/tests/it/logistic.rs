@@ -90,7 +90,9 @@ fn an_offset_of_a_million_changes_nothing() {
 fn separable_classes_are_reported_even_when_only_some_rows_separate() {
     let stop = |data: &Dataset| unpenalised().fit(data).unwrap().report().unwrap().stop_reason();
     let apart = Dataset::new(Features::from_column(&[-2.0, -1.0, 1.0, 2.0]), &[0, 0, 1, 1]).unwrap();
-    assert_eq!(unpenalised().fit(&apart).unwrap().predict(apart.features()).unwrap(), *apart.target());
+    let model = unpenalised().fit(&apart).unwrap();
+    assert!(model.coefficients()[0].is_finite() && model.intercept().is_finite());
+    assert_eq!(model.predict(apart.features()).unwrap(), *apart.target());
     let touching =
         Dataset::new(Features::from_column(&[-2.0, 0.0, 0.0, 0.0, 2.0]), &[0, 0, 1, 1, 1]).unwrap();
     assert_eq!([stop(&apart), stop(&touching), stop(&datasets::iris())], [StopReason::Separable; 3]);

@@ -113,7 +113,7 @@ fn rows_found(index: &Index, query: f64, k: usize) -> Vec<usize> {
 
 #[test]
 fn ties_go_to_the_earlier_row_in_any_units() {
-    for method in [Method::Brute, Method::KdTree] {
+    for method in [Method::Auto, Method::Brute, Method::KdTree] {
         for distance in &distances()[..5] {
             for unit in [1.0, 2f64.powi(-1000), 2f64.powi(1000), f64::from_bits(1)] {
                 let x = [0.0, 1.0, 2.0, 3.0, 4.0].map(|v| v * unit);
