@@ -18,6 +18,8 @@
 //!
 //! What these pages do not show (`#[doc(hidden)]`) is public only for the other `ml` crates, and may change.
 
+#[cfg(feature = "read")]
+mod calendar;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod data;

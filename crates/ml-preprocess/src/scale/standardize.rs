@@ -83,7 +83,7 @@ impl StandardizeModel {
 }
 
 impl Transform for StandardizeModel {
-    ml_core::accessors!(input_schema: scaler.schema, output_schema: scaler.schema);
+    ml_core::accessors!(input_schema: scaler.schema, output_schema: scaler.output);
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.scaler.transform(x)
