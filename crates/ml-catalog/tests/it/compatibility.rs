@@ -147,11 +147,12 @@ impl Persist for Raw {
 fn every_kind_in_the_sources_is_in_a_committed_file() {
     let mut nodes =
         Vec::from_iter(files_in(&folder(), "model").iter().map(|path| Raw::load(path).unwrap().0));
-    let mut kinds = BTreeSet::from(["filtering".to_owned()]); // the one kind without a file
+    let mut kinds = BTreeSet::new();
     while let Some(node) = nodes.pop() {
         kinds.insert(node.kind().to_owned());
         nodes.extend(node.into_children());
     }
+    kinds.remove("stacked-members"); // only ever a part of `stacking`, with no type of its own
     let crates = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap();
     let folders = crates.map(|folder| folder.unwrap().path().join("src")).filter(|folder| folder.is_dir());
     let sources =
