@@ -9,6 +9,7 @@ mod exemptions;
 mod kernel;
 mod leakage;
 mod preparing;
+mod repeatability;
 mod specs;
 mod steps;
 
