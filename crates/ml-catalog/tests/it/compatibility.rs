@@ -13,8 +13,7 @@ fn folder() -> PathBuf {
 
 /// Every `step`-th penguin from `first` on, with gaps and categories.
 fn penguins(first: usize, step: usize) -> Table {
-    let all =
-        Table::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../ml-core/data/penguins.csv")).unwrap();
+    let all = Table::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/penguins.csv")).unwrap();
     all.features().select_rows(&(first..all.n_rows()).step_by(step).collect::<Vec<_>>()).unwrap().into()
 }
 

@@ -21,7 +21,7 @@ struct Run {
 /// Runs `ml` with the words of `line` in `folder`. `{data}` stands for the bundled data and `{real}` for `$ML_DATA`.
 fn ml_in(folder: &std::path::Path, line: &str) -> Run {
     let real = std::env::var("ML_DATA").unwrap_or_default();
-    let bundled = concat!(env!("CARGO_MANIFEST_DIR"), "/../ml-core/data");
+    let bundled = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
     let words = line.split_whitespace().map(|word| word.replace("{data}", bundled).replace("{real}", &real));
     let output = Command::new(env!("CARGO_BIN_EXE_ml")).args(words).current_dir(folder).output().unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap().replace(bundled, "{data}");
