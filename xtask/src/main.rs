@@ -2,9 +2,12 @@
 
 mod bench;
 mod lint_python;
+mod package;
 mod python;
 mod reference;
+mod release;
 mod shell;
+mod workspace;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -21,6 +24,10 @@ enum Task {
     Reference(reference::Reference),
     /// Run ruff and mypy on the Python scripts
     LintPython,
+    /// Check that each crate packages, builds and passes its tests alone, and works for its users
+    Package(package::Package),
+    /// Bump, check, package and tag a crate; a dry run without --execute. Never publishes or pushes
+    Release(release::Release),
 }
 
 fn main() -> ExitCode {
@@ -28,6 +35,8 @@ fn main() -> ExitCode {
         Task::Bench(bench) => bench.run(),
         Task::Reference(reference) => reference.run(),
         Task::LintPython => lint_python::run(),
+        Task::Package(package) => package.run(),
+        Task::Release(release) => release.run(),
     };
     outcome.map_or_else(
         |message| {

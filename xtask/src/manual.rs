@@ -30,4 +30,5 @@ pages! {
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",
     networks: "docs/networks.md",
+    releasing: "docs/releasing.md",
 }
