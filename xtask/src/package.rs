@@ -26,7 +26,7 @@ pub(crate) struct Package {
 enum Stage {
     /// Package every crate and check what each archive holds
     Archives,
-    /// Build each archive alone, with and without its default features
+    /// Build each archive alone, where no dev-dependency can supply a missing feature
     Build,
     /// Run each archive's tests alone
     Test,
@@ -61,8 +61,8 @@ impl Package {
             }
             match stage {
                 Stage::Archives => workspace.crates.iter().try_for_each(|one| archives::check(&scratch, one)),
-                Stage::Build => chosen.iter().try_for_each(|one| archives::build(&scratch, one)),
-                Stage::Test => chosen.iter().try_for_each(|one| archives::test(&scratch, one)),
+                Stage::Build => chosen.iter().try_for_each(|one| archives::alone(&scratch, one, "build", 0)),
+                Stage::Test => chosen.iter().try_for_each(|one| archives::alone(&scratch, one, "test", 1)),
                 Stage::UseArchives => users::depend(&scratch, Route::Archives, &chosen),
                 Stage::UseGit => users::depend(&scratch, Route::Git, &chosen),
                 Stage::InstallArchives => users::install(&scratch, Route::Archives),

@@ -88,33 +88,27 @@ pub(super) fn check(scratch: &Scratch, one: &Crate) -> Outcome {
     Ok(())
 }
 
-/// Without dev-dependencies, whose features could hide a missing one.
-pub(super) fn build(scratch: &Scratch, one: &Crate) -> Outcome {
-    alone(scratch, one, "build", 0, false)?;
-    alone(scratch, one, "build", 0, true)
+/// `cargo VERB` of one archive without default features, and with them too if they change its own code.
+pub(super) fn alone(scratch: &Scratch, one: &Crate, verb: &str, opt_level: u8) -> Outcome {
+    let run = |flag: Option<&str>| {
+        let arguments: Vec<_> = ["--package", &one.name].into_iter().chain(flag).collect();
+        shell::run(scratch.cargo(&scratch.archives(), verb, opt_level).arg("--locked").args(&arguments))
+            .map_err(|cause| format!("`cargo {verb} {}` on its archive: {cause}", arguments.join(" ")))
+    };
+    run(Some("--no-default-features"))?;
+    if has_feature_gate(&scratch.unpacked(one))? { run(None) } else { Ok(()) }
 }
 
-/// A second time, with default features, where they change the crate's own code.
-pub(super) fn test(scratch: &Scratch, one: &Crate) -> Outcome {
-    alone(scratch, one, "test", 1, false)?;
-    let unpacked = scratch.unpacked(one);
-    for file in files(&unpacked)? {
+fn has_feature_gate(folder: &Path) -> Outcome<bool> {
+    for file in files(folder)? {
         let mark = match file.extension().and_then(|extension| extension.to_str()) {
             Some("rs") => "feature = \"",
             Some("toml") => "required-features",
             _ => continue,
         };
-        if shell::read(&unpacked.join(file))?.contains(mark) {
-            return alone(scratch, one, "test", 1, true);
+        if shell::read(&folder.join(file))?.contains(mark) {
+            return Ok(true);
         }
     }
-    Ok(())
-}
-
-fn alone(scratch: &Scratch, one: &Crate, verb: &str, opt_level: u8, defaults: bool) -> Outcome {
-    let mut command = scratch.cargo(&scratch.archives(), verb, opt_level);
-    command.args(["--locked", "--package", &one.name]).args((!defaults).then_some("--no-default-features"));
-    let features = if defaults { "its default features" } else { "no default features" };
-    shell::run(&mut command)
-        .map_err(|cause| format!("`cargo {verb}` of {} with {features}: {cause}", one.name))
+    Ok(false)
 }
