@@ -106,15 +106,14 @@ impl Scratch<'_> {
         command
     }
 
-    /// Makes `folder` a workspace, locked to our versions of other people's crates and to no namesake of our own.
-    fn make_workspace(&self, folder: &Path, members: &[String], route: Route) -> Outcome {
-        let mut manifest = format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n");
-        if route == Route::Archives {
-            manifest += "\n[patch.crates-io]\n";
-            for one in &self.workspace.crates {
-                let path = toml_edit::Value::from(self.unpacked(one).display().to_string());
-                manifest += &format!("{} = {{ path = {path} }}\n", one.name);
-            }
+    /// Makes `folder` a workspace in which the archives of `patched` stand in for the registry. It is locked to our
+    /// versions of other people's crates, and to no namesake of our own.
+    fn make_workspace(&self, folder: &Path, members: &[String], patched: &[&Crate]) -> Outcome {
+        let mut manifest =
+            format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n\n[patch.crates-io]\n");
+        for one in patched {
+            let path = toml_edit::Value::from(self.unpacked(one).display().to_string());
+            manifest += &format!("{} = {{ path = {path} }}\n", one.name);
         }
         shell::write(&folder.join("Cargo.toml"), manifest)?;
         let lock = folder.join("Cargo.lock");

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Route, Scratch};
+use super::Scratch;
 use crate::shell::{self, Outcome};
 use crate::workspace::Crate;
 
@@ -26,7 +26,7 @@ pub(super) fn unpack(scratch: &Scratch) -> Outcome {
         shell::run(Command::new("tar").arg("-xzf").arg(archive).current_dir(&fresh))?;
         mirror(&fresh.path().join(member), &scratch.unpacked(one))?;
     }
-    scratch.make_workspace(&scratch.archives(), &members, Route::Archives)
+    scratch.make_workspace(&scratch.archives(), &members, &Vec::from_iter(crates))
 }
 
 /// Copies what differs. Files in an archive all bear one date, so unpacking in place would hide changes from Cargo.

@@ -7,7 +7,7 @@ use super::Scratch;
 use crate::shell::{self, Outcome};
 use crate::workspace::Crate;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Route {
     Archives,
     Git,
@@ -44,7 +44,7 @@ pub(super) fn depend(scratch: &Scratch, route: Route, chosen: &[&Crate]) -> Outc
         Route::Archives => (scratch.folder.join("use-archives"), None),
         Route::Git => (scratch.folder.join("use-git"), Some(repository(scratch)?)),
     };
-    let mut projects = Vec::new();
+    let (mut projects, mut used) = (Vec::new(), Vec::new());
     for (name, learner, model) in CLASSIFIERS {
         let Some(one) = chosen.iter().find(|one| one.name == name) else { continue };
         let project = format!("uses-{name}");
@@ -59,11 +59,13 @@ pub(super) fn depend(scratch: &Scratch, route: Route, chosen: &[&Crate]) -> Outc
         shell::write(&folder.join(&project).join("Cargo.toml"), manifest)?;
         shell::write(&folder.join(&project).join("src/main.rs"), imports + PROGRAM)?;
         projects.push(project);
+        used.push(*one);
     }
     if projects.is_empty() {
         return Err("no algorithm crate is chosen; add one with --package, or name the stages to run".into());
     }
-    scratch.make_workspace(&folder, &projects, route)?;
+    let patched = if url.is_some() { vec![] } else { scratch.workspace.below(used.into_iter(), false) };
+    scratch.make_workspace(&folder, &projects, &patched)?;
     shell::write(&folder.join("iris.csv"), bundled("iris.csv")?)?;
     projects.iter().try_for_each(|project| {
         shell::run(scratch.cargo(&folder, "run", 0).args(["--locked", "--package", project]))
