@@ -62,6 +62,7 @@ impl Package {
             match stage {
                 Stage::Archives => workspace.crates.iter().try_for_each(|one| archives::check(&scratch, one)),
                 Stage::Build => chosen.iter().try_for_each(|one| archives::alone(&scratch, one, "build", 0)),
+                // Unoptimised, the conformance suite runs for longer than optimising takes.
                 Stage::Test => chosen.iter().try_for_each(|one| archives::alone(&scratch, one, "test", 1)),
                 Stage::UseArchives => users::depend(&scratch, Route::Archives, &chosen),
                 Stage::UseGit => users::depend(&scratch, Route::Git, &chosen),
