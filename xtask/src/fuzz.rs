@@ -34,6 +34,9 @@ impl Fuzz {
             Target::Load => ("load", "crates/ml-catalog/tests/models", 1 << 16),
         };
         let (folder, host) = (shell::target().join("fuzz"), host()?);
+        // The same versions as the workspace's.
+        std::fs::copy(shell::root().join("Cargo.lock"), shell::root().join("xtask/fuzz/Cargo.lock"))
+            .map_err(|cause| format!("cannot copy Cargo.lock: {cause}"))?;
         // Naming the target keeps the flags away from build scripts.
         let mut build = shell::cargo();
         build.args(["build", "--manifest-path", "xtask/fuzz/Cargo.toml", "--target", &host, "--target-dir"]);
