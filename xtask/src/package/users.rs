@@ -15,7 +15,7 @@ pub(super) enum Route {
 
 /// Each algorithm crate, with one of its classifiers and the model that it fits.
 const CLASSIFIERS: [(&str, &str, &str); 7] = [
-    ("ml-ensemble", "RandomForest", "ForestModel"),
+    ("ml-ensemble", "RandomForest", "RandomForestModel"),
     ("ml-kernel", "Svc", "SvcModel"),
     ("ml-linear", "LogisticRegression", "LogisticRegressionModel"),
     ("ml-neighbors", "Knn", "KnnModel"),
