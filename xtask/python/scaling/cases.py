@@ -85,6 +85,7 @@ LEARNERS = [
     Case("gradient-boosting:rounds=20", FIVE),
     Case("bagging:base=[tree:max_depth=8],trees=10", VALUES, SORTING),
     Case("adaboost:rounds=20", PAIR, SORTING),
+    Case("filtering", PAIR, SORTING),
     Case("experts:restarts=1,tol=0,max_iter=10", VALUES, columns=GRAM),
     Case(f"voting:{MEMBERS}", PAIR, SORTING),
     Case(f"stacking:{MEMBERS},combiner=ols", VALUES, SORTING),

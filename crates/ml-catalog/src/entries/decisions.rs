@@ -14,7 +14,7 @@ use crate::entry::{Entry, Role, Setting, setting};
 use crate::erased::{Learner, load_predictor};
 use crate::values::{FromSetting, Values};
 
-const MODEL: Setting = setting("model", "logistic", "impute", "the classifier, as [SPEC]");
+const BASE: Setting = setting("base", "logistic", "impute", "the classifier, as [SPEC]");
 const FOLDS: Setting = setting("folds", "5", "1", "the folds that give scores on unseen rows");
 
 pub(super) const ENTRIES: &[Entry] = &[
@@ -22,11 +22,11 @@ pub(super) const ENTRIES: &[Entry] = &[
         name: "calibrated",
         summary: "Any classifier, with calibrated probabilities",
         role: Role::OnRequest,
-        settings: &[MODEL, FOLDS, setting("method", "platt", "beta", "platt or isotonic")],
+        settings: &[BASE, FOLDS, setting("method", "platt", "beta", "platt or isotonic")],
         build: |values| {
             let methods = [("platt", Calibration::Platt), ("isotonic", Calibration::Isotonic)];
             values
-                .on(Calibrated::new(values.nested("model", MODEL.default, false)?))
+                .on(Calibrated::new(values.nested("base", BASE.default, false)?))
                 .choose("method", &methods, Calibrated::method)?
                 .set("folds", Calibrated::folds)?
                 .predictor()
@@ -38,7 +38,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "The class of least expected cost, from any classifier's probabilities",
         role: Role::OnRequest,
         settings: &[
-            MODEL,
+            BASE,
             setting(
                 "costs",
                 "none",
@@ -54,7 +54,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         summary: "Any classifier, with a threshold chosen by F1, recall or cost",
         role: Role::OnRequest,
         settings: &[
-            MODEL,
+            BASE,
             FOLDS,
             setting("positive", "none", "", "the class that the threshold is for; otherwise the last"),
             setting(
@@ -77,7 +77,7 @@ pub(super) const ENTRIES: &[Entry] = &[
 ];
 
 fn minimum_risk(values: &Values) -> Result<Learner> {
-    let learner = MinimumRisk::new(values.nested("model", MODEL.default, false)?);
+    let learner = MinimumRisk::new(values.nested("base", BASE.default, false)?);
     let Some(rows) = values.list("costs")? else { return Ok(Learner::predictor(learner)) };
     let mut costs = Vec::new();
     for row in &rows {
@@ -109,7 +109,7 @@ fn threshold(values: &Values) -> Result<Learner> {
         validate::positive("miss_cost", false_negative)?;
     }
     values
-        .on(Thresholded::new(values.nested("model", MODEL.default, false)?, rule))
+        .on(Thresholded::new(values.nested("base", BASE.default, false)?, rule))
         .set_some("positive", |learner, class: String| learner.positive(class))?
         .set("folds", Thresholded::folds)?
         .predictor()
@@ -118,7 +118,7 @@ fn threshold(values: &Values) -> Result<Learner> {
 /// A `heading` and the wrapper's own `facts`, then the account of the `inner` model.
 fn wrapping(heading: &str, mut facts: Value, inner: &AnyModel) -> Description {
     let inner = inner.describe();
-    facts["model"] = inner.facts().clone().into();
+    facts["base"] = inner.facts().clone().into();
     Description::new(format!("{heading}, from this classifier:\n\n{}", inner.text()), facts)
 }
 

@@ -174,7 +174,7 @@ impl Describe for RandomForestModel {
 
 impl Describe for GradientBoostingModel {
     fn describe(&self) -> Description {
-        let (mut facts, last) = (self.fit_figures(), self.training_loss().last().copied().unwrap_or(0.0));
+        let (mut facts, last) = (self.fit_figures(), self.loss_curve().last().copied().unwrap_or(0.0));
         (facts["loss"], facts["baseline"]) = (self.loss().to_string().into(), self.baseline().into());
         let text = format!(
             "{}, training {} {}",
@@ -186,6 +186,6 @@ impl Describe for GradientBoostingModel {
     }
 
     fn fit_figures(&self) -> Value {
-        json!({ "rounds": self.n_rounds(), "training_loss": self.training_loss().last() })
+        json!({ "rounds": self.n_rounds(), "training_loss": self.loss_curve().last() })
     }
 }

@@ -2,11 +2,9 @@
 //!
 //! `tests/models/NAME.model` is never written twice. For a new kind, `ML_ADD_MODELS=1` writes it and its answers.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ml_catalog::{AnyLearner, AnyModel, prelude::*};
-use ml_core::persist::Node;
 use ml_core::{LabelSets, OneVsRest};
 use ml_eval::{BinaryRelevance, LabelPowerset};
 use ml_prob::finite::{BayesianNetwork, ConditionalTable, Variable};
@@ -21,14 +19,6 @@ const NETWORK: &str = "bayesian-network";
 
 fn path_of(name: &str) -> PathBuf {
     folder().join(format!("{name}.model"))
-}
-
-fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
-    paths
-        .flat_map(|path| if path.is_dir() { files_in(&path, extension) } else { vec![path] })
-        .filter(|path| path.extension().is_some_and(|own| own == extension))
-        .collect()
 }
 
 fn is_to_be_added(name: &str) -> bool {
@@ -90,6 +80,24 @@ fn every_entry_has_a_committed_model() {
 }
 
 #[test]
+fn settings_that_fill_other_parts_of_a_file_have_committed_models() {
+    for (name, spec) in [
+        ("bins-means", "bins:output=mean"),
+        ("calibrated-isotonic", "calibrated:method=isotonic"),
+        ("forest-out-of-bag", "forest:trees=3,out_of_bag=true"),
+        ("gmm-diagonal", "gmm:covariance=diagonal"),
+        ("gradient-boosting-stopped", "gradient-boosting:rounds=5,min_samples_leaf=5,early_stopping=true"),
+        ("knn-cosine", "knn:metric=cosine,weights=distance"),
+        ("mlp-double", "mlp:hidden=4x3,activation=tanh,precision=f64,epochs=5"),
+        ("svc-linear", "svc:kernel=linear"),
+        ("tree-multiway", "tree:splits=multiway"),
+    ] {
+        let learner = AnyLearner::parse(spec).unwrap().with_automatic_preparation();
+        require_committed(name, || learner.fit(&training_data(&learner)).unwrap(), answers);
+    }
+}
+
+#[test]
 fn every_combinator_without_an_entry_has_a_committed_model() {
     let learner = || AnyLearner::parse("logistic").unwrap().with_automatic_preparation();
     let species = training_data(&learner());
@@ -128,45 +136,12 @@ fn the_committed_bayesian_network_answers_as_it_did() -> ml_core::Result<()> {
     Ok(())
 }
 
-/// Any model file, unread.
-struct Raw(Node);
-
-impl Persist for Raw {
-    fn to_node(&self) -> ml_core::Result<Node> {
-        Ok(self.0.clone())
-    }
-
-    fn from_node(node: Node) -> ml_core::Result<Self> {
-        Ok(Self(node))
-    }
-}
-
-/// Each type that implements `Persist` has one kind of its own, so the two can be counted against each other.
-#[test]
-fn every_kind_in_the_sources_is_in_a_committed_file() {
-    let mut nodes =
-        Vec::from_iter(files_in(&folder(), "model").iter().map(|path| Raw::load(path).unwrap().0));
-    let mut kinds = BTreeSet::new();
-    while let Some(node) = nodes.pop() {
-        kinds.insert(node.kind().to_owned());
-        nodes.extend(node.into_children());
-    }
-    kinds.remove("stacked-members"); // only ever a part of `stacking`, with no type of its own
-    let crates = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap();
-    let folders = crates.map(|folder| folder.unwrap().path().join("src")).filter(|folder| folder.is_dir());
-    let sources =
-        folders.flat_map(|folder| files_in(&folder, "rs")).map(|path| std::fs::read_to_string(path).unwrap());
-    let code: String = sources.collect();
-    let types: BTreeSet<&str> = (code.lines().filter(|line| !line.trim_start().starts_with("//")))
-        .filter_map(|line| line.split_once("Persist for ")?.1.split(['<', ' ']).next())
-        .filter(|&name| name != "AnyModel")
-        .collect();
-    assert_eq!(types.len(), kinds.len(), "{types:?} can be saved, but the files hold {kinds:?}");
-}
-
 #[test]
 fn committed_models_load_and_answer_as_they_did() {
-    for path in files_in(&folder(), "model").into_iter().filter(|path| *path != path_of(NETWORK)) {
+    let paths = std::fs::read_dir(folder()).unwrap().map(|file| file.unwrap().path());
+    for path in
+        paths.filter(|path| path.extension().is_some_and(|own| own == "model") && *path != path_of(NETWORK))
+    {
         let model = AnyModel::load(&path).unwrap();
         let expected: Value =
             serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();

@@ -10,7 +10,7 @@ fn an_svm_gives_probabilities_only_when_asked_and_they_agree_with_it() {
         };
         assert!(fit("").predict_proba(data.features()).is_err());
         let model = AnyModel::from_bytes(&fit(",probability=true").to_bytes().unwrap()).unwrap();
-        assert_eq!(model.describe().facts()["model"].as_object(), Some(fit("").describe().facts()));
+        assert_eq!(model.describe().facts()["base"].as_object(), Some(fit("").describe().facts()));
         let probabilities = model.predict_proba(data.features()).unwrap();
         assert_eq!(model.predict(data.features()).unwrap(), probabilities.most_probable().into());
         assert!(probabilities.of("setosa").unwrap()[0] > 0.7, "{name}");

@@ -18,8 +18,8 @@ fn columns_and_orders_are_named_in_a_spec() {
 #[test]
 fn costs_and_thresholds_change_the_decision() {
     for spec in [
-        "minimum-risk:model=baseline,costs=[[0,1,1],[9,0,9],[1,1,0]]",
-        "threshold:model=[baseline],positive=versicolor,threshold=0.3",
+        "minimum-risk:base=baseline,costs=[[0,1,1],[9,0,9],[1,1,0]]",
+        "threshold:base=[baseline],positive=versicolor,threshold=0.3",
     ] {
         let predicted = fitted(spec, &iris()).predict(iris().features()).unwrap();
         assert!(predicted.labels().unwrap().iter().all(|label| label == "versicolor"), "{spec}");

@@ -66,7 +66,7 @@ impl GradientBoostingModel {
     }
 
     /// The mean loss of the training rows before the first round and after each.
-    pub fn training_loss(&self) -> &[f64] {
+    pub fn loss_curve(&self) -> &[f64] {
         &self.learned.training_loss
     }
 

@@ -129,7 +129,7 @@ fn tiles_walks_stages_and_single_rows_agree_to_the_bit() -> Result<()> {
                 None,
             )?,
         };
-        assert_all_close(&model.training_loss()[12..], &[loss], 1e-12);
+        assert_all_close(&model.loss_curve()[12..], &[loss], 1e-12);
     }
     Ok(())
 }

@@ -154,8 +154,10 @@ fn planes_of(trees: &[Tree], n_columns: usize) -> Option<Vec<Plane>> {
             // An indicator column repeats one threshold.
             Test::Threshold { threshold, .. } if plane.cuts.last() == Some(threshold) => {}
             Test::Threshold { threshold, .. } => plane.cuts.push(*threshold),
-            Test::Subset { categories, .. } if !categories.is_empty() => {
+            Test::Subset { categories, .. } => {
                 plane.categorical = true;
+                // A test that parts the gaps from all else lists nothing, and still needs a plane.
+                plane.cuts.extend(categories.is_empty().then_some(0.0));
                 plane.cuts.extend(categories.iter().map(|&category| f64::from(category)));
             }
             _ => return None,

@@ -111,6 +111,7 @@ pub struct Tree {
 
 impl Tree {
     /// A single leaf.
+    #[doc(hidden)]
     pub fn new(value: f64) -> Self {
         Self::of_leaves(1, value)
     }
@@ -120,6 +121,7 @@ impl Tree {
     }
 
     /// Makes the leaf `node` apply `test` to `column`, and returns its new children: leaves of value 0.
+    #[doc(hidden)]
     pub fn split(&mut self, node: usize, column: usize, test: Test) -> Range<usize> {
         let children = self.nodes.len()..self.nodes.len() + test.n_branches();
         self.nodes.resize(children.end, Node::leaf(0.0));
@@ -148,6 +150,7 @@ impl Tree {
     }
 
     /// Makes `node` a leaf that holds `value`. It must have no children.
+    #[doc(hidden)]
     pub fn set_value(&mut self, node: usize, value: f64) {
         assert!(self.is_leaf(node), "only a leaf has a value");
         self.nodes[node] = Node::leaf(value);
