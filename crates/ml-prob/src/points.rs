@@ -181,6 +181,11 @@ impl Points {
         Ok(Self { frame, n_rows: n, n_columns: d, total_weight, variance, shares, rows, tiles })
     }
 
+    /// Enough work for one parallel task: fewer tiles if they are wide.
+    pub(crate) fn tiles_per_piece(&self) -> usize {
+        (4096 / self.n_columns).clamp(4, 64)
+    }
+
     #[inline(always)]
     pub(crate) fn row(&self, i: usize) -> &[f64] {
         &self.rows[i * self.n_columns..][..self.n_columns]

@@ -89,7 +89,8 @@ LEARNERS = [
     Case("experts:restarts=1,tol=0,max_iter=10", VALUES, columns=GRAM),
     Case(f"voting:{MEMBERS}", PAIR, SORTING),
     Case(f"stacking:{MEMBERS},combiner=ols", VALUES, SORTING),
-    Case("svc", Data("blobs", 10_000, 30, 2), KERNEL),
+    # A cache that both sizes fill, or its fixed budget would be taken for growth.
+    Case("svc:cache_size=8", Data("blobs", 10_000, 30, 2), KERNEL),
     *kernel("svc", Data("blobs", 10_000, 30, 10), 4000),
     Case("one-class-svm:nu=0.1", Data("blobs", 10_000, 30, 2), KERNEL),
     *kernel("svr", VALUES, 4000),

@@ -71,6 +71,26 @@ impl Evaluator {
         left
     }
 
+    /// As `left` of the `placed` rows.
+    pub(crate) fn left_of<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Left<T> {
+        if rows.is_sparse() || self.pairing().is_none() || self.skips_zeros {
+            return self.left(self.placed(rows, picks));
+        }
+        Left { n_rows: picks.len(), dense: self.placed_dense(rows, picks), ..self.left(rows.blank()) }
+    }
+
+    /// The values of `placed` in one pass, for dense rows.
+    fn placed_dense<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Vec<T> {
+        let (origin, factor) = (self.origin.values(), self.unit_factor());
+        let mut values = Vec::with_capacity(picks.len() * origin.len());
+        for &i in picks {
+            values.extend(
+                rows.row(i).values().iter().zip(origin).map(|(v, origin)| T::from_f64((v - origin) * factor)),
+            );
+        }
+        values
+    }
+
     /// Whether ‖a − b‖² is taken as the dot product of (−2a, 1, ‖a‖²) and (b, ‖b‖², 1).
     fn expands_distance(&self) -> bool {
         self.skips_zeros && matches!(self.kernel, Kernel::Rbf)
@@ -91,7 +111,7 @@ impl Evaluator {
                 }
                 Right::Dense(Panels::new(&values, rows.n_columns() + 2))
             }
-            Some(_) => Right::Dense(Panels::new(&narrowed(&self.placed(rows, picks)), rows.n_columns())),
+            Some(_) => Right::Dense(Panels::new(&self.placed_dense(rows, picks), rows.n_columns())),
         }
     }
 
@@ -167,8 +187,7 @@ impl Evaluator {
         let mut matrix = Matrix::zeros(m, n);
         matrix.as_mut_slice().par_chunks_mut(LEFT_ROWS * n).zip(all[..m].par_chunks(LEFT_ROWS)).for_each(
             |(out, picks)| {
-                let (left, mut values) =
-                    (self.left(self.placed(left, picks)), vec![0.0; picks.len() * RIGHT_ROWS]);
+                let (left, mut values) = (self.left_of(left, picks), vec![0.0; picks.len() * RIGHT_ROWS]);
                 for (segment, columns) in segments.iter().zip(blocks(0..n, RIGHT_ROWS)) {
                     self.fill(&left, segment, &mut values);
                     for (out, values) in out.chunks_mut(n).zip(values.chunks(segment.stride())) {

@@ -35,7 +35,7 @@ pub(super) struct Kernels<'a> {
 
 impl<'a> Kernels<'a> {
     fn left<T: Real>(&self, rows: &[usize]) -> Left<T> {
-        self.evaluator.left(self.evaluator.placed(self.training.left_rows(), rows))
+        self.evaluator.left_of(self.training.left_rows(), rows)
     }
 
     fn right<T: Real>(&self, rows: &[usize]) -> Right<'a, T> {

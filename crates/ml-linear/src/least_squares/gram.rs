@@ -80,14 +80,18 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
         _ if i == j => 1.0,
         both => products[(i.max(j), i.min(j))] / both,
     });
+    // Each of these matrices may be as large as the data, so none outlives its use.
+    let with_targets = Matrix::from_fn(k, d, |c, j| products[(d + c, j)]);
+    let total: Vec<f64> = (d..d + k).map(|c| products[(c, c)]).collect();
+    drop(products);
     let (order, mut root) = factor(&cosines);
+    drop(cosines);
     let rank = root.n_rows();
     (0..rank)
         .for_each(|i| root.row_mut(i).iter_mut().zip(&order).for_each(|(entry, &j)| *entry *= lengths[j]));
 
-    let mut projected = Matrix::from_fn(rank, k, |i, c| products[(d + c, order[i])]);
+    let mut projected = Matrix::from_fn(rank, k, |i, c| with_targets[(c, order[i])]);
     solve_triangular(root.view().subcols(0, rank).transpose(), Triangle::Lower, projected.view_mut());
-    let total: Vec<f64> = (d..d + k).map(|c| products[(c, c)]).collect();
     let unexplained = (0..k)
         .map(|c| (total[c] - projected.rows().map(|row| row[c] * row[c]).sum::<f64>()).max(0.0))
         .collect();
@@ -116,7 +120,7 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
 fn factor(cosines: &Matrix) -> (Vec<usize>, Matrix) {
     let d = cosines.n_rows();
     let mut order: Vec<usize> = (0..d).collect();
-    let plain = Cholesky::new(cosines).map(|factor| factor.lower().transposed());
+    let plain = Cholesky::new(cosines).map(|factor| factor.lower()).map(|lower| lower.transposed());
     if let Some(root) = plain.filter(|root| (0..d).all(|i| root[(i, i)].powi(2) > SUSPECT_PIVOT)) {
         return (order, root);
     }

@@ -34,7 +34,7 @@ pub(crate) fn run(
     unit: f64,
     context: &Context<'_>,
 ) -> Result<Clustering> {
-    let grain = (8 * centers.n_rows()).max(2048).next_multiple_of(TILE);
+    let grain = (8 * centers.n_rows()).next_multiple_of(TILE).max(points.tiles_per_piece() * TILE);
     let pieces = parallel::blocks(0..points.n_rows, grain).map(Piece::new).collect();
     let mut lloyd = Lloyd { points, moves: vec![0.0; centers.n_rows()], centers, pieces };
     let (mut history, mut stop) = (Vec::new(), StopReason::IterationLimit);

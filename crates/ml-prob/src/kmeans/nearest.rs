@@ -6,7 +6,7 @@ use pulp::{Arch, Simd};
 use crate::points::{Lane, TILE, squared_distance};
 
 /// The number of centres scored together.
-const GROUP: usize = 4;
+const GROUP: usize = 6;
 
 /// The nearest centre of a row, with bounds on the distances.
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,9 +8,6 @@ use rayon::prelude::*;
 
 use crate::points::{Lane, Points, TILE, squared_distances};
 
-/// The number of tiles in a parallel piece.
-const GRAIN: usize = 64;
-
 /// How the starting rows of k-means or EM are chosen. They are always distinct.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -42,7 +39,7 @@ pub(crate) fn choose(
     }
     let greedy = start == Start::KMeansPlusPlus;
     let trials = if greedy { 2 + (count as f64).ln() as usize } else { 1 };
-    let n_tiles = points.shares.len();
+    let (n_tiles, grain) = (points.shares.len(), points.tiles_per_piece());
     // A row's chance is its share times its pull: the squared distance to the nearest chosen row, or its sign.
     let mut pulls = vec![Lane([1.0; TILE]); n_tiles];
     let mut masses: Vec<f64> =
@@ -56,13 +53,13 @@ pub(crate) fn choose(
             return Err(too_few(k, "distinct row"));
         };
         let pieces =
-            trial_pulls.par_chunks_mut(GRAIN * trials).zip(trial_masses.par_chunks_mut(GRAIN * trials));
+            trial_pulls.par_chunks_mut(grain * trials).zip(trial_masses.par_chunks_mut(grain * trials));
         pieces.enumerate().for_each(|(piece, (new_pulls, new_masses))| {
             vectorize(
                 #[inline(always)]
                 || {
                     let outputs = new_pulls.chunks_exact_mut(trials).zip(new_masses.chunks_exact_mut(trials));
-                    for (t, (new_pulls, new_masses)) in (piece * GRAIN..).zip(outputs) {
+                    for (t, (new_pulls, new_masses)) in (piece * grain..).zip(outputs) {
                         let old = if k == 0 { Lane([f64::INFINITY; TILE]) } else { pulls[t] };
                         for (c, &candidate) in candidates.iter().enumerate() {
                             let mut pull = squared_distances(points.tile(t), points.row(candidate));

@@ -154,7 +154,7 @@ impl Searcher {
             let present = ranks.iter().copied().filter(|&rank| rank != gap_rank);
             let top = if high == gap_rank { present.max().unwrap_or(low) } else { high };
             if top > low {
-                let (last_left, threshold) = draw_threshold(column, low, top, rng);
+                let (last_left, threshold) = draw_threshold(column, ranks, low, top, rng);
                 ranks
                     .iter_mut()
                     .for_each(|rank| *rank = u32::from(*rank > last_left) + u32::from(*rank == gap_rank));
@@ -188,12 +188,20 @@ impl Searcher {
     }
 }
 
-/// A threshold uniform between the values of the ranks `low` and `high`, after the last rank that it sends left.
-fn draw_threshold(column: &RankedColumn, low: u32, high: u32, rng: &mut Rng) -> (u32, f64) {
+/// A threshold uniform between the values of the ranks `low` and `high`, after a rank that parts the node's
+/// `ranks` in the same way.
+fn draw_threshold(column: &RankedColumn, ranks: &[u32], low: u32, high: u32, rng: &mut Rng) -> (u32, f64) {
+    const FEW_ROWS: usize = 48;
     let values = &column.values[low as usize..=high as usize];
     let (least, most, share) = (values[0], values[values.len() - 1], rng.random::<f64>());
     let threshold =
         Some(least * (1.0 - share) + most * share).filter(|t| (least..most).contains(t)).unwrap_or(least);
+    if ranks.len() <= FEW_ROWS {
+        // These loads overlap, where each step of a search through a long column would wait for a cache miss.
+        let goes_left = |rank: u32| column.values[rank.min(high) as usize] <= threshold;
+        let lefts = ranks.iter().map(|&rank| std::hint::select_unpredictable(goes_left(rank), rank, low));
+        return (lefts.fold(low, u32::max), threshold);
+    }
     (low + values.partition_point(|&value| value <= threshold) as u32 - 1, threshold)
 }
 
