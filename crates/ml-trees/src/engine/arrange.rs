@@ -34,10 +34,13 @@ impl Arranger {
     pub(super) fn gather(&mut self, column: &RankedColumn, rows: &[u32]) -> (u32, u32) {
         let out = room(&mut self.ranks, rows.len());
         with_ranks!(column, |ranks| {
-            out.iter_mut().zip(ranks_of(ranks, rows)).fold((u32::MAX, 0), |(low, high), (out, rank)| {
-                *out = rank;
-                (low.min(rank), high.max(rank))
-            })
+            out.iter_mut().zip(rows.iter().copied().map(rank_in(ranks))).fold(
+                (u32::MAX, 0),
+                |(low, high), (out, rank)| {
+                    *out = rank;
+                    (low.min(rank), high.max(rank))
+                },
+            )
         })
     }
 
@@ -55,14 +58,7 @@ impl Arranger {
         let length = if span == 2 && view.measure == Measure::Variance {
             self.sum_two_ranks(view, low)
         } else if cells_for(view, span) <= CELLS_PER_ROW * n {
-            count(
-                view,
-                self.ranks.iter().map(|rank| rank - low),
-                low,
-                span,
-                &mut self.cells,
-                &mut self.entries,
-            )
+            count(view, (&self.ranks[..n], |rank| rank - low), low, span, &mut self.cells, &mut self.entries)
         } else {
             self.sort(view, low, high)
         };
@@ -80,7 +76,7 @@ impl Arranger {
         let Self { cells, entries, .. } = self;
         let length = with_ranks!(column, |ranks| count(
             view,
-            ranks_of(ranks, rows),
+            (rows, rank_in(ranks)),
             0,
             column.n_ranks,
             cells,
@@ -135,8 +131,19 @@ impl Arranger {
 }
 
 #[inline(always)]
-fn ranks_of<'a, T: Copy + Into<u32>>(ranks: &'a [T], rows: &'a [u32]) -> impl Iterator<Item = u32> {
-    rows.iter().map(move |&row| ranks[row as usize].into())
+pub(super) fn rank_in<T: Copy + Into<u32>>(ranks: &[T]) -> impl Fn(u32) -> u32 {
+    |row| ranks[row as usize].into()
+}
+
+/// Calls `add(cell(k), k)` for each k below `n` in order. It finds four cells before adding to any, since a load that
+/// follows a store to a place not yet known has to wait, which halves the speed.
+#[inline(always)]
+fn scatter(n: usize, cell: impl Fn(usize) -> usize, mut add: impl FnMut(usize, usize)) {
+    for first in (0..n / 4).map(|group| 4 * group) {
+        let cells = [cell(first), cell(first + 1), cell(first + 2), cell(first + 3)];
+        (0..4).for_each(|k| add(cells[k], first + k));
+    }
+    (n / 4 * 4..n).for_each(|k| add(cell(k), k));
 }
 
 /// How many cells it takes to count `span` ranks. Medians cannot be counted.
@@ -149,10 +156,10 @@ fn cells_for(view: &View, span: usize) -> usize {
     }
 }
 
-/// Sums the rows, whose ranks lie `offsets` above `low`, by rank and class. Returns the number of entries.
+/// Sums the rows by rank and class, and returns the number of entries. A rank lies `offset_of` its key above `low`.
 fn count(
     view: &View,
-    offsets: impl Iterator<Item = u32>,
+    (keys, offset_of): (&[u32], impl Fn(u32) -> u32),
     low: u32,
     span: usize,
     cells: &mut Vec<f64>,
@@ -163,21 +170,23 @@ fn count(
         entries[length] = entry;
         length += usize::from(entry.weight > 0.0);
     };
+    let (n, items) = (keys.len(), &view.items[..keys.len()]);
     if view.measure == Measure::Variance {
         let cells = room(cells, 2 * span).as_chunks_mut::<2>().0;
-        for (offset, item) in offsets.zip(&view.items) {
-            let cell = &mut cells[offset as usize];
-            *cell = [cell[0] + item[0], cell[1] + item[1]];
-        }
+        let add = |at: usize, k: usize| cells[at] = [cells[at][0] + items[k][0], cells[at][1] + items[k][1]];
+        scatter(n, |k| offset_of(keys[k]) as usize, add);
         for (&[weight, value], rank) in cells.iter().zip(low..) {
             emit(Entry { rank, class: 0, weight, value });
         }
         cells.fill([0.0; 2]);
     } else {
         let (width, cells) = (view.present.len(), room(cells, cells_for(view, span)));
-        for ((offset, &class), item) in offsets.zip(&view.classes).zip(&view.items) {
-            cells[offset as usize * width + class as usize] += item[0];
-        }
+        let classes = &view.classes[..n];
+        scatter(
+            n,
+            |k| offset_of(keys[k]) as usize * width + classes[k] as usize,
+            |at, k| cells[at] += items[k][0],
+        );
         for (cells, rank) in cells.chunks_exact(width).zip(low..) {
             cells
                 .iter()

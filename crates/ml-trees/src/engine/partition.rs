@@ -2,6 +2,7 @@
 
 use ml_core::special::chi_squared_tail;
 
+use super::arrange::rank_in;
 use super::ranks::{RankedColumn, with_ranks};
 use super::room;
 use super::search::Plan;
@@ -16,14 +17,11 @@ pub(super) fn partition(
     spare: &mut Vec<u32>,
     sizes: &mut Vec<usize>,
 ) {
-    fn rank_of<T: Copy + Into<u32>>(ranks: &[T]) -> impl Fn(u32) -> u32 {
-        |row| ranks[row as usize].into()
-    }
     let spare = room(spare, rows.len());
     sizes.clear();
     match plan {
         &Plan::Cut { low, gaps_right, .. } => with_ranks!(column, |ranks| {
-            let (rank_of, also_left) = (rank_of(ranks), if gaps_right { 0 } else { column.gap_rank() });
+            let (rank_of, also_left) = (rank_in(ranks), if gaps_right { 0 } else { column.gap_rank() });
             sizes.extend(part_in_two(rows, spare, |row| (rank_of(row) <= low) | (rank_of(row) == also_left)));
         }),
         Plan::Categories(test) => {
