@@ -11,6 +11,7 @@ use crate::parallel::blocks;
 const CACHE_LINE: usize = 64;
 const SHORT_RUN: usize = 64;
 const LINES_AHEAD: usize = 12;
+const GROUP: usize = 16;
 
 /// A stored element type, which is also a type that blocks can be read as.
 pub(super) trait Element: Copy + Default + Send + Sync + 'static {
@@ -140,6 +141,9 @@ impl<'a, T: Element> Dense<'a, T> {
         stride: usize,
     ) {
         let (lines, within) = if self.lines_are_rows { (rows, columns) } else { (columns, rows) };
+        if within.len() == 0 {
+            return;
+        }
         if as_rows == self.lines_are_rows {
             // Rows lie one after another, but columns far apart.
             let ahead = if self.lines_are_rows { 0 } else { LINES_AHEAD };
@@ -167,23 +171,34 @@ impl<'a, T: Element> Dense<'a, T> {
         }
     }
 
-    /// Eight lines at a time, so that each write fills a cache line.
+    /// Sixteen lines at a time, so that each write fills a cache line.
     fn read_transposed<U: Element>(&self, lines: &Picks, within: &Picks, out: &mut [U], stride: usize) {
-        const GROUP: usize = 8;
         for group in blocks(0..lines.len(), GROUP) {
-            let sources: [&[T]; GROUP] =
-                std::array::from_fn(|g| self.line(lines.get(group.start + g % group.len())));
-            for k in 0..within.len() {
-                let position = within.get(k);
-                let values = sources.map(|source| U::narrow(source[position].widen()));
-                let target = &mut out[k * stride + group.start..];
-                if group.len() == GROUP {
-                    target[..GROUP].copy_from_slice(&values);
-                } else {
-                    target.iter_mut().zip(&values[..group.len()]).for_each(|(t, &v)| *t = v);
+            let line = |g: usize| self.line(lines.get(group.start + g.min(group.len() - 1)));
+            let (out, width) = (&mut out[group.start..], group.len());
+            match within {
+                Picks::Run(run) => {
+                    let sources: [&[T]; GROUP] = std::array::from_fn(|g| &line(g)[run.clone()]);
+                    (0..run.len()).for_each(|k| write_across(&sources, k, &mut out[k * stride..][..width]));
+                }
+                Picks::Listed(listed) => {
+                    let sources: [&[T]; GROUP] = std::array::from_fn(line);
+                    for (k, &position) in listed.iter().enumerate() {
+                        write_across(&sources, position, &mut out[k * stride..][..width]);
+                    }
                 }
             }
         }
+    }
+}
+
+/// Fills `out` with the values at `position` of as many `sources`.
+#[inline(always)]
+fn write_across<T: Element, U: Element>(sources: &[&[T]; GROUP], position: usize, out: &mut [U]) {
+    let value = |g: usize| U::narrow(sources[g][position].widen());
+    match <&mut [U; GROUP]>::try_from(&mut *out) {
+        Ok(whole) => *whole = std::array::from_fn(value),
+        Err(_) => out.iter_mut().enumerate().for_each(|(g, out)| *out = value(g)),
     }
 }
 

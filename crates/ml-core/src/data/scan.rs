@@ -39,7 +39,8 @@ impl Features<'_> {
                     .min_by_key(|&(i, j, _)| (i, j))
             })
         };
-        parallel::reduce(self.n_rows(), 8 * BLOCK, first_in, Option::or)
+        let blocks_per_task = (BLOCK / self.n_columns().max(1)).clamp(1, 8);
+        parallel::reduce(self.n_rows(), blocks_per_task * BLOCK, first_in, Option::or)
     }
 
     /// Refuses gaps and infinities. `who` is the learner's name.

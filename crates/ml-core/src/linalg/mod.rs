@@ -33,9 +33,8 @@ pub use self::{
     block::Block,
     elementary::{exp, exp_f32, exp_in_place, ln, ln_in_place, sigmoid_in_place},
     pairwise::{PANEL_ROWS, Pairing, Panels, Real},
+    prefetch::prefetch,
     row_store::{Row, RowStore},
     sparse_pairwise::SparsePanel,
     vector::{LANES, power_of_two_near, sum_by, vectorize},
 };
-#[doc(hidden)]
-pub use prefetch::prefetch;

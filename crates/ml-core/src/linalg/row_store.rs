@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{axpy, dot};
@@ -11,6 +12,8 @@ use crate::{Error, Features, Matrix, Result, validate};
 
 /// Rows are kept sparse if fewer than one value in this many is non-zero.
 const SPARSE_BELOW: usize = 16;
+/// The least that one thread copies.
+const PARALLEL_VALUES: usize = 1 << 17;
 
 /// One row of a [`RowStore`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,18 +83,10 @@ impl RowStore {
     /// The values alone decide, so that what is computed from the store does not depend on how `x` was stored.
     pub fn new(x: &Features<'_>) -> Result<Self> {
         let enough = x.n_rows().saturating_mul(x.n_columns()) / SPARSE_BELOW;
-        let mut sparse = Self::empty(x.n_columns(), true);
-        for rows in blocks(0..x.n_rows(), 64) {
-            sparse.append(x, rows);
-            // A dense start is no proof, but makes counting cheaper than copying.
-            if sparse.values.len() * SPARSE_BELOW >= sparse.n_rows() * x.n_columns() && !x.is_sparse() {
-                return if has_non_zeros(x, enough) {
-                    Self::dense(x)
-                } else {
-                    Ok(sparse.read(x, 0..x.n_rows()))
-                };
-            }
+        if !x.is_sparse() && has_non_zeros(x, enough) {
+            return Self::dense(x);
         }
+        let sparse = Self::empty(x.n_columns(), true).read(x, 0..x.n_rows());
         if sparse.values.len() >= enough { Self::dense(x) } else { Ok(sparse) }
     }
 
@@ -158,9 +153,15 @@ impl RowStore {
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut store = self.blank();
-        store.values.reserve_exact(rows.iter().map(|&i| self.row(i).values.len()).sum());
-        for row in rows.iter().map(|&i| self.row(i)) {
-            if self.is_sparse() { store.push(row.entries()) } else { store.values.extend(row.values) }
+        if self.is_sparse() {
+            store.values.reserve_exact(rows.iter().map(|&i| self.row(i).values.len()).sum());
+            rows.iter().for_each(|&i| store.push(self.row(i).entries()));
+        } else {
+            store.values = vec![0.0; rows.len() * self.n_columns];
+            let copies = store.values.par_chunks_mut(self.n_columns).zip(rows);
+            copies
+                .with_min_len(PARALLEL_VALUES / self.n_columns)
+                .for_each(|(out, &i)| out.copy_from_slice(self.row(i).values));
         }
         store
     }
@@ -244,7 +245,7 @@ impl RowStore {
 
 /// Whether at least `enough` values of `x` are non-zero.
 fn has_non_zeros(x: &Features<'_>, enough: usize) -> bool {
-    const ROWS: usize = 256;
+    const ROWS: usize = 64;
     let (mut buffer, mut count) = (vec![0.0; x.n_rows().min(ROWS) * x.n_columns()], 0);
     blocks(0..x.n_rows(), ROWS).any(|rows| {
         let block = &mut buffer[..rows.len() * x.n_columns()];
