@@ -35,6 +35,14 @@ impl Matrix {
         Self { n_rows, n_columns, values: vec![0.0; n_rows * n_columns] }
     }
 
+    /// Zeros to add to, which are −0 so that their pages are written before they are read.
+    ///
+    /// A fresh page that is read first faults twice, and the second fault interrupts every other thread.
+    #[doc(hidden)]
+    pub fn for_sums(n_rows: usize, n_columns: usize) -> Self {
+        Self { n_rows, n_columns, values: vec![-0.0; n_rows * n_columns] }
+    }
+
     /// The identity matrix.
     pub fn identity(n: usize) -> Self {
         Self::from_fn(n, n, |i, j| f64::from(i == j))

@@ -56,6 +56,12 @@ impl Cholesky {
         Matrix::from_fn(n, n, |i, j| if j <= i { self.lower[(i, j)] } else { 0.0 })
     }
 
+    /// Row `i` of Lᵀ, from the diagonal on.
+    #[doc(hidden)]
+    pub fn upper_row(&self, i: usize) -> &[f64] {
+        &self.lower.col_as_slice(i)[i..]
+    }
+
     /// ln det A.
     pub fn log_determinant(&self) -> f64 {
         (0..self.lower.nrows()).map(|i| 2.0 * self.lower[(i, i)].ln()).sum()

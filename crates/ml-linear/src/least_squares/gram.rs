@@ -12,12 +12,12 @@ const MAX_AMPLIFICATION: f64 = 1e8;
 /// A squared pivot this small may be rounding alone.
 const SUSPECT_PIVOT: f64 = 1e-10;
 
-/// The centred sums of products of [X Y] in some frame; only the lower triangle is filled.
+/// The sums of products of [X Y 1] in some frame; only the lower triangle is filled.
 struct Scatter {
     frame: Frame,
     weight: f64,
     mean: Vec<f64>,
-    products: Matrix,
+    sums: Matrix,
     /// The factor by which centring shrank a sum of squares, at most; infinite if squares left the range of `f64`.
     cancellation: f64,
 }
@@ -33,7 +33,7 @@ impl Scatter {
         let (n, m) = (problem.x.n_rows(), frame.width());
         let sum_rows = |rows| {
             let (mut block, mut sums, mut largest) =
-                (Block::default(), Matrix::zeros(m + 1, m + 1), vec![0.0; m]);
+                (Block::default(), Matrix::for_sums(m + 1, m + 1), vec![0.0; m]);
             for rows in parallel::blocks(rows, Block::ROWS) {
                 frame.load(problem, rows, &mut block, &mut largest);
                 block.add_gram_triangle(sums.as_mut_slice());
@@ -49,17 +49,39 @@ impl Scatter {
         let weight = sums[(m, m)];
         let mean: Vec<f64> =
             (0..m).map(|j| if frame.intercept { sums[(m, j)] / weight } else { 0.0 }).collect();
-        let products =
-            Matrix::from_fn(m, m, |i, j| if j <= i { sums[(i, j)] - mean[i] * sums[(m, j)] } else { 0.0 });
+        let mut scatter = Self { frame, weight, mean, sums, cancellation: f64::INFINITY };
         let lost = |j: usize| match largest[j] {
             0.0 => 1.0,
-            1e-100..1e100 if products[(j, j)] > 0.0 => sums[(j, j)] / products[(j, j)],
+            1e-100..1e100 if scatter.centred(j, j) > 0.0 => scatter.sums[(j, j)] / scatter.centred(j, j),
             _ => f64::INFINITY,
         };
-        let cancellation =
-            if sums.is_finite() { (0..m).map(lost).fold(1.0, f64::max) } else { f64::INFINITY };
-        Self { frame, weight, mean, products, cancellation }
+        if scatter.sums.is_finite() {
+            scatter.cancellation = (0..m).map(lost).fold(1.0, f64::max);
+        }
+        scatter
     }
+
+    /// The sum of the products of columns `i` and `j` ≤ `i` about their means.
+    fn centred(&self, i: usize, j: usize) -> f64 {
+        self.sums[(i, j)] - self.mean[i] * self.sums[(self.mean.len(), j)]
+    }
+}
+
+/// The lower triangle of the cosines between the centred columns of X, whose `lengths` are given, in the memory of
+/// the `sums`.
+fn cosines(sums: Matrix, mean: &[f64], lengths: &[f64]) -> Result<Matrix> {
+    let (d, stride, totals) = (lengths.len(), sums.n_columns(), sums.row(mean.len()).to_vec());
+    let mut values = sums.into_vec();
+    for i in 0..d {
+        values.copy_within(i * stride..i * stride + i, i * d);
+        for ((value, total), length) in values[i * d..][..i].iter_mut().zip(&totals).zip(lengths) {
+            let both = lengths[i] * length;
+            *value = if both == 0.0 { 0.0 } else { (*value - mean[i] * total) / both };
+        }
+        values[i * d + i] = f64::from(lengths[i] > 0.0);
+    }
+    values.truncate(d * d);
+    Matrix::new(d, d, values)
 }
 
 /// The reduction and its amplification of rounding errors, or `None` if it cannot be trusted.
@@ -68,27 +90,20 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
     if scatter.cancellation > 16.0 {
         scatter = Scatter::new(problem, Frame::exact(problem)?);
     }
-    let Scatter { frame, weight, mean, products, cancellation } = scatter;
-    if cancellation.is_infinite() {
+    if scatter.cancellation.is_infinite() {
         return Ok(None);
     }
     let (d, k) = (problem.x.n_columns(), problem.y.n_columns());
     let lengths: Vec<f64> =
-        (0..d).map(|j| (products[(j, j)] + frame.penalty(problem.alpha, j)).sqrt()).collect();
-    let cosines = Matrix::from_fn(d, d, |i, j| match lengths[i] * lengths[j] {
-        0.0 => 0.0,
-        _ if i == j => 1.0,
-        both => products[(i.max(j), i.min(j))] / both,
-    });
-    // Each of these matrices may be as large as the data, so none outlives its use.
-    let with_targets = Matrix::from_fn(k, d, |c, j| products[(d + c, j)]);
-    let total: Vec<f64> = (d..d + k).map(|c| products[(c, c)]).collect();
-    drop(products);
-    let (order, mut root) = factor(&cosines);
-    drop(cosines);
+        (0..d).map(|j| (scatter.centred(j, j) + scatter.frame.penalty(problem.alpha, j)).sqrt()).collect();
+    let with_targets = Matrix::from_fn(k, d, |c, j| scatter.centred(d + c, j));
+    let total: Vec<f64> = (d..d + k).map(|c| scatter.centred(c, c)).collect();
+    let Scatter { frame, weight, mean, sums, cancellation } = scatter;
+    let (order, mut root) = factor(cosines(sums, &mean, &lengths)?);
+    let ordered = Vec::from_iter(order.iter().map(|&j| lengths[j]));
     let rank = root.n_rows();
     (0..rank)
-        .for_each(|i| root.row_mut(i).iter_mut().zip(&order).for_each(|(entry, &j)| *entry *= lengths[j]));
+        .for_each(|i| root.row_mut(i).iter_mut().zip(&ordered).for_each(|(entry, length)| *entry *= length));
 
     let mut projected = Matrix::from_fn(rank, k, |i, c| with_targets[(c, order[i])]);
     solve_triangular(root.view().subcols(0, rank).transpose(), Triangle::Lower, projected.view_mut());
@@ -108,7 +123,6 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
     };
 
     // The trace of the inverse of the cosines: the sum of the variance inflation factors.
-    let ordered = Vec::from_iter(reduction.order.iter().map(|&j| lengths[j]));
     let squares = |row: &[f64]| sum_by(row, &ordered[..rank], |entry, length| (entry * length).powi(2));
     let inflation: f64 = reduction.whitener().rows().map(squares).sum();
     let amplification = cancellation * inflation;
@@ -117,12 +131,19 @@ pub(super) fn reduce(problem: Problem) -> Result<Option<(Reduction, f64)>> {
 }
 
 /// An order of the columns, and R with RᵀR = `cosines` in that order, with a row per independent column.
-fn factor(cosines: &Matrix) -> (Vec<usize>, Matrix) {
+/// Only the lower triangle is read.
+fn factor(mut cosines: Matrix) -> (Vec<usize>, Matrix) {
     let d = cosines.n_rows();
     let mut order: Vec<usize> = (0..d).collect();
-    let plain = Cholesky::new(cosines).map(|factor| factor.lower()).map(|lower| lower.transposed());
-    if let Some(root) = plain.filter(|root| (0..d).all(|i| root[(i, i)].powi(2) > SUSPECT_PIVOT)) {
-        return (order, root);
+    if let Some(plain) = Cholesky::new(&cosines)
+        && (0..d).all(|i| plain.upper_row(i)[0].powi(2) > SUSPECT_PIVOT)
+    {
+        for i in 0..d {
+            let (zeros, entries) = cosines.row_mut(i).split_at_mut(i);
+            zeros.fill(0.0);
+            entries.copy_from_slice(plain.upper_row(i));
+        }
+        return (order, cosines);
     }
     // With pivoting: always take the column that has the most left. Row j of `lower` belongs to column j.
     let (mut lower, mut left) = (Matrix::zeros(d, d), (0..d).map(|j| cosines[(j, j)]).collect::<Vec<f64>>());
@@ -135,8 +156,9 @@ fn factor(cosines: &Matrix) -> (Vec<usize>, Matrix) {
         let (pivot, length) = (order[rank], left[order[rank]].sqrt());
         lower[(pivot, rank)] = length;
         for &j in &order[rank + 1..] {
-            lower[(j, rank)] =
-                (cosines[(pivot, j)] - dot(&lower.row(j)[..rank], &lower.row(pivot)[..rank])) / length;
+            lower[(j, rank)] = (cosines[(pivot.max(j), pivot.min(j))]
+                - dot(&lower.row(j)[..rank], &lower.row(pivot)[..rank]))
+                / length;
             left[j] -= lower[(j, rank)].powi(2);
         }
         rank += 1;

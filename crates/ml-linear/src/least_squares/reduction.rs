@@ -135,9 +135,10 @@ impl Reduction {
         if let Some(known) = self.whitener.get() {
             return known;
         }
-        let (rank, mut whitener) = (self.rank(), Matrix::identity(self.rank()));
+        let (rank, mut whitener) = (self.rank(), Matrix::zeros(self.rank(), self.rank()));
         whitener.as_mut_slice().par_chunks_mut(BAND * rank.max(1)).enumerate().for_each(|(b, band)| {
             let count = band.len() / rank;
+            (0..count).for_each(|i| band[i * rank + b * BAND + i] = 1.0);
             let (end, columns) = (b * BAND + count, MatMut::from_column_major_slice_mut(band, rank, count));
             solve_triangular(
                 self.triangle().submatrix(0, 0, end, end),
@@ -184,16 +185,16 @@ impl Reduction {
         &self,
         schema: &Schema,
         n_rows: usize,
-        in_frame: impl Fn(usize, usize) -> f64,
+        in_frame: impl Fn(usize, usize) -> f64 + Sync,
     ) -> LinearMap {
         let (d, Frame { shift, unit, .. }) = (self.order.len(), &self.frame);
         let (mut weights, mut at_centre) = (Matrix::zeros(n_rows, d), vec![0.0; n_rows]);
-        for (i, at_centre) in at_centre.iter_mut().enumerate() {
-            for (position, &j) in self.order.iter().enumerate() {
-                weights[(i, j)] = in_frame(i, position) / unit[j];
-                *at_centre -= in_frame(i, position) * self.mean[j];
-            }
-        }
+        let rows = weights.as_mut_slice().par_chunks_mut(d).zip(&mut at_centre).enumerate();
+        rows.with_min_len(64).for_each(|(i, (weights, at_centre))| {
+            self.order.iter().enumerate().for_each(|(position, &j)| weights[j] = in_frame(i, position));
+            *at_centre = 0.0 - dot(weights, &self.mean[..d]);
+            weights.iter_mut().zip(unit).for_each(|(weight, unit)| *weight /= unit);
+        });
         LinearMap::new(schema, shift[..d].to_vec(), weights, at_centre)
     }
 
