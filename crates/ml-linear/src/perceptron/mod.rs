@@ -1,6 +1,8 @@
 //! The perceptron and the pocket algorithm.
 
+mod examples;
 mod hyperplane;
+mod pocket;
 mod training;
 
 use ml_core::persist::{Node, require};

@@ -68,8 +68,12 @@ fn many_dense_rows_are_visited_as_sparse_ones_are() {
     x.as_mut_slice().iter_mut().for_each(|value| *value = (4.0 * *value).round());
     let sides: Vec<bool> =
         crate::response(&x).iter().enumerate().map(|(i, &y)| y > 0.0 || i % 7 == 0).collect();
-    let [dense, sparse] = [Features::from(&x), crate::sparse(&x)]
-        .map(|x| Perceptron::new().epochs(2).fit(&Dataset::new(x, sides.clone()).unwrap()).unwrap());
-    let (dense, sparse) = (&dense.hyperplanes()[0], &sparse.hyperplanes()[0]);
-    assert_eq!((dense.coefficients(), dense.updates()), (sparse.coefficients(), sparse.updates()));
+    // Over sparse rows the ratchet judges each candidate at once, and over dense ones in batches.
+    for keep in [Keep::Last, Keep::Ratchet] {
+        let [dense, sparse] = [Features::from(&x), crate::sparse(&x)].map(|x| {
+            Perceptron::new().keep(keep).epochs(2).fit(&Dataset::new(x, sides.clone()).unwrap()).unwrap()
+        });
+        let (dense, sparse) = (&dense.hyperplanes()[0], &sparse.hyperplanes()[0]);
+        assert_eq!((dense.coefficients(), dense.updates()), (sparse.coefficients(), sparse.updates()));
+    }
 }
