@@ -81,20 +81,14 @@ impl Fit for EditedNeighbors {
         let voting = Voting { weights: admitted.weights(), weighting: Weighting::Uniform };
         let reach = voting.reach(self.k, codes.len(), true)?;
 
-        let stays = index.over_own_rows(context, |rows| {
-            let agrees = |(row, neighbors): (usize, Vec<_>)| {
-                let mut votes = vec![0.0; n_classes];
-                let winner = crate::vote::elect(voting.ballots(&neighbors, self.k), codes, &mut votes);
-                let own = votes[codes[row] as usize];
-                own == if self.agreement == Agreement::All {
-                    votes.iter().sum()
-                } else {
-                    votes[winner as usize]
-                }
-            };
-            Ok(rows.clone().zip(index.others(rows, reach)?).map(agrees).collect::<Vec<bool>>())
+        let stays = index.map_others(context, reach, |row, neighbors| {
+            let mut votes = vec![0.0; n_classes];
+            let winner = crate::vote::elect(voting.ballots(&neighbors, self.k), codes, &mut votes);
+            let needed =
+                if self.agreement == Agreement::All { votes.iter().sum() } else { votes[winner as usize] };
+            votes[codes[row] as usize] == needed
         })?;
-        let (stays, mut survives) = (stays.concat(), vec![false; n_classes]);
+        let mut survives = vec![false; n_classes];
         codes.iter().zip(&stays).for_each(|(&code, stays)| survives[code as usize] |= stays);
         let numbers = (0..data.n_rows()).filter(|&i| data.weights().is_none_or(|weights| weights[i] > 0.0));
         let removed = numbers.enumerate().filter(|&(at, _)| !stays[at] && survives[codes[at] as usize]);

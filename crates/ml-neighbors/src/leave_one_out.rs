@@ -48,9 +48,9 @@ impl Knn {
         validate::matrix_size("the scores", data.n_rows().div_ceil(240), max_k, "lower `max_k`")?;
         let (index, width) = (self.search.index_for(NAME, data.features())?, data.output().width());
 
-        let parts = index.over_own_rows(context, |rows| {
+        let parts = index.over_others(context, reach, |found| {
             let (mut errors, mut votes) = (vec![0.0; max_k], vec![0.0; width]);
-            for (row, neighbors) in rows.clone().zip(index.others(rows, reach)?) {
+            for (row, neighbors) in found {
                 let weight = data.weights().map_or(1.0, |weights| weights[row]);
                 for (k, error) in (1..).zip(&mut errors) {
                     let ballots = voting.ballots(&neighbors, k);

@@ -88,8 +88,16 @@ pub(super) struct Screen {
     /// Sketches are multiplied by this power of two, which undoes the smallness of data far from the origin.
     zoom: f64,
     n_rows: usize,
-    /// Sketches with their own terms, which are NaN in the padding so that it passes no comparison.
-    segments: Vec<(Panels<f32>, Vec<f32>)>,
+    segments: Vec<Segment>,
+}
+
+/// Consecutive rows, between which a query's bound may tighten.
+#[derive(Debug)]
+struct Segment {
+    first_row: usize,
+    sketches: Panels<f32>,
+    /// NaN in the padding, so that it passes no comparison.
+    own_terms: Vec<f32>,
 }
 
 /// The state of one query.
@@ -107,18 +115,20 @@ impl Screen {
         let spread = max_abs(&sketcher.centred(sample(n_rows, 64).iter().map(|&i| rows.row(i))));
         let zoom = 1.0 / power_of_two_near(spread.max(1e-10));
         let segment = |run: std::ops::Range<usize>| {
-            let mut sketches = sketcher.sketches(run.map(|i| rows.row(i)));
+            let mut sketches = sketcher.sketches(run.clone().map(|i| rows.row(i)));
             sketches.iter_mut().for_each(|v| *v *= zoom);
             let mut own_terms: Vec<f32> =
                 sketches.chunks(sketcher.width()).map(|s| sketcher.own_term(s) as f32).collect();
             own_terms.resize(own_terms.len().next_multiple_of(PANEL_ROWS), f32::NAN);
-            (
-                Panels::new(&sketches.iter().map(|&v| v as f32).collect::<Vec<_>>(), sketcher.width()),
-                own_terms,
-            )
+            let sketches =
+                Panels::new(&sketches.iter().map(|&v| v as f32).collect::<Vec<_>>(), sketcher.width());
+            Segment { first_row: run.start, sketches, own_terms }
         };
-        let segments =
-            blocks(0..n_rows, SEGMENT_ROWS).collect::<Vec<_>>().into_par_iter().map(segment).collect();
+        // Until a query has a bound every row is a candidate, so the first segments are short.
+        let [short, longer] = [PANEL_ROWS, 4 * PANEL_ROWS].map(|end| end.min(n_rows));
+        let runs = blocks(0..short, short).chain(blocks(short..longer, longer));
+        let runs: Vec<_> = runs.chain(blocks(longer..n_rows, SEGMENT_ROWS)).collect();
+        let segments = runs.into_par_iter().map(segment).collect();
         Self { sketcher, zoom, n_rows, segments }
     }
 
@@ -151,9 +161,9 @@ impl Screen {
 
         // The looser the bound, the more it pays to gather candidates and measure the best of them first.
         let patience = if self.sketcher.projection.is_some() { 1024 } else { 16 };
-        for (s, (panels, own_terms)) in self.segments.iter().enumerate() {
+        for (s, Segment { first_row, sketches, own_terms }) in self.segments.iter().enumerate() {
             let own_terms = own_terms.as_chunks::<PANEL_ROWS>().0;
-            panels.pair(
+            sketches.pair(
                 &left,
                 pairing,
                 #[inline(always)]
@@ -172,7 +182,7 @@ impl Screen {
                     }
                     while within != 0 {
                         let lane = within.trailing_zeros() as usize;
-                        query.pending.push((values[lane] + own_terms[lane], s * SEGMENT_ROWS + first + lane));
+                        query.pending.push((values[lane] + own_terms[lane], first_row + first + lane));
                         within &= within - 1;
                     }
                 },

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use ml_core::linalg::{Row, RowStore, sum_by, vectorize};
+use ml_core::linalg::{Row, RowStore, prefetch, sum_by, vectorize};
 
 use super::Neighbor;
 use crate::Distance;
@@ -97,13 +97,11 @@ impl<'a> Collector<'a> {
         farthest.map(|&farthest| self.bound = farthest).is_some()
     }
 
-    /// Reads both ends of these dense rows, so that their cache misses overlap instead of following one another.
+    /// Asks for both ends of a dense row, so that the cache misses of several overlap.
     #[inline]
-    pub(super) fn prefetch(&self, rows: impl Iterator<Item = usize>) {
-        let ends = rows
-            .map(|row| self.rows.row(row).values())
-            .map(|row| row[0].to_bits() ^ row[row.len() - 1].to_bits());
-        std::hint::black_box(ends.fold(0, |all, bits| all ^ bits));
+    pub(super) fn prefetch(&self, row: usize) {
+        let values = self.rows.row(row).values();
+        values.first().into_iter().chain(values.last()).for_each(prefetch);
     }
 
     /// Offers every row.

@@ -1,7 +1,7 @@
 //! The stored rows, and the choice of a method for them.
 
-use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ml_core::linalg::{Pairing, RowStore, max_abs};
 use ml_core::parallel::{self, blocks};
@@ -21,6 +21,8 @@ pub(super) const NAME: &str = "neighbour search";
 const KIND: &str = "neighbor-index";
 /// Beyond this many columns a tree is not tried.
 const MOST_TREE_COLUMNS: usize = 32;
+/// Up to this many, a tree over many rows nearly always wins.
+const SURE_TREE_COLUMNS: usize = 9;
 
 #[derive(Debug)]
 enum Engine {
@@ -48,6 +50,13 @@ pub(super) fn magnitude(rows: &RowStore) -> f64 {
     max_abs(&rows.values().par_chunks(1 << 16).map(max_abs).collect::<Vec<_>>())
 }
 
+/// How many rows a query may meet in a tree's leaves in the time of the tiled product over all `n_rows`.
+///
+/// Measured on normal clouds. A leaf's rows get dearer as the tree outgrows the caches.
+fn tree_budget(n_rows: usize) -> usize {
+    (16 * n_rows.isqrt()).max(n_rows / 64)
+}
+
 impl Engine {
     fn choose(rows: &RowStore, magnitude: f64, distance: &Distance, method: Method) -> Result<Self> {
         let Some(proxy) = Proxy::new(distance, rows.n_columns(), magnitude) else {
@@ -68,10 +77,11 @@ impl Engine {
                 Self::Scan
             });
         }
-        if method == Method::KdTree || (method == Method::Auto && rows.n_columns() <= MOST_TREE_COLUMNS) {
-            // A row in a leaf costs about as much as eight in the tiled product.
+        if method == Method::KdTree
+            || (method == Method::Auto && Self::tree_is_worth_trying(rows, proxy, distance))
+        {
             let tree = Self::Tree(Tree::new(rows, proxy));
-            if method == Method::KdTree || tree.trial_work(rows, distance) <= rows.n_rows() / 8 + 100 {
+            if method == Method::KdTree || tree.trial_work(rows, distance) <= tree_budget(rows.n_rows()) {
                 return Ok(tree);
             }
         }
@@ -80,6 +90,17 @@ impl Engine {
             Sketcher::projecting(rows, proxy).map(|sketcher| Self::Screen(Screen::new(rows, sketcher)));
         let projecting = projecting.filter(|engine| engine.trial_work(rows, distance) <= rows.n_rows() / 50);
         Ok(projecting.unwrap_or_else(|| Self::Screen(Screen::new(rows, Sketcher::new(rows, proxy)))))
+    }
+
+    /// Building a tree that is then given up is dear, so where that is likely an eighth of the rows go first.
+    fn tree_is_worth_trying(rows: &RowStore, proxy: Proxy, distance: &Distance) -> bool {
+        let (n, d) = (rows.n_rows(), rows.n_columns());
+        if d > MOST_TREE_COLUMNS || d <= SURE_TREE_COLUMNS || n < 16_384 {
+            return d <= MOST_TREE_COLUMNS;
+        }
+        // Near the budget, eight times the rows about double the work.
+        let few = rows.select(&sample(n, n / 8));
+        Self::Tree(Tree::new(&few, proxy)).trial_work(&few, distance) <= tree_budget(n) / 2
     }
 
     /// The mean work of finding five neighbours for a few of the rows themselves.
@@ -151,8 +172,7 @@ impl Index {
     /// The `k` nearest other rows of each stored row. A copy of a row is another row.
     pub fn nearest_others(&self, k: usize) -> Result<Vec<Vec<Neighbor>>> {
         self.check_count(k, self.n_rows(), self.n_rows() - 1)?;
-        let each = |rows: Range<usize>| self.others(rows, k);
-        Ok(self.over_own_rows(&Context::new(), each)?.concat())
+        self.map_others(&Context::new(), k, |_, neighbors| neighbors)
     }
 
     fn check_count(&self, k: usize, n_queries: usize, available: usize) -> Result<()> {
@@ -168,7 +188,7 @@ impl Index {
 
     /// How many queries are answered together, for `count` neighbours each. Only the time depends on it.
     fn block_length(&self, n_queries: usize, count: usize) -> usize {
-        let most = if self.method() == Method::KdTree { (30_000 / count).clamp(240, 2400) } else { 240 };
+        let most = if self.method() == Method::KdTree { (120_000 / count).clamp(240, 24_000) } else { 240 };
         n_queries.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(24).min(most)
     }
 
@@ -196,26 +216,44 @@ impl Index {
         Ok(parts.into_iter().flatten().collect())
     }
 
-    /// The nearest `count` other rows of each of the stored `rows`.
-    pub(crate) fn others(&self, rows: Range<usize>, count: usize) -> Result<Vec<Vec<Neighbor>>> {
+    /// What `each` makes of every stored row and its nearest `count` others, in row order.
+    pub(crate) fn map_others<T: Send + Default>(
+        &self,
+        context: &Context<'_>,
+        count: usize,
+        each: impl Fn(usize, Vec<Neighbor>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let runs = self.over_others(context, count, |found| {
+            Ok(Vec::from_iter(found.into_iter().map(|(row, neighbors)| (row, each(row, neighbors)))))
+        })?;
+        let mut answers: Vec<T> = std::iter::repeat_with(T::default).take(self.n_rows()).collect();
+        runs.into_iter().flatten().for_each(|(row, answer)| answers[row] = answer);
+        Ok(answers)
+    }
+
+    /// Runs `each` in parallel on groups of stored rows, each row with its nearest `count` others.
+    ///
+    /// The groups do not depend on the number of threads. A tree's follow its leaves, which then stay in cache.
+    pub(crate) fn over_others<T: Send>(
+        &self,
+        context: &Context<'_>,
+        count: usize,
+        each: impl Fn(Vec<(usize, Vec<Neighbor>)>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let row_at = |place: usize| match &*self.engine {
+            Engine::Tree(tree) => tree.order[place],
+            _ => place,
+        };
         let collector = |i: usize| {
             Collector::new(&self.rows, &self.distance, self.rows.row(i), Some(i), Wanted::nearest(count))
         };
-        self.run(rows.map(collector).collect())
-    }
-
-    /// Runs `each` in parallel on runs of the stored rows whose lengths do not depend on the number of threads.
-    pub(crate) fn over_own_rows<T: Send>(
-        &self,
-        context: &Context<'_>,
-        each: impl Fn(Range<usize>) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
         let runs: Vec<_> = blocks(0..self.n_rows(), 240).collect();
-        let finished = std::sync::atomic::AtomicUsize::new(0);
+        let finished = AtomicUsize::new(0);
         parallel::try_map(runs.len(), |r| {
-            let done = finished.fetch_add(runs[r].len(), std::sync::atomic::Ordering::Relaxed);
+            let done = finished.fetch_add(runs[r].len(), Ordering::Relaxed);
             context.progress("row", done, self.n_rows(), None)?;
-            each(runs[r].clone())
+            let rows = runs[r].clone().map(row_at);
+            each(rows.clone().zip(self.run(rows.map(collector).collect())?).collect())
         })
     }
 

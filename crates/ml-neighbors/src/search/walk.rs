@@ -140,7 +140,7 @@ impl<'a> Walk<'a> {
     /// Measures the pending rows that are still within the limit.
     fn settle(&mut self, tree: &Tree, collector: &mut Collector<'_>) {
         self.pending.retain(|&(value, _)| value <= self.limit);
-        collector.prefetch(self.pending.iter().map(|&(_, row)| row));
+        self.pending.iter().for_each(|&(_, row)| collector.prefetch(row));
         for (value, row) in self.pending.drain(..) {
             if value <= self.limit && collector.offer(row) {
                 self.limit = self.limit.min(tree.proxy.limit(collector.bound().distance));

@@ -166,6 +166,16 @@ fn a_tree_is_chosen_only_where_it_skips_most_rows() {
 }
 
 #[test]
+fn many_rows_get_a_tree_by_the_dimensions_that_they_fill() {
+    let method = |filled: usize| {
+        let noise = generate::blobs(17_000, filled, 1, 1.0, 0).unwrap().features().to_matrix();
+        let x = Matrix::from_fn(17_000, 20, |i, j| noise[(i, j % filled)]);
+        NeighborSearch::new().index(&(&x).into()).unwrap().method()
+    };
+    assert_eq!([method(3), method(20)], [Method::KdTree, Method::Brute]);
+}
+
+#[test]
 fn what_cannot_be_searched_is_an_error() {
     let x = Features::from_column(&[-1e308, 1e308]);
     let index = NeighborSearch::new().index(&x).unwrap();
