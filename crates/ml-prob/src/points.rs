@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use ml_core::linalg::{Moments, norm, power_of_two_near};
+use ml_core::linalg::{Moments, dot, norm, power_of_two_near, vectorize};
 use ml_core::persist::require;
 use ml_core::{Dataset, Features, Result};
 use rayon::prelude::*;
 
 /// The number of rows in a tile.
 pub(crate) const TILE: usize = 32;
+/// From this many columns on, vectors that run along a row beat tiles, which are a second copy.
+const LONG_ROW: usize = 512;
 
 /// One value for each row of a tile. A tile is one lane per column.
 #[derive(Clone, Copy, Debug, Default)]
@@ -115,6 +117,41 @@ impl Frame {
         }
     }
 
+    /// Fills `rows` with all of `x`, and returns its tiles.
+    fn read_with_tiles(&self, x: &Features<'_>, rows: &mut [f64]) -> Vec<Lane> {
+        let d = x.n_columns();
+        let mut tiles = vec![Lane::default(); x.n_rows().div_ceil(TILE) * d];
+        let pieces = tiles.par_chunks_mut(d).zip(rows.par_chunks_mut(TILE * d)).enumerate().with_min_len(16);
+        pieces.for_each_init(Vec::new, |scratch, (t, (tile, rows))| {
+            self.load(x, t * TILE..t * TILE + rows.len() / d, scratch, tile);
+            for (r, row) in rows.chunks_exact_mut(d).enumerate() {
+                row.iter_mut().zip(&*tile).for_each(|(out, lane)| *out = lane.0[r]);
+            }
+        });
+        tiles
+    }
+
+    /// Fills `rows` with all of `x`, and returns their squared lengths.
+    fn read_with_squares(&self, x: &Features<'_>, rows: &mut [f64]) -> Vec<f64> {
+        const RUN: usize = 64;
+        let d = x.n_columns();
+        let runs = rows.par_chunks_mut(RUN * d).enumerate().flat_map_iter(|(b, rows)| {
+            x.read_rows(b * RUN..b * RUN + rows.len() / d, rows);
+            rows.chunks_exact_mut(d).map(|row| {
+                vectorize(
+                    #[inline(always)]
+                    || {
+                        for ((value, origin), scale) in row.iter_mut().zip(&self.origin).zip(&self.scale) {
+                            *value = (*value - origin) / scale;
+                        }
+                    },
+                );
+                dot(row, row)
+            })
+        });
+        runs.collect()
+    }
+
     /// `width` values for each row of `x`, which `visit(tile, out)` writes tile by tile, in parallel.
     pub(crate) fn map_tiles(
         &self,
@@ -148,12 +185,23 @@ pub(crate) struct Points {
     /// One lane per tile: each row's share of the total weight, and 0 past the last row.
     pub(crate) shares: Vec<Lane>,
     rows: Vec<f64>,
+    /// Either the rows again, a lane per tile and column, or else the squared length of each.
     tiles: Vec<Lane>,
+    squares: Vec<f64>,
 }
 
 impl Points {
     /// The rows of `data`, which the learner `who` has admitted.
     pub(crate) fn new(data: &Dataset<'_>, scaling: Scaling, who: &str) -> Result<Self> {
+        Self::laid_out(data, scaling, who, true)
+    }
+
+    /// For k-means alone, which needs no tiles of long rows.
+    pub(crate) fn for_clustering(data: &Dataset<'_>, who: &str) -> Result<Self> {
+        Self::laid_out(data, Scaling::Exact, who, data.n_columns() < LONG_ROW)
+    }
+
+    fn laid_out(data: &Dataset<'_>, scaling: Scaling, who: &str, tiled: bool) -> Result<Self> {
         let (x, n, d, total_weight) = (data.features(), data.n_rows(), data.n_columns(), data.total_weight());
         let moments = Moments::of_columns(x, data.weights());
         if !moments
@@ -163,14 +211,11 @@ impl Points {
             return Err(x.non_finite_cause(who));
         }
         let frame = Frame::new(&moments, scaling);
-        let (mut rows, mut tiles) = (vec![0.0; n * d], vec![Lane::default(); n.div_ceil(TILE) * d]);
-        let pieces = tiles.par_chunks_mut(d).zip(rows.par_chunks_mut(TILE * d)).enumerate().with_min_len(16);
-        pieces.for_each_init(Vec::new, |scratch, (t, (tile, rows))| {
-            frame.load(x, t * TILE..t * TILE + rows.len() / d, scratch, tile);
-            for (r, row) in rows.chunks_exact_mut(d).enumerate() {
-                row.iter_mut().zip(&*tile).for_each(|(out, lane)| *out = lane.0[r]);
-            }
-        });
+        let mut rows = vec![0.0; n * d];
+        let (tiles, squares) = match tiled {
+            true => (frame.read_with_tiles(x, &mut rows), Vec::new()),
+            false => (Vec::new(), frame.read_with_squares(x, &mut rows)),
+        };
         let mut shares = vec![Lane::default(); n.div_ceil(TILE)];
         for i in 0..n {
             shares[i / TILE].0[i % TILE] =
@@ -178,7 +223,7 @@ impl Points {
         }
         let variance =
             moments.iter().zip(&frame.scale).map(|(column, scale)| (column.sd() / scale).powi(2)).sum();
-        Ok(Self { frame, n_rows: n, n_columns: d, total_weight, variance, shares, rows, tiles })
+        Ok(Self { frame, n_rows: n, n_columns: d, total_weight, variance, shares, rows, tiles, squares })
     }
 
     /// Enough work for one parallel task: fewer tiles if they are wide.
@@ -194,6 +239,17 @@ impl Points {
     #[inline(always)]
     pub(crate) fn share(&self, i: usize) -> f64 {
         self.shares[i / TILE].0[i % TILE]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_tiled(&self) -> bool {
+        self.squares.is_empty()
+    }
+
+    /// The squared length of row `i`, if there are no tiles.
+    #[inline(always)]
+    pub(crate) fn square(&self, i: usize) -> f64 {
+        self.squares[i]
     }
 
     #[inline(always)]

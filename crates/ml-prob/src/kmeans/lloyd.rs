@@ -1,6 +1,6 @@
 //! Lloyd's iteration.
 
-use ml_core::linalg::{argmax, axpy};
+use ml_core::linalg::{argmax, axpy, vectorize};
 use ml_core::{Context, FitReport, Matrix, Result, StopReason, parallel};
 use rayon::prelude::*;
 
@@ -101,10 +101,17 @@ impl Lloyd<'_> {
     /// The squared distance from each row to its centre.
     fn distances(&self) -> Vec<f64> {
         let of_piece = |piece: &Piece| -> Vec<f64> {
-            let distance = |(i, label): (usize, u32)| {
-                squared_distance(self.points.row(i), self.centers.row(label as usize))
-            };
-            (piece.first..).zip(piece.labels()).map(distance).collect()
+            let mut distances = Vec::new();
+            vectorize(
+                #[inline(always)]
+                || {
+                    for (i, label) in (piece.first..).zip(piece.labels()) {
+                        distances
+                            .push(squared_distance(self.points.row(i), self.centers.row(label as usize)));
+                    }
+                },
+            );
+            distances
         };
         self.pieces.par_iter().flat_map_iter(of_piece).collect()
     }

@@ -1,6 +1,7 @@
 //! k-means clustering.
 
 pub(crate) mod lloyd;
+mod long_rows;
 mod model;
 mod nearest;
 mod piece;
@@ -10,7 +11,7 @@ use ml_core::{Capabilities, Context, Dataset, Fit, FitReport, Matrix, Result, Ta
 pub use model::KMeansModel;
 pub use seeding::Start;
 
-use crate::points::{Points, Scaling};
+use crate::points::Points;
 
 const NAME: &str = "k-means";
 
@@ -74,7 +75,7 @@ impl Fit for KMeans {
         validate::at_least("max_iter", self.max_iter, 1)?;
         validate::non_negative("tol", self.tol)?;
         let data = data.admit(NAME, &self.capabilities())?;
-        let points = Points::new(&data, Scaling::Exact, NAME)?;
+        let points = Points::for_clustering(&data, NAME)?;
         let unit = points.total_weight * points.frame.scale[0] * points.frame.scale[0];
         let (centers, report) = best_restart(self.restarts, |restart| {
             let mut rng = context.rng(restart as u64);

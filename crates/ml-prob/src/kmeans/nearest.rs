@@ -1,9 +1,11 @@
 //! The nearest centre of each row of a tile: a matrix product with the argmin fused in.
 
 use ml_core::Matrix;
+use ml_core::linalg::{Pairing, dot};
 use pulp::{Arch, Simd};
 
-use crate::points::{Lane, TILE, squared_distance};
+use super::long_rows;
+use crate::points::{Lane, Points, TILE, squared_distance};
 
 /// The number of centres scored together.
 const GROUP: usize = 6;
@@ -23,6 +25,7 @@ pub(super) struct Centers<'a> {
     matrix: &'a Matrix,
     /// For each group of centres: |c|², then −2c column by column. Padding scores +∞.
     packed: Vec<[f64; GROUP]>,
+    squares: Vec<f64>,
     longest: f64,
 }
 
@@ -40,14 +43,12 @@ impl<'a> Centers<'a> {
         let depth = matrix.n_columns() + 1;
         let mut packed = vec![[0.0; GROUP]; matrix.n_rows().div_ceil(GROUP) * depth];
         packed.iter_mut().step_by(depth).for_each(|squares| *squares = [f64::INFINITY; GROUP]);
-        let mut longest: f64 = 0.0;
+        let squares: Vec<f64> = matrix.rows().map(|center| dot(center, center)).collect();
         for (k, center) in matrix.rows().enumerate() {
-            let square: f64 = center.iter().map(|c| c * c).sum();
-            let entries = std::iter::once(square).chain(center.iter().map(|c| -2.0 * c));
+            let entries = std::iter::once(squares[k]).chain(center.iter().map(|c| -2.0 * c));
             packed[k / GROUP * depth..].iter_mut().zip(entries).for_each(|(group, v)| group[k % GROUP] = v);
-            longest = longest.max(square.sqrt());
         }
-        Self { matrix, packed, longest }
+        Self { matrix, packed, longest: squares.iter().copied().fold(0.0, f64::max).sqrt(), squares }
     }
 
     #[inline(always)]
@@ -60,8 +61,41 @@ impl<'a> Centers<'a> {
     pub(super) fn nearest(&self, tile: &[Lane]) -> [Nearest; TILE] {
         let mut ranking = Ranking::default();
         dispatch_rank(&self.packed, tile, &mut ranking);
-        let Ranking { square, best, second, index } = &ranking;
-        let rounding = 2.0 * (tile.len() + 4) as f64 * f64::EPSILON;
+        self.settle(&ranking, |r| self.exactly(&row_of(tile, r)))
+    }
+
+    /// As [`nearest`](Self::nearest), for up to a tile of the rows of `points`, which has no tiles.
+    #[inline(always)]
+    pub(super) fn nearest_of_rows(&self, points: &Points, numbers: &[usize]) -> [Nearest; TILE] {
+        let (rows, centers): (Vec<_>, Vec<_>) =
+            (numbers.iter().map(|&i| points.row(i)).collect(), self.matrix.rows().collect());
+        let mut ranking = Ranking::default();
+        let Ranking { square, best, second, index } = &mut ranking;
+        for (r, &i) in numbers.iter().enumerate() {
+            (square.0[r], best.0[r], second.0[r]) = (points.square(i), f64::INFINITY, f64::INFINITY);
+        }
+        long_rows::pair(
+            &rows,
+            &centers,
+            Pairing::Dot,
+            #[inline(always)]
+            |r, k, product| {
+                let score = self.squares[k] - 2.0 * product;
+                if score < best.0[r] {
+                    (second.0[r], best.0[r], index.0[r]) = (best.0[r], score, k as f64);
+                } else if score < second.0[r] {
+                    second.0[r] = score;
+                }
+            },
+        );
+        self.settle(&ranking, |r| rows.get(r).map(|row| self.exactly(row)).unwrap_or_default())
+    }
+
+    /// Turns scores into bounds, and asks for the `exact` answer where they leave a doubt.
+    #[inline(always)]
+    fn settle(&self, ranking: &Ranking, exact: impl Fn(usize) -> Nearest) -> [Nearest; TILE] {
+        let Ranking { square, best, second, index } = ranking;
+        let rounding = 2.0 * (self.matrix.n_columns() + 4) as f64 * f64::EPSILON;
         let (mut upper, mut lower, mut doubt) = ([0.0; TILE], [0.0; TILE], [0.0; TILE]);
         for r in 0..TILE {
             doubt[r] = rounding * self.longest * (self.longest + 2.0 * square.0[r].sqrt());
@@ -72,7 +106,7 @@ impl<'a> Centers<'a> {
         let mut found = [Nearest::default(); TILE];
         for r in 0..TILE {
             found[r] = if second.0[r] - best.0[r] <= doubt[r] {
-                self.exactly(tile, r)
+                exact(r)
             } else {
                 Nearest { index: index.0[r] as u32, upper: upper[r], lower: lower[r] }
             };
@@ -82,11 +116,10 @@ impl<'a> Centers<'a> {
 
     /// From the differences themselves, for a row whose two lowest scores are within rounding.
     #[cold]
-    fn exactly(&self, tile: &[Lane], r: usize) -> Nearest {
-        let row: Vec<f64> = tile.iter().map(|lane| lane.0[r]).collect();
+    fn exactly(&self, row: &[f64]) -> Nearest {
         let (mut index, mut best, mut second) = (0, f64::INFINITY, f64::INFINITY);
         for (k, center) in (0..).zip(self.matrix.rows()) {
-            let distance = squared_distance(&row, center);
+            let distance = squared_distance(row, center);
             second = second.min(distance.max(best));
             if distance < best {
                 (index, best) = (k, distance);
@@ -94,6 +127,10 @@ impl<'a> Centers<'a> {
         }
         Nearest { index, upper: best.sqrt(), lower: second.sqrt() }
     }
+}
+
+fn row_of(tile: &[Lane], r: usize) -> Vec<f64> {
+    tile.iter().map(|lane| lane.0[r]).collect()
 }
 
 #[pulp::with_simd(dispatch_rank = Arch::new())]
@@ -166,12 +203,15 @@ mod tests {
         let tile: Vec<Lane> =
             (0..3).map(|j| Lane(std::array::from_fn(|r| ((r * (j + 2)) % 13) as f64))).collect();
         let centers = Centers::new(&matrix);
-        let expected = std::array::from_fn(|r| f64::from(centers.exactly(&tile, r).index));
+        let expected = std::array::from_fn(|r| f64::from(centers.exactly(&row_of(&tile, r)).index));
         let check = |run: &dyn Fn(&mut Ranking)| {
             let mut ranking = Ranking::default();
             run(&mut ranking);
             assert_eq!(ranking.index.0, expected);
-            assert_eq!((ranking.square.0[9] + ranking.second.0[9]).sqrt(), centers.exactly(&tile, 9).lower);
+            assert_eq!(
+                (ranking.square.0[9] + ranking.second.0[9]).sqrt(),
+                centers.exactly(&row_of(&tile, 9)).lower
+            );
         };
         check(&|out| dispatch_rank(&centers.packed, &tile, out));
         check(&|out| rank(pulp::Scalar::new(), &centers.packed, &tile, out));

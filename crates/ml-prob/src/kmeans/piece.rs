@@ -60,6 +60,15 @@ impl Piece {
 
     #[inline(always)]
     fn reassign(&mut self, points: &Points, centers: &Centers<'_>, doubtful: &[usize]) {
+        if !points.is_tiled() {
+            for batch in doubtful.chunks(TILE) {
+                let numbers: Vec<usize> = batch.iter().map(|r| self.first + r).collect();
+                for (&r, &found) in batch.iter().zip(&centers.nearest_of_rows(points, &numbers)) {
+                    self.place(points, r, found);
+                }
+            }
+            return;
+        }
         // Gathering a row costs about as much as scoring eight centres, so a large share is not worth picking out.
         if doubtful.len() * (centers.count() + 8) > self.nearest.len() * centers.count() {
             for start in (0..self.nearest.len()).step_by(TILE) {

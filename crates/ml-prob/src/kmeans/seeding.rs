@@ -1,11 +1,12 @@
 //! Choosing the rows that clusters start from.
 
-use ml_core::linalg::vectorize;
+use ml_core::linalg::{Pairing, vectorize};
 use ml_core::text::counted;
 use ml_core::{Error, Matrix, Result, Rng};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::long_rows;
 use crate::points::{Lane, Points, TILE, squared_distances};
 
 /// How the starting rows of k-means or EM are chosen. They are always distinct.
@@ -52,6 +53,7 @@ pub(crate) fn choose(
         let Some(candidates) = draws.collect::<Option<Vec<usize>>>() else {
             return Err(too_few(k, "distinct row"));
         };
+        let candidate_rows: Vec<&[f64]> = candidates.iter().map(|&i| points.row(i)).collect();
         let pieces =
             trial_pulls.par_chunks_mut(grain * trials).zip(trial_masses.par_chunks_mut(grain * trials));
         pieces.enumerate().for_each(|(piece, (new_pulls, new_masses))| {
@@ -61,13 +63,13 @@ pub(crate) fn choose(
                     let outputs = new_pulls.chunks_exact_mut(trials).zip(new_masses.chunks_exact_mut(trials));
                     for (t, (new_pulls, new_masses)) in (piece * grain..).zip(outputs) {
                         let old = if k == 0 { Lane([f64::INFINITY; TILE]) } else { pulls[t] };
-                        for (c, &candidate) in candidates.iter().enumerate() {
-                            let mut pull = squared_distances(points.tile(t), points.row(candidate));
+                        measure(points, t, &candidate_rows, new_pulls);
+                        for (pull, mass) in new_pulls.iter_mut().zip(new_masses).take(candidates.len()) {
                             for (pull, old) in pull.0.iter_mut().zip(old.0) {
                                 let new = if greedy || *pull == 0.0 { *pull } else { 1.0 };
                                 *pull = if new < old { new } else { old };
                             }
-                            (new_pulls[c], new_masses[c]) = (pull, pull.dot(&points.shares[t]));
+                            *mass = pull.dot(&points.shares[t]);
                         }
                     }
                 },
@@ -81,6 +83,19 @@ pub(crate) fn choose(
         chosen.extend_from_slice(points.row(candidates[best]));
     }
     Matrix::new(count, points.n_columns, chosen)
+}
+
+/// Writes to `out` a lane for each of `candidates`: its squared distances from the rows of tile `t`.
+#[inline(always)]
+fn measure(points: &Points, t: usize, candidates: &[&[f64]], out: &mut [Lane]) {
+    if points.is_tiled() {
+        for (out, candidate) in out.iter_mut().zip(candidates) {
+            *out = squared_distances(points.tile(t), candidate);
+        }
+    } else {
+        let rows: Vec<&[f64]> = (t * TILE..points.n_rows).take(TILE).map(|i| points.row(i)).collect();
+        long_rows::pair(&rows, candidates, Pairing::SquaredDifference, |r, c, square| out[c].0[r] = square);
+    }
 }
 
 /// A row drawn with the chances above, whose sums by tile are `masses`; `None` if they are all 0.

@@ -47,7 +47,7 @@ fn iris_reaches_its_known_optimum() -> Result<()> {
 
 #[test]
 fn the_result_is_a_fixed_point_of_the_plain_iteration() -> Result<()> {
-    for (n, d, k) in [(5000, 3, 13), (700, 19, 6), (33, 1, 4), (100, 2, 1)] {
+    for (n, d, k) in [(5000, 3, 13), (700, 19, 6), (33, 1, 4), (100, 2, 1), (301, 515, 7), (40, 512, 1)] {
         let data = generate::blobs(n, d, 4, 5.0, 7)?;
         let model = KMeans::new().clusters(k).restarts(1).tol(0.0).fit(&data)?;
         let (labels, inertia, means) = plain_round(&data.features().to_matrix(), &model.centers());
@@ -71,11 +71,29 @@ fn the_result_is_a_fixed_point_of_the_plain_iteration() -> Result<()> {
 
 #[test]
 fn skipping_rows_changes_no_round() -> Result<()> {
-    let data = generate::blobs(3000, 5, 3, 6.0, 1)?;
-    let after = |rounds| KMeans::new().clusters(9).restarts(1).tol(0.0).max_iter(rounds).fit(&data);
-    let x = data.features().to_matrix();
-    let plain = (0..19).fold(after(1)?.centers(), |centers, _| plain_round(&x, &centers).2);
-    assert_relative(after(20)?.inertia(), plain_round(&x, &plain).1, 1e-12, "inertia");
+    for (n, d) in [(3000, 5), (700, 521)] {
+        let data = generate::blobs(n, d, 3, 6.0, 1)?;
+        let after = |rounds| KMeans::new().clusters(9).restarts(1).tol(0.0).max_iter(rounds).fit(&data);
+        let x = data.features().to_matrix();
+        let plain = (0..19).fold(after(1)?.centers(), |centers, _| plain_round(&x, &centers).2);
+        assert_relative(after(20)?.inertia(), plain_round(&x, &plain).1, 1e-12, "inertia");
+    }
+    Ok(())
+}
+
+#[test]
+fn columns_of_zeros_that_make_the_rows_long_change_no_cluster() -> Result<()> {
+    // Whole numbers have exact ties, and the last row is far enough to drown the others' scores.
+    let value = |i: usize, j: usize| if i == 150 { 1e12 } else { ((i * i + 3 * i * j) % 17) as f64 };
+    let clusters = |d: usize, k: usize| -> Result<Vec<f64>> {
+        let x = Matrix::from_fn(151, d, |i, j| if j < 2 { value(i, j) } else { 0.0 });
+        let data = Dataset::unlabelled(x)
+            .with_weights((0..151).map(|i| f64::from(1 + i % 3)).collect::<Vec<_>>())?;
+        let model = KMeans::new().clusters(k).restarts(1).tol(0.0).fit(&data)?;
+        Ok(model.centers().rows().flat_map(|center| center[..2].to_vec()).collect())
+    };
+    assert_close(&clusters(600, 6)?, &clusters(2, 6)?, 1e-9);
+    assert_refused(clusters(600, 19), "18 distinct rows");
     Ok(())
 }
 
