@@ -7,6 +7,7 @@ use ml_core::linalg::{Real, RowStore};
 use ml_core::parallel::{self, blocks};
 use ml_core::persist::require;
 use ml_core::{Features, Matrix, Result, Schema, validate};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Kernel;
@@ -66,32 +67,33 @@ fn weights(evaluator: &Evaluator, rows: &RowStore, function: &Function) -> Vec<(
 
 impl Layout {
     fn new(evaluator: &Evaluator, rows: &RowStore, functions: &[Function]) -> Self {
-        let mut layout = Self { single: Vec::new(), double: Vec::new(), uses: Vec::new() };
-        let mut add = |placed: RowStore| match evaluator.is_single() {
-            true => layout.single.push(evaluator.left(placed)),
-            false => layout.double.push(evaluator.left(placed)),
-        };
         if matches!(evaluator.kernel(), Kernel::Linear) {
             // Each function collapses into one row, its weights.
-            for functions in functions.chunks(LEFT_ROWS) {
-                let mut collapsed = rows.blank();
-                functions.iter().for_each(|function| collapsed.push(weights(evaluator, rows, function)));
-                add(collapsed);
-            }
-            layout.uses = (0..functions.len()).map(|f| vec![(f, 1.0)]).collect();
-            return layout;
+            let mut collapsed = rows.blank();
+            functions.iter().for_each(|function| collapsed.push(weights(evaluator, rows, function)));
+            let uses = (0..functions.len()).map(|f| vec![(f, 1.0)]).collect();
+            return Self::of_rows(&evaluator.without_origin(), &collapsed, uses);
         }
-        blocks(0..rows.n_rows(), LEFT_ROWS)
-            .for_each(|run| add(evaluator.placed(rows, &run.collect::<Vec<_>>())));
-        layout.uses = vec![Vec::new(); rows.n_rows()];
+        let mut uses = vec![Vec::new(); rows.n_rows()];
         for (f, function) in functions.iter().enumerate() {
             function
                 .positions
                 .iter()
                 .zip(&function.coefficients)
-                .for_each(|(&at, &beta)| layout.uses[at].push((f, beta)));
+                .for_each(|(&at, &beta)| uses[at].push((f, beta)));
         }
-        layout
+        Self::of_rows(evaluator, rows, uses)
+    }
+
+    fn of_rows(evaluator: &Evaluator, rows: &RowStore, uses: Vec<Vec<(usize, f64)>>) -> Self {
+        fn lefts<T: Real>(evaluator: &Evaluator, rows: &RowStore) -> Vec<Left<T>> {
+            let all: Vec<usize> = (0..rows.n_rows()).collect();
+            all.par_chunks(LEFT_ROWS).map(|picks| evaluator.left(rows, picks)).collect()
+        }
+        match evaluator.is_single() {
+            true => Self { single: lefts(evaluator, rows), double: Vec::new(), uses },
+            false => Self { single: Vec::new(), double: lefts(evaluator, rows), uses },
+        }
     }
 }
 

@@ -160,8 +160,8 @@ pub(crate) fn centre(rows: &RowStore, moments: &[Moments]) -> RowStore {
             .step_by(rows.n_rows().div_ceil(100))
             .map(|i| rows.row(i).values()[j])
             .collect();
-        sample.sort_unstable_by(f64::total_cmp);
-        let median = sample[sample.len() / 2];
+        let middle = sample.len() / 2;
+        let median = *sample.select_nth_unstable_by(middle, f64::total_cmp).1;
         (2 * sample.iter().filter(|&&value| value == median).count() > sample.len()).then_some(median + 0.0)
     };
     let near_mean = |m: &Moments| {

@@ -50,15 +50,15 @@ impl<T: Real> Right<'_, T> {
 }
 
 impl Evaluator {
-    /// For a precomputed kernel, a left row has one value: its column in the right rows.
-    pub(crate) fn left<T: Real>(&self, placed: RowStore) -> Left<T> {
+    /// The picked rows. For a precomputed kernel, a left row has one value: its column in the right rows.
+    pub(crate) fn left<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Left<T> {
         let (dense, offsets, entries) = (Vec::new(), vec![0], Vec::new());
-        let mut left = Left { n_rows: placed.n_rows(), dense, offsets, entries, other: placed.blank() };
-        if placed.is_sparse() || self.pairing().is_none() {
-            left.other = placed;
+        let mut left = Left { n_rows: picks.len(), dense, offsets, entries, other: rows.blank() };
+        if rows.is_sparse() || self.pairing().is_none() {
+            left.other = self.placed(rows, picks);
         } else if self.skips_zeros {
-            let (d, factor) = (placed.n_columns(), if self.expands_distance() { -2.0 } else { 1.0 });
-            for row in placed.rows() {
+            let (d, factor) = (rows.n_columns(), if self.expands_distance() { -2.0 } else { 1.0 });
+            for row in self.placed(rows, picks).rows() {
                 let sizes = self.expands_distance().then(|| [(d, 1.0), (d + 1, squared_norm(row.values()))]);
                 let own = row.entries().filter(|&(_, v)| v != 0.0).map(|(j, v)| (j, factor * v));
                 left.entries
@@ -66,29 +66,31 @@ impl Evaluator {
                 left.offsets.push(left.entries.len());
             }
         } else {
-            left.dense = narrowed(&placed);
+            left.dense = self.placed_as(rows, picks);
         }
         left
     }
 
-    /// As `left` of the `placed` rows.
-    pub(crate) fn left_of<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Left<T> {
-        if rows.is_sparse() || self.pairing().is_none() || self.skips_zeros {
-            return self.left(self.placed(rows, picks));
-        }
-        Left { n_rows: picks.len(), dense: self.placed_dense(rows, picks), ..self.left(rows.blank()) }
+    /// The values of the dense [`placed`](Self::placed) rows in the working precision, with no copy between.
+    fn placed_as<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Vec<T> {
+        let (origin, factor) = (self.origin.values(), self.unit_factor());
+        let mut values = vec![T::default(); picks.len() * origin.len()];
+        vectorize(
+            #[inline(always)]
+            || {
+                for (out, &i) in values.chunks_exact_mut(origin.len()).zip(picks) {
+                    for ((out, value), origin) in out.iter_mut().zip(rows.row(i).values()).zip(origin) {
+                        *out = T::from_f64((value - origin) * factor);
+                    }
+                }
+            },
+        );
+        values
     }
 
-    /// The values of `placed` in one pass, for dense rows.
-    fn placed_dense<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Vec<T> {
-        let (origin, factor) = (self.origin.values(), self.unit_factor());
-        let mut values = Vec::with_capacity(picks.len() * origin.len());
-        for &i in picks {
-            values.extend(
-                rows.row(i).values().iter().zip(origin).map(|(v, origin)| T::from_f64((v - origin) * factor)),
-            );
-        }
-        values
+    /// Whether k(a, b) and k(b, a) have the same bits.
+    pub(crate) fn is_exactly_symmetric(&self) -> bool {
+        self.pairing().is_some() && !self.skips_zeros && !self.origin.is_sparse()
     }
 
     /// Whether ‖a − b‖² is taken as the dot product of (−2a, 1, ‖a‖²) and (b, ‖b‖², 1).
@@ -111,7 +113,7 @@ impl Evaluator {
                 }
                 Right::Dense(Panels::new(&values, rows.n_columns() + 2))
             }
-            Some(_) => Right::Dense(Panels::new(&self.placed_dense(rows, picks), rows.n_columns())),
+            Some(_) => Right::Dense(Panels::new(&self.placed_as(rows, picks), rows.n_columns())),
         }
     }
 
@@ -187,7 +189,7 @@ impl Evaluator {
         let mut matrix = Matrix::zeros(m, n);
         matrix.as_mut_slice().par_chunks_mut(LEFT_ROWS * n).zip(all[..m].par_chunks(LEFT_ROWS)).for_each(
             |(out, picks)| {
-                let (left, mut values) = (self.left_of(left, picks), vec![0.0; picks.len() * RIGHT_ROWS]);
+                let (left, mut values) = (self.left(left, picks), vec![0.0; picks.len() * RIGHT_ROWS]);
                 for (segment, columns) in segments.iter().zip(blocks(0..n, RIGHT_ROWS)) {
                     self.fill(&left, segment, &mut values);
                     for (out, values) in out.chunks_mut(n).zip(values.chunks(segment.stride())) {
@@ -198,10 +200,6 @@ impl Evaluator {
         );
         if matrix.is_finite() { Ok(matrix) } else { Err(overflow()) }
     }
-}
-
-fn narrowed<T: Real>(rows: &RowStore) -> Vec<T> {
-    rows.values().iter().map(|&value| T::from_f64(value)).collect()
 }
 
 fn squared_norm(row: &[f64]) -> f64 {

@@ -108,6 +108,13 @@ impl Evaluator {
         &self.origin
     }
 
+    /// The same evaluator for rows from which the origin has been subtracted.
+    pub(crate) fn without_origin(&self) -> Self {
+        let mut origin = self.origin.blank();
+        origin.push([]);
+        Self { origin, ..self.clone() }
+    }
+
     pub(crate) fn is_single(&self) -> bool {
         self.single
     }
@@ -148,12 +155,13 @@ impl Evaluator {
             Some(Pairing::SquaredDifference) => EXPANDED_SQUARED_REACH,
             _ => return,
         };
-        let (origin, mut entries, mut farthest) = (self.origin.values(), 0, 0.0f64);
-        for row in rows.rows().map(|row| row.values()) {
-            entries += 2 + row.iter().zip(origin).filter(|(value, origin)| value != origin).count();
-            farthest = farthest.max(sum_by(row, origin, |value, origin| (value - origin).powi(2)));
-        }
-        self.skips_zeros = 3 * entries < rows.values().len() && farthest * self.gamma <= squared_reach;
+        let (origin, mut entries) = (self.origin.values(), 0);
+        self.skips_zeros = rows.n_rows() > 0
+            && rows.rows().map(|row| row.values()).all(|row| {
+                entries += 2 + row.iter().zip(origin).filter(|(value, origin)| value != origin).count();
+                let square = sum_by(row, origin, |value, origin| (value - origin).powi(2));
+                3 * entries < rows.values().len() && square * self.gamma <= squared_reach
+            });
     }
 }
 

@@ -1,9 +1,10 @@
-//! The kernel between any training rows and the active ones, never held whole.
+//! The kernel between any training rows and the active ones.
 
 use ml_core::linalg::{PANEL_ROWS, Real, vectorize};
 use rayon::prelude::*;
 
 use super::cache::RowCache;
+use super::table::Table;
 use crate::evaluator::{Evaluator, LEFT_ROWS, Left, RIGHT_ROWS, Right};
 use crate::training::Training;
 
@@ -34,16 +35,21 @@ pub(super) struct Kernels<'a> {
 }
 
 impl<'a> Kernels<'a> {
-    fn left<T: Real>(&self, rows: &[usize]) -> Left<T> {
-        self.evaluator.left_of(self.training.left_rows(), rows)
+    pub(super) fn left<T: Real>(&self, rows: &[usize]) -> Left<T> {
+        self.evaluator.left(self.training.left_rows(), rows)
     }
 
-    fn right<T: Real>(&self, rows: &[usize]) -> Right<'a, T> {
+    pub(super) fn right<T: Real>(&self, rows: &[usize]) -> Right<'a, T> {
         self.evaluator.right(&self.training.rows, rows)
     }
 
+    pub(super) fn are_costly(&self) -> bool {
+        let rows = &self.training.rows;
+        rows.values().len() >= COSTLY_WIDTH * rows.n_rows()
+    }
+
     /// The least number of items for one thread to take.
-    fn grain(&self) -> usize {
+    pub(super) fn grain(&self) -> usize {
         if self.parallel { 1 } else { usize::MAX }
     }
 }
@@ -52,11 +58,19 @@ pub(super) struct Columns<'a, T> {
     kernels: Kernels<'a>,
     segments: Vec<Right<'a, T>>,
     cache: RowCache<T>,
+    /// If there is a table, it answers in place of the segments and the cache, for the columns at these places.
+    table: Option<(&'a Table<T>, Vec<usize>)>,
 }
 
 impl<'a, T: Real> Columns<'a, T> {
-    pub(super) fn new(kernels: Kernels<'a>, cache_bytes: usize) -> Self {
-        Self { kernels, segments: Vec::new(), cache: RowCache::new(cache_bytes) }
+    pub(super) fn new(kernels: Kernels<'a>, table: Option<&'a Table<T>>, cache_bytes: usize) -> Self {
+        let table = table.map(|table| (table, Vec::new()));
+        Self { kernels, segments: Vec::new(), cache: RowCache::new(cache_bytes), table }
+    }
+
+    /// No columns yet, of the same kernel and with no cache.
+    pub(super) fn uncached(&self) -> Self {
+        Self::new(self.kernels, self.table.as_ref().map(|(table, _)| *table), 0)
     }
 
     /// Makes these training rows the columns, and forgets the cache.
@@ -72,6 +86,9 @@ impl<'a, T: Real> Columns<'a, T> {
     }
 
     fn pack(&mut self, rows: &[usize]) {
+        if let Some((table, places)) = &mut self.table {
+            return *places = rows.iter().map(|&row| table.place(row)).collect();
+        }
         let kernels = self.kernels;
         self.segments.clear();
         self.segments.par_extend(
@@ -82,10 +99,14 @@ impl<'a, T: Real> Columns<'a, T> {
     /// Fills `block` with the kernel among the columns at `positions`, which are these training `rows`, and
     /// returns the distance between its rows.
     pub(super) fn block(&self, positions: &[usize], rows: &[usize], block: &mut Vec<T>) -> usize {
-        let any_missing = rows.iter().any(|&row| self.cache.get(row).is_none());
-        let right = self.kernels.right(if any_missing { rows } else { &[] });
         let stride = rows.len().next_multiple_of(PANEL_ROWS);
         block.resize(rows.len() * stride, T::default());
+        if let Some((table, places)) = &self.table {
+            table.block(&Vec::from_iter(positions.iter().map(|&at| places[at])), block, stride);
+            return stride;
+        }
+        let any_missing = rows.iter().any(|&row| self.cache.get(row).is_none());
+        let right = self.kernels.right(if any_missing { rows } else { &[] });
         let runs = block.par_chunks_mut(LEFT_ROWS * stride).zip(rows.par_chunks(LEFT_ROWS));
         runs.with_min_len(self.kernels.grain()).for_each(|(out, rows)| {
             let missing: Vec<usize> =
@@ -109,9 +130,11 @@ impl<'a, T: Real> Columns<'a, T> {
 
     /// gⱼ −= Σ step · k(row, j) for every column j, in the order of `changes` whatever the cache holds.
     pub(super) fn subtract(&mut self, changes: &[Change], gradient: &mut [f64]) {
+        if let Some((table, places)) = &self.table {
+            return table.subtract(changes, places, gradient);
+        }
         let (n, kernels) = (gradient.len(), self.kernels);
-        let rows = &kernels.training.rows;
-        let costly = rows.values().len() >= COSTLY_WIDTH * rows.n_rows();
+        let costly = kernels.are_costly();
         let new = |change: &&Change| (change.recurs || costly) && self.cache.get(change.row).is_none();
         let mut remembered: Vec<usize> = changes.iter().filter(new).map(|change| change.row).collect();
         remembered.truncate(self.cache.reserve(changes.iter().map(|change| change.row), remembered.len(), n));

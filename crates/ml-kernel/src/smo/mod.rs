@@ -16,6 +16,7 @@ mod cache;
 mod columns;
 mod pairs;
 mod solver;
+mod table;
 
 use ml_core::{Result, StopReason, validate};
 

@@ -5,6 +5,7 @@ use ml_core::{Error, Result, StopReason};
 
 use super::columns::{Change, Columns, Kernels};
 use super::pairs::WorkingSet;
+use super::table::Table;
 use super::{Problem, Solution, SolverSettings, Term, Variable, Watch};
 use crate::evaluator::overflow;
 
@@ -23,7 +24,6 @@ struct Shelf {
 }
 
 struct Solver<'a, T> {
-    kernels: Kernels<'a>,
     settings: SolverSettings,
     epsilon: f64,
     watch: Watch<'a>,
@@ -45,15 +45,17 @@ struct Solver<'a, T> {
 pub(super) fn solve<T: Real>(problem: Problem<'_>, watch: Watch<'_>) -> Result<Solution> {
     let Problem { training, evaluator, settings, variables, epsilon, parallel } = problem;
     let kernels = Kernels { training, evaluator, parallel };
+    let rows: Vec<usize> = variables.iter().map(|v| v.row).collect();
+    let report = || watch(0, settings.step_limit(variables.len()), 0.0);
+    let table = Table::if_worthwhile(kernels, rows, settings.cache_bytes, report)?;
     let solver = Solver::<T> {
-        kernels,
         settings,
         epsilon,
         watch,
         active: (0..variables.len()).collect(),
         gradient: variables.iter().map(|v| v.target).collect(),
         variables,
-        columns: Columns::new(kernels, settings.cache_bytes),
+        columns: Columns::new(kernels, table.as_ref(), settings.cache_bytes),
         shelves: Vec::new(),
         working: Vec::new(),
         block: Vec::new(),
@@ -147,7 +149,7 @@ impl<T: Real> Solver<'_, T> {
         if changes.is_empty() {
             return Ok(());
         }
-        let mut columns = Columns::<T>::new(self.kernels, 0);
+        let mut columns = self.columns.uncached();
         columns.reset(&self.rows(variables));
         changes.chunks(960).try_for_each(|changes| {
             columns.subtract(changes, gradient);

@@ -79,6 +79,24 @@ fn the_cache_size_does_not_change_the_model() {
 }
 
 #[test]
+fn a_table_of_long_rows_gives_the_model_that_rows_on_demand_give() {
+    // With no cache there is no table.
+    fn same<M: Persist>(fit: impl Fn(usize) -> ml_core::Result<M>) -> bool {
+        fit(0).unwrap().to_bytes().unwrap() == fit(1 << 30).unwrap().to_bytes().unwrap()
+    }
+    let classes = generate::blobs(650, 200, 3, 40.0, 0).unwrap();
+    let values = classes.clone().with_target(classes.features().column(0).into_owned()).unwrap();
+    for kernel in [Kernel::Rbf, Kernel::Laplacian, Kernel::Linear, Kernel::Polynomial] {
+        assert!(
+            same(|bytes| Svc::new().kernel(kernel.clone()).cache_bytes(bytes).fit(&classes)),
+            "{kernel:?}"
+        );
+    }
+    assert!(same(|bytes| ml_kernel::Svr::new().c(100.0).epsilon(30.0).cache_bytes(bytes).fit(&values)));
+    assert!(same(|bytes| ml_kernel::OneClassSvm::new().cache_bytes(bytes).fit(&classes)));
+}
+
+#[test]
 fn a_model_loaded_in_another_process_gives_the_same_bits() {
     const MODEL: &str = "ML_TEST_SAVED_MODEL";
     let corners = Features::from_rows(&[[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]);
