@@ -45,7 +45,8 @@ impl Fuzz {
         std::fs::create_dir_all(&corpus).map_err(|cause| format!("{}: {cause}", corpus.display()))?;
         let mut search = Command::new(folder.join(host).join("debug").join(name));
         search.args([format!("-max_total_time={}", self.seconds), format!("-max_len={longest}")]);
-        search.arg("-timeout=10").arg(corpus).arg(shell::root().join(seeds));
+        // Without `-len_control=0`, a short run never reaches the longest inputs.
+        search.args(["-timeout=10", "-len_control=0"]).arg(corpus).arg(shell::root().join(seeds));
         shell::run(search.current_dir(&folder).env("RAYON_NUM_THREADS", "1"))
             .map_err(|failure| format!("{failure}; the input at fault is in {}", folder.display()))
     }
