@@ -8,16 +8,26 @@ pub struct Description {
     text: String,
     facts: Map<String, Value>,
     dot: Option<String>,
+    clusters: bool,
 }
 
 impl Description {
     /// `facts` is a JSON object.
     pub(crate) fn new(text: impl Into<String>, facts: Value) -> Self {
-        Self { text: text.into(), facts: object(facts), dot: None }
+        Self { text: text.into(), facts: object(facts), ..Self::default() }
     }
 
     pub(crate) fn with_dot(self, dot: String) -> Self {
         Self { dot: Some(dot), ..self }
+    }
+
+    pub(crate) fn of_clusters(self) -> Self {
+        Self { clusters: true, ..self }
+    }
+
+    /// Whether the model's classes are clusters that it found, and not those of a target.
+    pub fn has_clusters(&self) -> bool {
+        self.clusters
     }
 
     /// Lines for a terminal.

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use ml_core::text::{aligned, quoted, significant};
-use ml_core::{Dataset, Result};
+use ml_core::{Dataset, Label, Result};
 use ml_eval::{CrossValidation, Evaluation, Metric, Scoring};
 use serde_json::Value;
 
@@ -35,12 +35,6 @@ impl Positive {
         Ok(scoring.positive(class))
     }
 
-    /// Which class the measures of `data` are about, if one.
-    pub(crate) fn line(&self, data: &Dataset) -> String {
-        let second = data.labels().ok().map(|labels| labels.classes()).filter(|all| all.len() == 2);
-        about(self.positive.clone().or(second.map(|all| all[1].to_string())))
-    }
-
     pub(crate) fn in_evaluation(&self, evaluation: Evaluation) -> Result<Evaluation> {
         let Some(class) = self.positive.as_deref() else { return Ok(evaluation) };
         evaluation.with_positive(class).map_err(|e| e.at("--positive"))
@@ -50,11 +44,12 @@ impl Positive {
 /// The usual measures as text, with the class that they are about, and as JSON.
 pub(crate) fn usual(evaluation: &Evaluation) -> Result<(String, Value)> {
     let scores = evaluation.usual_scores()?;
-    Ok((as_text(&scores) + &about(evaluation.positive().map(|class| class.to_string())), as_json(&scores)))
+    Ok((as_text(&scores) + &about(evaluation.positive()), as_json(&scores)))
 }
 
-fn about(positive: Option<String>) -> String {
-    positive.map_or(String::new(), |class| format!("positive class: {}\n", quoted(&class)))
+/// The line that names the class that the measures are about, if there is one.
+pub(crate) fn about(positive: Option<Label>) -> String {
+    positive.map_or(String::new(), |class| format!("positive class: {}\n", quoted(&class.to_string())))
 }
 
 fn as_text(scores: &Scores) -> String {

@@ -2,7 +2,7 @@
 
 use ml_core::linalg::Moments;
 use ml_core::split::Splitter;
-use ml_core::{Context, Dataset, Fit, FitReport, Predict, Result};
+use ml_core::{Context, Dataset, Fit, FitReport, Label, Predict, Result};
 
 use crate::folds::each_fold;
 use crate::{Evaluation, Metric, Scoring};
@@ -41,6 +41,7 @@ pub fn cross_validate_with<L: Fit<Model: Predict>>(
 pub(crate) struct Fold {
     scores: Vec<(Metric, Option<f64>)>,
     report: Option<FitReport>,
+    positive: Option<Label>,
     pub(crate) shape: Shape,
 }
 
@@ -59,11 +60,12 @@ impl Fold {
         test: &Dataset,
         scoring: &Scoring,
     ) -> Result<Self> {
-        let scores = Evaluation::for_scoring(model, test, scoring)?.scores(scoring)?;
+        let evaluation = Evaluation::for_scoring(model, test, scoring)?;
+        let scores = evaluation.scores(scoring)?;
         let rows = (0..test.n_rows()).map(|i| test.features().source_row(i));
         let test_hash = rows.fold(0, |hash: usize, row| hash.wrapping_mul(0x0100_0193) ^ row);
         let shape = Shape { train_rows: train.n_rows(), test_rows: test.n_rows(), test_hash };
-        Ok(Self { scores, report: model.report().cloned(), shape })
+        Ok(Self { scores, report: model.report().cloned(), positive: evaluation.positive(), shape })
     }
 
     /// `None` if it was not measured.
@@ -88,6 +90,11 @@ impl CrossValidation {
     /// The metrics that were measured.
     pub fn metrics(&self) -> &[Metric] {
         &self.metrics
+    }
+
+    /// The class that the measures are about, as [`Evaluation::positive`] gives it.
+    pub fn positive(&self) -> Option<Label> {
+        self.folds.first()?.positive.clone()
     }
 
     /// The number of folds.

@@ -120,7 +120,7 @@ impl Describe for GaussianMixtureModel {
         facts["means"] = rows(&means);
         facts["covariances"] = self.covariances().iter().map(rows).collect();
         facts["collapsed"] = self.collapsed().into();
-        Description::new(text, facts)
+        Description::new(text, facts).of_clusters()
     }
 
     fn fit_figures(&self) -> Value {
@@ -137,6 +137,7 @@ impl Describe for KMeansModel {
             format!("{}\ninertia {}\n", aligned(&lines, 1), significant(self.inertia(), 7)),
             json!({ "columns": columns, "centers": rows(&centers), "inertia": self.inertia() }),
         )
+        .of_clusters()
     }
 
     fn fit_figures(&self) -> Value {

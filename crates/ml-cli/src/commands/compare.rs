@@ -65,6 +65,7 @@ impl Compare {
         }
         let (usual, metric) =
             (Metric::usual(data.task(), true), self.metric.as_deref().map(str::parse).transpose()?);
+        // Ranking would refuse it too, but only after all the fitting.
         if let Some(metric) = metric.filter(|metric| !usual.contains(metric)) {
             let names = Vec::from_iter(usual.iter().map(|own| own.name()));
             return Err(usage(format!(

@@ -7,7 +7,7 @@ use ml_eval::{CrossValidation, Scoring, cross_validate_with};
 use serde_json::{Value, json};
 
 use crate::output::{Format, cells, usage};
-use crate::scores::{Positive, shown, summary};
+use crate::scores::{Positive, about, shown, summary};
 use crate::training::{Folds, Training, warn_unless_converged};
 
 #[derive(Args)]
@@ -46,7 +46,7 @@ impl Cv {
             (0..scores.n_folds()).map(|fold| summary(&scores, |s, metric| s.scores(metric)[fold])).collect();
         let (mean, sd) = (summary(&scores, CrossValidation::mean), summary(&scores, CrossValidation::sd));
         format.print(
-            &(aligned(&lines, 1) + &self.positive.line(&data)),
+            &(aligned(&lines, 1) + &about(scores.positive())),
             &json!({ "model": learner.to_string(), "mean": mean, "sd": sd, "folds": folds }),
         )
     }

@@ -36,8 +36,11 @@ impl Show {
         }
         let target = output.name().map_or(String::new(), |name| format!(" of {}", quoted(name)));
         let inputs = counted(model.schema().n_columns(), "column");
-        let clusters = kinds.last().is_some_and(|kind| matches!(&**kind, "gaussian-mixture" | "kmeans"));
-        let job = if clusters { "clusters".to_owned() } else { format!("{}{target}", output.task()) };
+        let job = if description.has_clusters() {
+            "clusters".to_owned()
+        } else {
+            format!("{}{target}", output.task())
+        };
         let text = format!("{}: {job} from {inputs}\n\n{}", kinds.join(" + "), description.text());
         let mut json = json!({ "pipeline": kinds, "target": output.name() });
         if let Some(classes) = output.classes() {
