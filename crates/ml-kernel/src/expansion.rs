@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ml_core::linalg::{Real, RowStore};
+use ml_core::linalg::{Real, RowStore, max_abs};
 use ml_core::parallel::{self, blocks};
 use ml_core::persist::require;
 use ml_core::{Features, Matrix, Result, Schema, validate};
@@ -148,7 +148,7 @@ impl Expansion {
                 true => self.sums(&self.layout.single, &queries),
                 false => self.sums(&self.layout.double, &queries),
             };
-            if !queries.values().iter().chain(&sums).all(|v| v.is_finite()) {
+            if !(max_abs(queries.values()).is_finite() && max_abs(&sums).is_finite()) {
                 return Err(x.non_finite_cause(who));
             }
             let (n, mut values) = (queries.n_rows(), vec![0.0; self.functions.len()]);

@@ -176,6 +176,12 @@ fn many_rows_get_a_tree_by_the_dimensions_that_they_fill() {
 }
 
 #[test]
+fn a_tree_that_skips_nine_rows_in_ten_of_very_many_is_not_enough() {
+    let data = generate::blobs(400_000, 12, 1, 1.0, 0).unwrap();
+    assert_eq!(NeighborSearch::new().index(data.features()).unwrap().method(), Method::Brute);
+}
+
+#[test]
 fn what_cannot_be_searched_is_an_error() {
     let x = Features::from_column(&[-1e308, 1e308]);
     let index = NeighborSearch::new().index(&x).unwrap();

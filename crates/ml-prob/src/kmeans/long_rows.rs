@@ -1,21 +1,17 @@
 //! Pairing long rows where they lie, with vectors running along them.
 
-use ml_core::linalg::Pairing;
 use pulp::{Arch, Simd, WithSimd};
 
-/// Calls `finish(i, j, value)` for each of `rows` with each of `others`; for one row, in the order of the others.
+/// Calls `finish(i, j, value)` with the dot product of each of `rows` with each of `others`.
 ///
-/// The pairing is a dot product or else a squared difference. The bits of a value depend on its two rows alone.
-pub(super) fn pair(
-    rows: &[&[f64]],
-    others: &[&[f64]],
-    pairing: Pairing,
-    finish: impl FnMut(usize, usize, f64),
-) {
-    match pairing {
-        Pairing::Dot => Arch::new().dispatch(Pairs::<_, true> { rows, others, finish }),
-        _ => Arch::new().dispatch(Pairs::<_, false> { rows, others, finish }),
-    }
+/// A row meets the others in their order, and the bits of a value depend on its two rows alone.
+pub(super) fn dots(rows: &[&[f64]], others: &[&[f64]], finish: impl FnMut(usize, usize, f64)) {
+    Arch::new().dispatch(Pairs::<_, true> { rows, others, finish });
+}
+
+/// As [`dots`], for squared distances.
+pub(super) fn squared_distances(rows: &[&[f64]], others: &[&[f64]], finish: impl FnMut(usize, usize, f64)) {
+    Arch::new().dispatch(Pairs::<_, false> { rows, others, finish });
 }
 
 struct Pairs<'a, F, const DOT: bool> {
@@ -107,6 +103,7 @@ fn vectors<'a, S: Simd, const COUNT: usize>(
 #[cfg(test)]
 mod tests {
     use ml_core::Matrix;
+    use ml_core::linalg::Pairing;
 
     use super::*;
 

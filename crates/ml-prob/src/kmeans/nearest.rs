@@ -1,7 +1,7 @@
 //! The nearest centre of each row of a tile: a matrix product with the argmin fused in.
 
 use ml_core::Matrix;
-use ml_core::linalg::{Pairing, dot};
+use ml_core::linalg::dot;
 use pulp::{Arch, Simd};
 
 use super::long_rows;
@@ -74,10 +74,9 @@ impl<'a> Centers<'a> {
         for (r, &i) in numbers.iter().enumerate() {
             (square.0[r], best.0[r], second.0[r]) = (points.square(i), f64::INFINITY, f64::INFINITY);
         }
-        long_rows::pair(
+        long_rows::dots(
             &rows,
             &centers,
-            Pairing::Dot,
             #[inline(always)]
             |r, k, product| {
                 let score = self.squares[k] - 2.0 * product;

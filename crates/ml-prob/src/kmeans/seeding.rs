@@ -1,6 +1,6 @@
 //! Choosing the rows that clusters start from.
 
-use ml_core::linalg::{Pairing, vectorize};
+use ml_core::linalg::vectorize;
 use ml_core::text::counted;
 use ml_core::{Error, Matrix, Result, Rng};
 use rand::RngExt;
@@ -94,7 +94,7 @@ fn measure(points: &Points, t: usize, candidates: &[&[f64]], out: &mut [Lane]) {
         }
     } else {
         let rows: Vec<&[f64]> = (t * TILE..points.n_rows).take(TILE).map(|i| points.row(i)).collect();
-        long_rows::pair(&rows, candidates, Pairing::SquaredDifference, |r, c, square| out[c].0[r] = square);
+        long_rows::squared_distances(&rows, candidates, |r, c, square| out[c].0[r] = square);
     }
 }
 
