@@ -45,6 +45,13 @@ impl Error {
 
     /// A setting whose `value` is not what it `must_be`.
     pub fn setting(name: &str, value: impl Display, must_be: impl Display) -> Self {
+        // A float displays all its digits, even three hundred.
+        let text = value.to_string();
+        let value = text
+            .parse()
+            .ok()
+            .filter(|_| text.len() > 24)
+            .map_or(text, |number| crate::text::exact(number).to_string());
         Self::new(ErrorKind::Setting, format!("setting `{name}` is {value}, but must be {must_be}"))
     }
 

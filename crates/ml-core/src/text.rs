@@ -51,6 +51,12 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
     }
 }
 
+/// The shortest text that reads back as `value`, with an exponent only when it is very large or small.
+pub fn exact(value: f64) -> impl std::fmt::Display {
+    let plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
+    std::fmt::from_fn(move |f| if plain { write!(f, "{value}") } else { write!(f, "{value:e}") })
+}
+
 /// `value` to about `digits` significant digits, with an exponent only when it is very large or small.
 pub fn significant(value: f64, digits: usize) -> String {
     if value == 0.0 || !value.is_finite() {

@@ -14,18 +14,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
-use crate::text::quoted;
+use crate::text::{exact, quoted};
 use crate::{Error, Features, Result, Table, calendar, parallel};
-
-/// The shortest text that reads back as the same number.
-struct Number(f64);
-
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self(v) = *self;
-        if v == 0.0 || (1e-5..1e16).contains(&v.abs()) { write!(f, "{v}") } else { write!(f, "{v:e}") }
-    }
-}
 
 /// Days since 1970 as an ISO date, with a time unless it is midnight and `timed` is false.
 struct Date {
@@ -35,7 +25,7 @@ struct Date {
 
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some([year, month, day]) = calendar::date_of(self.days) else { return Number(self.days).fmt(f) };
+        let Some([year, month, day]) = calendar::date_of(self.days) else { return exact(self.days).fmt(f) };
         write!(f, "{year:04}-{month:02}-{day:02}")?;
         let (midnight, seconds) = (self.days.floor(), (self.days - self.days.floor()) * 86_400.0);
         if seconds == 0.0 && !self.timed {
@@ -127,7 +117,7 @@ impl Csv {
                     None if !value.is_nan() && schema.holds_dates(j) => {
                         write!(out, "{}{}", Date { days: value, timed: false }, after(j))
                     }
-                    None if !value.is_nan() => write!(out, "{}{}", Number(value), after(j)),
+                    None if !value.is_nan() => write!(out, "{}{}", exact(value), after(j)),
                     Some(Some((cell, changed))) if !value.is_nan() => {
                         neutralised += usize::from(*changed);
                         write!(out, "{cell}{}", after(j))
@@ -185,7 +175,7 @@ pub fn arff(table: &Table, relation: &str, out: &mut dyn Write) -> io::Result<()
                 None if !value.is_nan() && schema.holds_dates(j) => {
                     write!(out, "{}", Date { days: value, timed: true })
                 }
-                None if !value.is_nan() => write!(out, "{}", Number(value)),
+                None if !value.is_nan() => write!(out, "{}", exact(value)),
                 Some(Some(text)) if !value.is_nan() => write!(out, "{text}"),
                 _ => write!(out, "?"),
             }?;
@@ -235,10 +225,10 @@ impl<'a> Libsvm<'a> {
             write!(
                 out,
                 "{}",
-                Number(*numbers.as_ref().and_then(|n| n.get(label as usize)).unwrap_or(&label))
+                exact(*numbers.as_ref().and_then(|n| n.get(label as usize)).unwrap_or(&label))
             )?;
             for &(j, value) in row.iter().filter(|&&(j, value)| j != self.label && value != 0.0) {
-                write!(out, " {}:{}", j + usize::from(j < self.label), Number(value))?;
+                write!(out, " {}:{}", j + usize::from(j < self.label), exact(value))?;
             }
             writeln!(out)
         })

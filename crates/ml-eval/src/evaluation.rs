@@ -111,7 +111,13 @@ impl Evaluation {
 
     /// The value of `metric`, or `None` where it is undefined.
     pub fn score(&self, metric: Metric) -> Result<Option<f64>> {
-        metric.require_task(self.truth.task())?;
+        let (truth, predicted) = (self.truth.task(), self.predicted.task());
+        if let Some(way) = truth.way_to(predicted) {
+            return Err(Error::data(format!(
+                "the model does {predicted}, but these rows' task is {truth}; {way}, or fit the model for {truth}"
+            )));
+        }
+        metric.require_task(truth)?;
         self.measure(metric).map_err(|e| e.at(metric))
     }
 

@@ -117,7 +117,18 @@ pub(crate) fn overflow(who: &str) -> Error {
     Error::numerical(format!("{who} overflowed on values of this size; rescale the columns or the target"))
 }
 
-/// The getters of a model with a field `map`.
+/// Refuses a target so small that its squared errors, by which `who` chooses a setting, would be lost.
+pub(crate) fn require_weighable_errors(who: &str, data: &ml_core::Dataset<'_>) -> Result<()> {
+    let largest = ml_core::linalg::max_abs(data.target().matrix()?.as_slice());
+    if largest > 0.0 && largest < 1e-50 {
+        return Err(Error::numerical(format!(
+            "{who} cannot weigh the errors of a target below 1e-50; rescale the target"
+        )));
+    }
+    Ok(())
+}
+
+/// The getters of a model with a field `map`. A classifier, whose first row is rarely its only one, takes `by_row` alone.
 macro_rules! coefficient_getters {
     () => {
         /// One coefficient per column, for the first (usually the only) output.
@@ -130,12 +141,16 @@ macro_rules! coefficient_getters {
             self.map.intercepts.first().copied().unwrap_or(0.0)
         }
 
-        /// The coefficients of every output: a row per output and a column per feature.
+        coefficient_getters!(by_row);
+    };
+    (by_row) => {
+        /// The coefficients: a row per output or scored class, and a column per feature.
+        #[doc(alias = "coef_")]
         pub fn coefficient_matrix(&self) -> &ml_core::Matrix {
             &self.map.weights
         }
 
-        /// The intercept of every output.
+        /// The intercept of each of those rows.
         pub fn intercepts(&self) -> &[f64] {
             &self.map.intercepts
         }

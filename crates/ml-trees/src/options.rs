@@ -68,6 +68,18 @@ pub enum MaxFeatures {
     Fraction(f64),
 }
 
+impl From<usize> for MaxFeatures {
+    fn from(count: usize) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<f64> for MaxFeatures {
+    fn from(share: f64) -> Self {
+        Self::Fraction(share)
+    }
+}
+
 impl MaxFeatures {
     /// How many of `n_columns` that is.
     pub fn of(self, n_columns: usize) -> Result<usize> {

@@ -101,8 +101,6 @@ impl DecisionTree {
         /// Keeps a node's best split only if Pearson's chi-squared test of branch against class gives a p-value of
         /// at most this (default: no test). For classes only.
         significance: impl Into<Option<f64>>;
-        /// Lets each node look only at columns drawn at random, and at more until one varies (default: no draw).
-        max_features: impl Into<Option<MaxFeatures>>;
         /// Draws one threshold or subset for each column instead of searching, as extra trees do (default: no).
         random_splits: bool;
         /// Factors on the weights of each class (default: none).
@@ -122,6 +120,12 @@ impl DecisionTree {
         /// The share of the rows that is held out if early stopping or reduced-error pruning finds no validation
         /// set in the [`Context`](ml_core::Context) (default 0.25).
         validation_fraction: f64;
+    }
+
+    /// Lets each node look only at columns drawn at random, and at more until one varies (default: no draw).
+    #[must_use]
+    pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
+        Self { max_features: Some(max_features.into()), ..self }
     }
 
     /// Checks every setting, and returns the criterion for `task`.

@@ -43,7 +43,7 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .set("trees", Bagging::trees)?
                 .set("max_samples", Bagging::max_samples)?
                 .set("bootstrap", Bagging::bootstrap)?
-                .set("max_features", Bagging::max_features)?
+                .set::<ml_ensemble::MaxFeatures>("max_features", Bagging::max_features)?
                 .set("out_of_bag", Bagging::out_of_bag)?
                 .predictor()
         },

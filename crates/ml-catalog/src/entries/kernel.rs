@@ -70,9 +70,7 @@ macro_rules! configured {
     ($values:expr, $learner:ident, solver) => {
         configured!($values, $learner)
             .set("tol", $learner::tol)?
-            .set("max_iter", |learner, limit: Option<usize>| {
-                limit.into_iter().fold(learner, $learner::max_iter)
-            })?
+            .set::<Option<usize>>("max_iter", $learner::max_iter)?
             .set("cache_size", |learner, mib: usize| learner.cache_bytes(mib.saturating_mul(1 << 20)))?
             .set("shrinking", $learner::shrinking)?
     };
@@ -310,11 +308,15 @@ impl Describe for KernelRidgeModel {
             kernel_line(self.kernel(), self.gamma()),
             counted(coefficients.n_rows(), "distinct row")
         );
+        let (intercept, dual): (Value, Value) = match self.intercepts()[..] {
+            [only] => (only.into(), coefficients.as_slice().into()),
+            ref all => (all.into(), coefficients.transposed().rows().collect()),
+        };
         let facts = json!({
             "kernel": self.kernel().to_string(),
             "gamma": self.gamma(),
-            "intercepts": self.intercepts(),
-            "dual_coefficients": coefficients.rows().collect::<Value>(),
+            "intercept": intercept,
+            "dual_coefficients": dual,
         });
         Description::new(text, facts)
     }

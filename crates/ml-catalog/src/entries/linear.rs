@@ -131,28 +131,27 @@ impl Describe for OlsModel {
         let (table, mut facts) =
             coefficients(self.schema(), &outputs, self.coefficient_matrix(), self.intercepts());
         facts["rank"] = self.rank().into();
-        facts["standard_errors"] = Value::Null;
-        let summary = match self.summary() {
-            Ok(summary) if outputs.len() == 1 => summary,
-            Ok(_) => return Description::new(table, facts),
-            Err(reason) => {
-                return Description::new(format!("{table}\nNo standard errors: {reason}.\n"), facts);
-            }
-        };
-        facts["standard_errors"] = summary.coefficients().standard_errors().into();
-        facts["p_values"] =
-            summary.coefficients().estimates().iter().map(|estimate| estimate.p_value).collect();
+        let summary = self.summary();
+        let single = summary.as_ref().ok().filter(|_| outputs.len() == 1);
+        facts["standard_errors"] = single.map(|own| own.coefficients().standard_errors()).into();
+        facts["p_values"] = single
+            .map(|own| Value::from_iter(own.coefficients().estimates().iter().map(|e| e.p_value)))
+            .into();
         let figures = [
-            ("residual_sd", Some(summary.residual_sd())),
-            ("r2", summary.r2()),
-            ("adjusted_r2", summary.adjusted_r2()),
-            ("f", summary.f_statistic()),
-            ("log_likelihood", Some(summary.log_likelihood())),
-            ("aic", Some(summary.aic())),
-            ("bic", Some(summary.bic())),
+            ("residual_sd", single.map(|own| own.residual_sd())),
+            ("r2", single.and_then(|own| own.r2())),
+            ("adjusted_r2", single.and_then(|own| own.adjusted_r2())),
+            ("f", single.and_then(|own| own.f_statistic())),
+            ("log_likelihood", single.map(|own| own.log_likelihood())),
+            ("aic", single.map(|own| own.aic())),
+            ("bic", single.map(|own| own.bic())),
         ];
         figures.into_iter().for_each(|(key, value)| facts[key] = value.into());
-        Description::new(summary.to_string(), facts)
+        let text = match &summary {
+            Err(reason) => format!("{table}\nNo standard errors: {reason}.\n"),
+            Ok(_) => single.map_or(table, ToString::to_string),
+        };
+        Description::new(text, facts)
     }
 }
 

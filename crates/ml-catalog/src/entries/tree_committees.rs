@@ -43,7 +43,7 @@ fn forest(values: &Values, forest: RandomForest) -> Result<Learner> {
     let max_features: Option<MaxFeatures> =
         if values.text("max_features") == Some("auto") { None } else { values.get("max_features")? };
     values
-        .on(forest.max_features(max_features))
+        .on(max_features.into_iter().fold(forest, RandomForest::max_features))
         .set("trees", RandomForest::trees)?
         .set("bootstrap", RandomForest::bootstrap)?
         .set("max_samples", RandomForest::max_samples)?
@@ -135,12 +135,12 @@ pub(super) const ENTRIES: &[Entry] = &[
                 .set("quantile", GradientBoosting::quantile)?
                 .set("rounds", GradientBoosting::rounds)?
                 .set("learning_rate", GradientBoosting::learning_rate)?
-                .set("max_leaves", GradientBoosting::max_leaves)?
+                .set::<Option<usize>>("max_leaves", GradientBoosting::max_leaves)?
                 .set::<Option<usize>>("max_depth", GradientBoosting::max_depth)?
                 .set("min_samples_leaf", GradientBoosting::min_samples_leaf)?
                 .set("l2", GradientBoosting::l2)?
                 .set("subsample", GradientBoosting::subsample)?
-                .set("max_features", GradientBoosting::max_features)?
+                .set::<MaxFeatures>("max_features", GradientBoosting::max_features)?
                 .set("max_bins", GradientBoosting::max_bins)?
                 .set("class_weight", GradientBoosting::class_weight)?
                 .set("early_stopping", GradientBoosting::early_stopping)?

@@ -115,7 +115,9 @@ pub(super) const ENTRIES: &[Entry] = &[Entry {
             .set("early_stopping", DecisionTree::early_stopping)?
             .set("patience", DecisionTree::patience)?
             .set("validation_fraction", DecisionTree::validation_fraction)?
-            .set::<Option<MaxFeatures>>("max_features", DecisionTree::max_features)?
+            .set("max_features", |tree, rule: Option<MaxFeatures>| {
+                rule.into_iter().fold(tree, DecisionTree::max_features)
+            })?
             .set("random_splits", DecisionTree::random_splits)?
             .set("class_weight", DecisionTree::class_weight)?
             .predictor()

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ml_catalog::AnyModel;
-use ml_core::{Persist, Result, Task};
+use ml_core::{Persist, Predict, Result, Task};
 use ml_eval::Evaluation;
 use serde_json::{Value, json};
 
 use super::predict::label_as_json;
 use crate::input::Source;
-use crate::output::Format;
+use crate::output::{Format, usage};
 use crate::scores::{self, Positive};
 
 #[derive(Args)]
@@ -35,6 +35,11 @@ pub(crate) struct Score {
 impl Score {
     pub(super) fn run(&self, format: Format) -> Result<()> {
         let model = AnyModel::load(&self.model)?;
+        if model.output().name().is_none() && model.describe().has_clusters() {
+            return Err(usage(
+                "the model finds clusters, and has no target to score against; use `ml predict`",
+            ));
+        }
         let test = self.source.read_test(&model, self.target.as_deref(), self.weight.as_deref())?;
         let evaluation = Evaluation::new(&model, &test).map_err(|error| self.source.blame(error))?;
         let evaluation = self.positive.in_evaluation(evaluation)?;

@@ -14,7 +14,18 @@ fn common_faults_give_one_clear_line() {
     bytes[100] ^= 1;
     fs::write(folder.join("damaged.model"), bytes).unwrap();
 
-    let cases: [(&str, i32, &[&str]); 6] = [
+    json_in(folder, "fit {data}/iris.csv --drop species --model kmeans -o clusters.model");
+    fs::write(folder.join("extreme.csv"), "a,y\n1,1e-200\n-1e200,3e-200\n2,1e-200\n3,2e-200\n4,0\n").unwrap();
+
+    let cases: [(&str, i32, &[&str]); 14] = [
+        ("score clusters.model {data}/iris.csv --target species", 2, &["finds clusters", "`ml predict`"]),
+        ("predict clusters.model {data}/iris.csv --proba", 1, &["no probabilities", "`gmm`"]),
+        ("fit extreme.csv --target y --task classify --model multinomial-nb", 1, &["row 2", " -1e200, "]),
+        ("fit extreme.csv --target y --task regress --model ridge:alpha=-1e300", 2, &[" -1e300, "]),
+        ("fit extreme.csv --target y --task classify --model ridge", 1, &["as values", "`--task`"]),
+        ("fit extreme.csv --target y --task regress --model bayesian-linear", 1, &["rescale the target"]),
+        ("fit extreme.csv --target y --task regress --model ridge:alpha=cv", 1, &["rescale the target"]),
+        ("fit extreme.csv --target y --task regress --model lasso:alpha=cv", 1, &["rescale the target"]),
         ("describe absent.csv", 1, &["absent.csv", "no such file"]),
         (
             "fit {data}/iris.csv --target specie --model logistic",
@@ -59,4 +70,19 @@ fn a_failed_command_leaves_the_earlier_output_whole() {
                 && fs::read_dir(folder).unwrap().count() == 2
         );
     }
+}
+
+#[test]
+fn refused_statistics_keep_their_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let shown = |dropped: &str| {
+        json_in(
+            folder.path(),
+            &format!("fit {{data}}/iris.csv --target petal_width {dropped} --model ols -o m"),
+        );
+        json_in(folder.path(), "show m").as_object().unwrap().clone()
+    };
+    // A full set of indicators repeats the intercept.
+    let (refused, given) = (shown(""), shown("--drop species"));
+    assert!(refused.keys().eq(given.keys()) && refused["aic"].is_null() && given["aic"].is_number());
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Features, Labels, Output, Target, Task};
-use crate::text::quoted;
+use crate::text::{exact, quoted};
 use crate::{Capabilities, Error, Result};
 
 /// What a learner is fitted on. Cheap to clone.
@@ -58,7 +58,7 @@ impl<'a> Dataset<'a> {
         let weights = weights.into();
         self.require_length("the weights have", weights.len())?;
         if let Some(i) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
-            let (row, weight) = (self.features.source_row(i) + 1, weights[i]);
+            let (row, weight) = (self.features.source_row(i) + 1, exact(weights[i]));
             return Err(Error::data(format!(
                 "the weight of row {row} is {weight}; it must be a finite number of 0 or more"
             )));
@@ -166,8 +166,13 @@ impl<'a> Dataset<'a> {
         if !capabilities.supports(self.task()) && !capabilities.supports(Task::Unsupervised) {
             let offered: Vec<String> = capabilities.tasks().map(|task| task.to_string()).collect();
             let (offered, task) = (offered.join(" and "), self.task());
+            let other =
+                [Task::Classify, Task::Regress].into_iter().find(|&other| capabilities.supports(other));
+            let remedy = other
+                .and_then(|other| task.way_to(other))
+                .map_or("or target".to_owned(), |way| format!("or {way}"));
             return refuse(format!(
-                "{who} does {offered}, but the task is {task}; choose another learner or target"
+                "{who} does {offered}, but the task is {task}; choose another learner {remedy}"
             ));
         }
         if self.n_rows() == 0 || self.n_columns() == 0 {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
-use crate::text::{quoted, suggestion};
+use crate::text::{exact, quoted, suggestion};
 use crate::{Error, Result};
 
 /// A class, as the caller wrote it.
@@ -216,7 +216,7 @@ impl Probabilities {
             )));
         }
         if let Some(at) = matrix.as_slice().iter().position(|p| !(0.0..=1.0).contains(p)) {
-            let (row, value) = (at / k + 1, matrix.as_slice()[at]);
+            let (row, value) = (at / k + 1, exact(matrix.as_slice()[at]));
             return Err(Error::data(format!(
                 "row {row} has probability {value}; it must be between 0 and 1"
             )));

@@ -67,6 +67,33 @@ impl Matrix {
         Self { n_rows: values.len(), n_columns: 1, values }
     }
 
+    /// A copy of `rows` whose length is known only at run time, such as a `Vec<Vec<f64>>`.
+    ///
+    /// ```
+    /// use ml_core::Matrix;
+    ///
+    /// assert_eq!(Matrix::try_from_rows([vec![1.0, 2.0], vec![3.0, 4.0]])?.column(1), [2.0, 4.0]);
+    /// let ragged = Matrix::try_from_rows([vec![1.0, 2.0], vec![3.0]]).unwrap_err();
+    /// assert!(ragged.to_string().starts_with("row 2 has 1 value, but row 1 has 2"));
+    /// # Ok::<(), ml_core::Error>(())
+    /// ```
+    pub fn try_from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self> {
+        let mut matrix = Self::default();
+        for row in rows {
+            let row = row.as_ref();
+            if matrix.n_rows > 0 && row.len() != matrix.n_columns {
+                let (number, found, first) =
+                    (matrix.n_rows + 1, crate::text::counted(row.len(), "value"), matrix.n_columns);
+                return Err(Error::data(format!(
+                    "row {number} has {found}, but row 1 has {first}; mark gaps with NaN"
+                )));
+            }
+            matrix.values.extend_from_slice(row);
+            (matrix.n_rows, matrix.n_columns) = (matrix.n_rows + 1, row.len());
+        }
+        Ok(matrix)
+    }
+
     /// The number of rows.
     #[inline]
     pub fn n_rows(&self) -> usize {

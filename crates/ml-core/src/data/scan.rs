@@ -1,7 +1,7 @@
 //! Finding the first unusable cell, and saying where it is.
 
 use super::Features;
-use crate::text::quoted;
+use crate::text::{exact, quoted};
 use crate::{Error, Result, parallel};
 
 impl Features<'_> {
@@ -83,7 +83,7 @@ impl Features<'_> {
             let is_index = |v: f64| v.is_nan() || (v <= count as f64 && v == f64::from(v as u32));
             let column = self.column(j);
             if let Some(i) = column.iter().position(|&v| !is_index(v)) {
-                let (place, value) = (self.place(i, j), column[i]);
+                let (place, value) = (self.place(i, j), exact(column[i]));
                 return Err(Error::data(format!(
                     "{place} is {value}; it must index one of the {count} categories"
                 )));

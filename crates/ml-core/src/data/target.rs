@@ -22,6 +22,22 @@ pub enum Task {
     Unsupervised,
 }
 
+impl Task {
+    /// The remedy for a target that was read for this task, if it could be read for the `wanted` one.
+    #[doc(hidden)]
+    pub fn way_to(self, wanted: Self) -> Option<&'static str> {
+        match (self, wanted) {
+            (Self::Classify, Self::Regress) => {
+                Some("read a numeric target as values (floats, `Roles::task` or `--task`)")
+            }
+            (Self::Regress, Self::Classify) => {
+                Some("read the target as classes (integers, `Roles::task` or `--task`)")
+            }
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

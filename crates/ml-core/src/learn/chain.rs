@@ -17,6 +17,16 @@ impl<A, B> Chain<A, B> {
     pub(super) fn new(first: A, last: B) -> Self {
         Self { first, last }
     }
+
+    /// The same pipeline with the steps before the last changed.
+    pub fn map_first<C>(self, change: impl FnOnce(A) -> C) -> Chain<C, B> {
+        Chain::new(change(self.first), self.last)
+    }
+
+    /// The same pipeline with its last part changed, which is how a search reaches that part's settings.
+    pub fn map_last<C>(self, change: impl FnOnce(B) -> C) -> Chain<A, C> {
+        Chain::new(self.first, change(self.last))
+    }
 }
 
 impl<A: Fit<Model: Transform>, B: Fit> Fit for Chain<A, B> {

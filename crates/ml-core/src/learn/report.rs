@@ -28,7 +28,7 @@ impl fmt::Display for StopReason {
         f.write_str(match self {
             Self::Converged => "converged",
             Self::IterationLimit => {
-                "reached its iteration limit before converging; raise its `max_iter`, `epochs` or `rounds`"
+                "reached its iteration limit before converging; raise whichever it has of `max_iter`, `epochs` and `rounds`"
             }
             Self::Stalled => "stopped before converging, since no further step helped",
             Self::Separable => {

@@ -56,9 +56,11 @@ pub trait Predict: Send + Sync {
 
     /// The probability of every class for each row.
     fn predict_proba(&self, _x: &Features<'_>) -> Result<Probabilities> {
-        Err(Error::unsupported(
-            "this model gives no probabilities; use a classifier that has them, or wrap it in `calibrated`",
-        ))
+        let wrap =
+            if self.output().task() == crate::Task::Classify { ", or wrap it in `calibrated`" } else { "" };
+        Err(Error::unsupported(format!(
+            "this model gives no probabilities; use a classifier that has them{wrap}"
+        )))
     }
 
     /// Unnormalised evidence: a column per class, or for two classes one column that is positive for the second.

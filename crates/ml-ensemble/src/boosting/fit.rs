@@ -3,7 +3,7 @@
 use ml_core::linalg::power_of_two_near;
 use ml_core::rand::RngExt;
 use ml_core::split::HoldOut;
-use ml_core::text::significant;
+use ml_core::text::{exact, significant};
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, FitReport, Result, StopReason, Task, parallel,
     validate,
@@ -76,7 +76,7 @@ impl Reader<'_> {
         let Ok(known) = self.training.labels() else {
             let y = data.values()?;
             if let Some(i) = y.iter().position(|&y| y < 0.0).filter(|_| self.loss == Loss::Poisson) {
-                let (row, value) = (data.features().source_row(i) + 1, y[i]);
+                let (row, value) = (data.features().source_row(i) + 1, exact(y[i]));
                 return Err(Error::data(format!(
                     "the target of row {row} is {value}; the Poisson loss needs 0 or more"
                 )));
@@ -190,7 +190,7 @@ impl GradientBoosting {
         let unit = if (1.0..1e6).contains(&unit) { 1.0 } else { unit };
         weights.iter_mut().for_each(|weight| *weight /= unit);
         let (binned, units) = (Binned::new(bin_columns(x, &weights, self.max_bins)?), Units::new(&weights));
-        let open_leaves = self.max_leaves.min(n / self.min_samples_leaf + 1);
+        let open_leaves = self.most_leaves().min(n / self.min_samples_leaf + 1);
         validate::matrix_size(
             "the histograms",
             open_leaves,

@@ -53,7 +53,7 @@ impl Grower<'_> {
         let split = rules.best_split(self.binned, &self.draw_columns(), &histogram, total);
         let (mut tree, mut leaves) =
             (Tree::new(0.0), vec![Leaf { node: 0, depth: 0, total, histogram, split }]);
-        while leaves.len() < self.settings.max_leaves {
+        while leaves.len() < self.settings.most_leaves() {
             let offers =
                 leaves.iter().enumerate().filter_map(|(k, leaf)| Some((k, leaf.split.as_ref()?.gain)));
             let Some((best, _)) =
@@ -83,7 +83,8 @@ impl Grower<'_> {
         let (totals, mut rest) =
             ([split.left_total, parent.total - split.left_total], std::mem::take(&mut parent.histogram));
         let weights = totals.map(|total| rules.units.read(total).2);
-        let may_grow = leaves.len() + 1 < self.settings.max_leaves && self.settings.max_depth != Some(depth);
+        let may_grow =
+            leaves.len() + 1 < self.settings.most_leaves() && self.settings.max_depth != Some(depth);
         let (open, lighter) =
             (weights.map(|w| may_grow && w / 2 >= rules.min_weight), usize::from(weights[1] < weights[0]));
         let size: usize = self.shards.iter().map(|shard| shard.size_of(k)).sum();

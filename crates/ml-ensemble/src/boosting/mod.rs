@@ -46,7 +46,7 @@ pub struct GradientBoosting {
     quantile: f64,
     rounds: usize,
     learning_rate: f64,
-    max_leaves: usize,
+    max_leaves: Option<usize>,
     max_depth: Option<usize>,
     min_samples_leaf: usize,
     l2: f64,
@@ -67,7 +67,7 @@ impl Default for GradientBoosting {
             quantile: 0.9,
             rounds: 100,
             learning_rate: 0.1,
-            max_leaves: 31,
+            max_leaves: Some(31),
             max_depth: None,
             min_samples_leaf: 20,
             l2: 0.0,
@@ -98,8 +98,8 @@ impl GradientBoosting {
         rounds: usize;
         /// The factor on each tree (default 0.1).
         learning_rate: f64;
-        /// The most leaves of a tree (default 31).
-        max_leaves: usize;
+        /// The most leaves of a tree (default 31), or `None` for no limit.
+        max_leaves: impl Into<Option<usize>>;
         /// The most splits on the way to a leaf (default: no limit).
         max_depth: impl Into<Option<usize>>;
         /// The least weight of a leaf (default 20). 1 admits any leaf, however light its rows.
@@ -109,7 +109,7 @@ impl GradientBoosting {
         /// The chance that a row takes part in a round, with its whole weight (default 1).
         subsample: f64;
         /// How many columns each node draws (default: all).
-        max_features: MaxFeatures;
+        max_features: impl Into<MaxFeatures>;
         /// The most bins for the values of a column, from 2 to 255 (default 255).
         max_bins: usize;
         /// Factors on the weights of each class (default: none).
@@ -126,11 +126,17 @@ impl GradientBoosting {
         validation_fraction: f64;
     }
 
+    /// The most leaves that the limits on leaves and depth allow.
+    fn most_leaves(&self) -> usize {
+        let by_depth = self.max_depth.and_then(|depth| 1usize.checked_shl(depth.try_into().ok()?));
+        self.max_leaves.into_iter().chain(by_depth).min().unwrap_or(usize::MAX)
+    }
+
     fn check(&self) -> Result<()> {
         validate::open_unit_interval("quantile", self.quantile)?;
         validate::at_least("rounds", self.rounds, 1)?;
         validate::positive("learning_rate", self.learning_rate)?;
-        validate::at_least("max_leaves", self.max_leaves, 2)?;
+        validate::at_least("max_leaves", self.max_leaves.unwrap_or(2), 2)?;
         validate::at_least("max_depth", self.max_depth.unwrap_or(1), 1)?;
         validate::at_least("min_samples_leaf", self.min_samples_leaf, 1)?;
         validate::non_negative("l2", self.l2)?;

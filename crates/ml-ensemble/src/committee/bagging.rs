@@ -60,7 +60,7 @@ impl<L: Fit<Model: Predict>> Bagging<L> {
         /// Whether rows are drawn with replacement (default true). Without, they keep their weights.
         bootstrap: bool;
         /// The columns that each member gets (default all).
-        max_features: MaxFeatures;
+        max_features: impl Into<MaxFeatures>;
         /// Whether to predict each row by the members whose samples lacked it (default false).
         out_of_bag: bool;
     }

@@ -64,15 +64,19 @@ impl RandomForest {
     ml_core::setters! {
         /// The number of trees (default 100).
         trees: usize;
-        /// How many columns each node draws (default: the square root of their number for classes, and all for
-        /// real targets). Of tied splits, that of the column drawn first wins.
-        max_features: impl Into<Option<MaxFeatures>>;
         /// Whether each tree gets a bootstrap sample, and not every row (default: yes, except for extra trees).
         bootstrap: bool;
         /// The size of that sample as a share of the data, above 0 and at most 1 (default 1).
         max_samples: f64;
         /// Whether to predict each training row by the trees that did not see it (default: no).
         out_of_bag: bool;
+    }
+
+    /// How many columns each node draws (default: the square root of their number for classes, and all for
+    /// real targets). Of tied splits, that of the column drawn first wins.
+    #[must_use]
+    pub fn max_features(self, max_features: impl Into<MaxFeatures>) -> Self {
+        Self { max_features: Some(max_features.into()), ..self }
     }
 
     tree_setters!(

@@ -245,7 +245,7 @@ fn sampling_and_limits_shape_the_trees() -> Result<()> {
         assert!(model.trees().iter().all(|tree| tree.depth() == 1));
         std::collections::BTreeSet::from_iter(model.trees().iter().map(|tree| tree.test(0).unwrap().0)).len()
     };
-    assert_eq!([roots(learner.clone()), roots(learner.clone().max_features(MaxFeatures::Count(1)))], [1, 6]);
+    assert_eq!([roots(learner.clone()), roots(learner.clone().max_features(1))], [1, 6]);
     // Of a tenth of the rows, at most 3 leaves can have 60 each.
     let model = learner.subsample(0.1).min_samples_leaf(60).fit(&data)?;
     assert!(model.trees().iter().all(|tree| (2..=3).contains(&tree.leaves().count())));
@@ -262,4 +262,14 @@ fn the_bytes_do_not_depend_on_the_threads() -> Result<()> {
     assert_same_bytes_on_any_threads(&learner, &data);
     assert_same_bytes_on_any_threads(&learner.loss(Loss::Huber), &data);
     Ok(())
+}
+
+#[test]
+fn without_a_limit_on_leaves_the_depth_alone_counts() {
+    let data = ml_core::generate::moons(2000, 0.5, 0).unwrap();
+    let learner = GradientBoosting::new().rounds(2).min_samples_leaf(1).max_depth(7).max_features(1.0);
+    let answers = |leaves: Option<usize>| {
+        learner.clone().max_leaves(leaves).fit(&data).unwrap().predict_proba(data.features()).unwrap()
+    };
+    assert!(answers(None) == answers(Some(128)) && answers(None) != answers(Some(31)));
 }

@@ -2,6 +2,19 @@ use ml_core::{Classes, Labels, Matrix, Probabilities};
 use ml_eval::{Average, ConfusionMatrix, Counts, Metric, metrics};
 
 #[test]
+fn rows_read_for_another_task_than_the_model_are_told_how_to_be_read() {
+    let data = ml_core::Dataset::new(ml_core::Features::from_column(&[1.0, 2.0]), &[0.0, 5.0]).unwrap();
+    let evaluation = ml_eval::Evaluation::of_predictions(Labels::new(&[0, 5]).into(), &data);
+    for metric in [Metric::Accuracy, Metric::R2] {
+        let message = evaluation.score(metric).unwrap_err().to_string();
+        assert!(
+            message.contains("the model does classification") && message.contains("`Roles::task`"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn weighted_regression_measures_match_hand_worked_values() {
     let (truth, predicted, weights) = ([1.0, 2.0, 5.0], [2.0, 2.0, 3.0], Some(&[1.0, 2.0, 1.0][..]));
     assert!((metrics::mse(&truth, &predicted, weights).unwrap() - 1.25).abs() < 1e-15);

@@ -53,7 +53,7 @@ pub enum Penalty {
 ///
 /// let data = Dataset::new(Features::from_column(&[-1.0, 1.0]), &[0, 1])?;
 /// let model = LinearSvc::new().c(0.1).fit(&data)?;
-/// assert!((model.coefficients()[0] - 0.2).abs() < 1e-9);
+/// assert!((model.coefficient_matrix().row(0)[0] - 0.2).abs() < 1e-9);
 /// # Ok::<(), ml_kernel::ml_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -51,16 +51,6 @@ impl LinearSvcModel {
         present[usize::from(present.len() == 2)..].iter().map(|&code| &self.classes[code as usize]).collect()
     }
 
-    /// The coefficients w of the first (for two classes, the only) machine.
-    pub fn coefficients(&self) -> &[f64] {
-        self.wire.weights.row(0)
-    }
-
-    /// The intercept b of the first (for two classes, the only) machine.
-    pub fn intercept(&self) -> f64 {
-        self.wire.intercepts[0]
-    }
-
     /// The coefficients w, a row for each machine.
     pub fn coefficient_matrix(&self) -> &Matrix {
         &self.wire.weights

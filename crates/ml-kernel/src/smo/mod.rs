@@ -62,7 +62,7 @@ macro_rules! solver_setters {
             /// The largest violation of the KKT conditions at which the fit has converged. Default: 10⁻³.
             tol: f64;
             /// The most pair steps for one machine. Default: 1,000 per row, and at least 20 million.
-            max_iter: usize;
+            max_iter: impl Into<Option<usize>>;
             /// The most memory that remembered kernel rows may take. It changes the time, never the model.
             /// Default: 200 MiB.
             cache_bytes: usize;

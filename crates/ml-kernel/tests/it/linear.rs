@@ -11,15 +11,17 @@ fn identical_rows_of_both_classes_put_every_multiplier_at_c() {
         .fit(&Dataset::new(Features::from_column(&[1.0; 4]), &[0, 1, 0, 1]).unwrap())
         .unwrap();
     assert!(model.report().unwrap().converged());
-    assert_eq!(model.coefficients(), [0.0]);
-    assert_eq!(model.intercepts(), [model.intercept()]);
+    assert_eq!(model.coefficient_matrix().as_slice(), [0.0]);
+    assert_eq!(model.intercepts().len(), 1);
     assert_eq!(model.multipliers(), [vec![(0, 1.0), (1, 1.0), (2, 1.0), (3, 1.0)]]);
 }
 
 #[test]
 fn weights_multiply_c() {
     let data = Dataset::new(Features::from_column(&[-1.0, 1.0]), &[0, 1]).unwrap();
-    let slope = |data: Dataset<'_>| LinearSvc::new().c(0.1).tol(1e-13).fit(&data).unwrap().coefficients()[0];
+    let slope = |data: Dataset<'_>| {
+        LinearSvc::new().c(0.1).tol(1e-13).fit(&data).unwrap().coefficient_matrix()[(0, 0)]
+    };
     assert_close(
         &[slope(data.clone()), slope(data.with_weights([2.0, 2.0]).unwrap())],
         &[0.2, 0.4],

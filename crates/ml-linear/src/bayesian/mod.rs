@@ -6,7 +6,7 @@ mod model;
 use ml_core::{Capabilities, Context, Dataset, Fit, Result, Task, validate};
 
 use crate::least_squares::{Problem, Spectrum};
-use crate::linear_map::intercept_setter;
+use crate::linear_map::{intercept_setter, require_weighable_errors};
 pub use model::BayesianLinearModel;
 
 const NAME: &str = "bayesian-linear";
@@ -61,6 +61,7 @@ impl Fit for BayesianLinear {
         self.prior_precision.map_or(Ok(()), |value| validate::positive("prior_precision", value))?;
         self.noise_precision.map_or(Ok(()), |value| validate::positive("noise_precision", value))?;
         let data = data.admit(NAME, &self.capabilities())?;
+        require_weighable_errors(NAME, &data)?;
         let spectrum = Spectrum::new(Problem::new(NAME, &data, self.intercept, 0.0)?)?;
         let best = evidence::maximize(self, &spectrum)?;
         BayesianLinearModel::new(spectrum, best, self.intercept, data.output())

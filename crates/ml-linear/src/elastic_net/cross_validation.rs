@@ -5,7 +5,7 @@ use ml_core::split::{KFold, Splitter};
 use ml_core::{Capabilities, Context, Dataset, Fit, Matrix, Result, parallel, validate};
 
 use super::{ElasticNet, ElasticNetModel};
-use crate::linear_map::LinearMap;
+use crate::linear_map::{LinearMap, require_weighable_errors};
 
 /// Gathering the held-out rows costs far more than a model's product with them, so models share a pass.
 const MODELS_PER_PASS: usize = 25;
@@ -52,6 +52,7 @@ impl ElasticNetCv {
     /// Each candidate alpha, falling, with its mean squared error over all held-out rows.
     pub fn errors(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<Vec<(f64, f64)>> {
         let data = self.net.admit(data)?;
+        require_weighable_errors(self.net.name(), &data)?;
         let mut alphas = self.alphas.clone().map_or_else(|| self.net.alphas(&data, self.n_alphas), Ok)?;
         validate::at_least("alphas", alphas.len(), 1)?;
         alphas.iter().try_for_each(|&alpha| validate::positive("alphas", alpha))?;

@@ -70,7 +70,7 @@ impl LogisticRegression {
     ///     let batch = ml_core::generate::moons(200, 0.1, seed)?;
     ///     model = Some(learner.fit_batch(model.as_ref(), &batch, &Context::new())?);
     /// }
-    /// assert!(model.unwrap().coefficients()[1] < -3.0); // class 1 is the lower moon
+    /// assert!(model.unwrap().coefficient_matrix().row(0)[1] < -3.0); // class 1 is the lower moon
     /// # Ok::<(), ml_core::Error>(())
     /// ```
     pub fn fit_batch(

@@ -36,7 +36,7 @@ pub struct LogisticRegressionModel {
 }
 
 impl LogisticRegressionModel {
-    coefficient_getters!();
+    coefficient_getters!(by_row);
 
     /// The class that each row of the coefficient matrix speaks for: the second of two, or else every one.
     pub fn scored_classes(&self) -> Vec<&Label> {

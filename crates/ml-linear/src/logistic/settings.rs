@@ -60,7 +60,7 @@ pub enum Solver {
 /// let x = Features::from_column(&[0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]);
 /// let data = Dataset::new(x, &["no", "no", "no", "yes", "no", "yes", "yes", "yes"])?;
 /// let model = LogisticRegression::new().penalty(Penalty::None).fit(&data)?;
-/// assert!((model.coefficients()[0] - 9f64.ln()).abs() < 1e-6); // the odds go from 1:3 to 3:1
+/// assert!((model.coefficient_matrix().row(0)[0] - 9f64.ln()).abs() < 1e-6); // the odds go from 1:3 to 3:1
 /// assert!((model.predict_proba(data.features())?.of("yes")?[0] - 0.25).abs() < 1e-7);
 /// # Ok::<(), ml_core::Error>(())
 /// ```

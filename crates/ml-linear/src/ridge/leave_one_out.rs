@@ -5,6 +5,7 @@ use ml_core::{Capabilities, Context, Dataset, Error, Fit, Result, validate};
 
 use super::{NAME, Ridge, RidgeModel};
 use crate::least_squares::{Problem, Spectrum};
+use crate::linear_map::require_weighable_errors;
 
 /// [`Ridge`] with the alpha of least leave-one-out squared error, the first on a tie. Made by [`Ridge::leave_one_out`].
 ///
@@ -43,6 +44,7 @@ impl RidgeCv {
         validate::at_least("alphas", self.alphas.len(), 1)?;
         self.alphas.iter().try_for_each(|&alpha| validate::positive("alphas", alpha))?;
         let data = data.admit(NAME, &self.capabilities())?;
+        require_weighable_errors(NAME, &data)?;
         if data.n_rows() < 2 {
             return Err(Error::data(
                 "leaving one row out needs at least 2 rows; give more, or a fixed alpha",

@@ -83,7 +83,7 @@ fn an_offset_of_a_million_changes_nothing() {
     let data = Dataset::new(Features::from_column(&x), &[0, 0, 0, 1, 0, 1, 1, 1]).unwrap();
     let model = unpenalised().fit(&data).unwrap();
     assert_close(&probabilities(&model, &Features::from_column(&x[3..5])), &[0.75, 0.25, 0.25, 0.75], 1e-7);
-    assert_close(model.coefficients(), &[9f64.ln()], 1e-6);
+    assert_close(model.coefficient_matrix().row(0), &[9f64.ln()], 1e-6);
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn separable_classes_are_reported_even_when_only_some_rows_separate() {
     let stop = |data: &Dataset| unpenalised().fit(data).unwrap().report().unwrap().stop_reason();
     let apart = Dataset::new(Features::from_column(&[-2.0, -1.0, 1.0, 2.0]), &[0, 0, 1, 1]).unwrap();
     let model = unpenalised().fit(&apart).unwrap();
-    assert!(model.coefficients()[0].is_finite() && model.intercept().is_finite());
+    assert!(model.coefficient_matrix().row(0)[0].is_finite() && model.intercepts()[0].is_finite());
     assert_eq!(model.predict(apart.features()).unwrap(), *apart.target());
     let touching =
         Dataset::new(Features::from_column(&[-2.0, 0.0, 0.0, 0.0, 2.0]), &[0, 0, 1, 1, 1]).unwrap();
@@ -194,7 +194,7 @@ fn a_ratio_is_not_ignored_under_another_penalty() {
     let data = Dataset::new(Features::from_column(&[0.0, 1.0]), &[false, true]).unwrap();
     let all_l1 = LogisticRegression::new().l1_ratio(1.0);
     assert!(all_l1.fit(&data).unwrap_err().to_string().contains("`elastic-net`"));
-    assert_eq!(all_l1.penalty(Penalty::L1).fit(&data).unwrap().coefficients(), [0.0]);
+    assert_eq!(all_l1.penalty(Penalty::L1).fit(&data).unwrap().coefficient_matrix().row(0), [0.0]);
 }
 
 #[test]

@@ -92,6 +92,10 @@ impl Predict for KMeansModel {
         let codes = indices.iter().map(|&index| index as u32).collect();
         Ok(Labels::from_codes(Classes::new(0..self.centers.n_rows()), codes)?.into())
     }
+
+    fn predict_proba(&self, _x: &Features<'_>) -> Result<ml_core::Probabilities> {
+        Err(ml_core::Error::unsupported("k-means gives no probabilities; use a Gaussian mixture (`gmm`)"))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -42,9 +42,10 @@ impl ColumnTally {
 pub(super) fn unusable(x: &Features<'_>, i: usize, j: usize, value: f64) -> Error {
     x.require_no_infinity().err().unwrap_or_else(|| {
         Error::data(format!(
-            "{} is {value}, and multinomial naive Bayes needs counts of 0 or more; use Gaussian naive Bayes, or a \
+            "{} is {}, and multinomial naive Bayes needs counts of 0 or more; use Gaussian naive Bayes, or a \
              `min-max` step",
-            x.place(i, j)
+            x.place(i, j),
+            ml_core::text::exact(value)
         ))
     })
 }

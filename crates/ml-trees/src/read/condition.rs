@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ml_core::text::exact;
+
 use crate::engine::Test;
 use crate::model::About;
 
@@ -120,15 +122,6 @@ impl fmt::Display for Condition<'_> {
 impl fmt::Debug for Condition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Condition({self})")
-    }
-}
-
-/// The shortest text that parses to `value`.
-fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
-        format!("{value}")
-    } else {
-        format!("{value:e}")
     }
 }
 

@@ -87,7 +87,10 @@ fn on_random_labels_a_member_that_memorises_gains_nothing() {
     let (data, test, trees) = (noise(0), noise(1), [DecisionTree::new(), DecisionTree::stump()]);
     let model = Stacking::new(trees.clone(), LogisticRegression::new()).fit(&data).unwrap();
     assert_eq!(error(&model.members()[0], &data), 0.0);
-    assert!(model.combiner().coefficients()[0].abs() < 0.4 && (error(&model, &test) - 0.5).abs() < 0.05);
+    assert!(
+        model.combiner().coefficient_matrix()[(0, 0)].abs() < 0.4
+            && (error(&model, &test) - 0.5).abs() < 0.05
+    );
     // Answers on the training rows themselves would have fooled it.
     let leaky = StackingModel::from_fitted(
         model.members().to_vec(),
@@ -95,7 +98,7 @@ fn on_random_labels_a_member_that_memorises_gains_nothing() {
         &data,
         &Context::new(),
     );
-    assert!(leaky.unwrap().combiner().coefficients()[0] > 5.0);
+    assert!(leaky.unwrap().combiner().coefficient_matrix()[(0, 0)] > 5.0);
     assert!(Voting::new(trees).vote(Vote::Bayesian).fit(&data).unwrap().weights()[0] < 1e-9);
 }
 
