@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::{check_size, grid, usable_width};
 use crate::linear_map::{finite_moments, overflow};
 
+/// The centres need only cover the rows. Later rounds can be hundreds, and gain a fraction of a percent.
+const PLACING_ROUNDS: usize = 50;
 const NAME: &str = "rbf";
 const REMEDY: &str = "use fewer centres";
 
@@ -19,7 +21,7 @@ const REMEDY: &str = "use fewer centres";
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Centers {
-    /// At this many k-means centres of the training rows, or one per row if there are fewer rows.
+    /// At this many k-means centres of the training rows, after at most 50 rounds, or one per row if there are fewer rows.
     KMeans(usize),
     /// On a grid with this many points over each column's range, so pointsᵈ in all.
     Grid(usize),
@@ -68,7 +70,12 @@ impl RadialBasis {
             Centers::KMeans(count) => {
                 validate::at_least("centers", *count, 1)?;
                 let count = check_size(NAME, n, n.min(*count) as f64, REMEDY)?;
-                Ok(KMeans::new().clusters(count).restarts(1).fit_with(data, context)?.centers())
+                Ok(KMeans::new()
+                    .clusters(count)
+                    .restarts(1)
+                    .max_iter(PLACING_ROUNDS)
+                    .fit_with(data, context)?
+                    .centers())
             }
             Centers::Grid(points) => {
                 validate::at_least("centers", *points, 1)?;

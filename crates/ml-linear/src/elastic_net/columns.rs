@@ -30,9 +30,9 @@ pub(super) trait Columns: Sync {
         set.par_iter().with_min_len(256).map(|&j| self.correlation(j, residual)).collect()
     }
 
-    /// zⱼ · r for all `n_columns` columns, in full precision.
-    fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
-        self.correlations_of(&(0..n_columns).collect::<Vec<_>>(), residual)
+    /// The same in full precision.
+    fn exact_correlations_of(&self, set: &[usize], residual: &[f64]) -> Vec<f64> {
+        self.correlations_of(set, residual)
     }
 }
 
@@ -119,10 +119,10 @@ impl Columns for Dense<'_> {
         residual.iter_mut().zip(self.scaling.column(j, &self.raw[j])).for_each(|(r, z)| *r -= step * z);
     }
 
-    fn correlations(&self, n_columns: usize, residual: &[f64]) -> Vec<f64> {
+    fn exact_correlations_of(&self, set: &[usize], residual: &[f64]) -> Vec<f64> {
         let Scaling { roots, centre, inverse } = &self.scaling;
         let weighted: Vec<f64> = residual.iter().zip(roots).map(|(r, root)| r * root).collect();
-        let of_column = |j: usize| {
+        let of_column = |&j: &usize| {
             let centre = centre[j];
             inverse[j]
                 * vectorize(
@@ -130,7 +130,7 @@ impl Columns for Dense<'_> {
                     || sum_by(&self.raw[j], &weighted, |v, r| (v - centre) * r),
                 )
         };
-        (0..n_columns).into_par_iter().with_min_len(1 + (1 << 15) / residual.len()).map(of_column).collect()
+        set.par_iter().with_min_len(1 + (1 << 15) / residual.len()).map(of_column).collect()
     }
 }
 

@@ -29,11 +29,12 @@ pub struct ElasticNetCv {
     folds: usize,
     n_alphas: usize,
     alphas: Option<Vec<f64>>,
+    fold_tol: Option<f64>,
 }
 
 impl ElasticNetCv {
     pub(super) fn new(net: ElasticNet) -> Self {
-        Self { net, folds: 5, n_alphas: 100, alphas: None }
+        Self { net, folds: 5, n_alphas: 100, alphas: None, fold_tol: None }
     }
 
     ml_core::setters! {
@@ -41,6 +42,9 @@ impl ElasticNetCv {
         folds: usize;
         /// The number of candidates, spaced as in [`ElasticNet::alphas`] (default 100).
         n_alphas: usize;
+        /// The tolerance within the folds; the final fit keeps `tol`. Default: `tol`, but at least 10⁻⁴ with under two
+        /// rows a column. There the end of the path nearly interpolates, and its last digits cost many times the rest.
+        fold_tol: impl Into<Option<f64>>;
     }
 
     /// Candidates of your own.
@@ -59,10 +63,13 @@ impl ElasticNetCv {
         alphas.sort_by(|a, b| b.total_cmp(a));
         data.features().require_finite(self.net.name())?;
         let splits = KFold::new(self.folds).seed(context.seed()).splits(&data)?;
+        let usual = if data.n_rows() < 2 * data.n_columns() { self.net.tol.max(1e-4) } else { self.net.tol };
+        let net = self.net.clone().tol(self.fold_tol.unwrap_or(usual));
+        validate::non_negative("fold_tol", net.tol)?;
         let by_fold = parallel::try_map(splits.len(), |fold| {
             let (train, test) = splits[fold].apply(&data)?;
             let (mut waiting, mut squares) = (Vec::new(), Vec::new());
-            self.net.follow_path(&train, &alphas, context, &mut |model| {
+            net.follow_path(&train, &alphas, context, &mut |model| {
                 waiting.push(model.map);
                 if waiting.len() == MODELS_PER_PASS || squares.len() + waiting.len() == alphas.len() {
                     squares.extend(squared_errors(&std::mem::take(&mut waiting), &test, self.net.name())?);

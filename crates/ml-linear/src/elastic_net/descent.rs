@@ -3,6 +3,7 @@
 use ml_core::linalg::axpy;
 use ml_core::{Context, FitReport, Result, StopReason};
 
+use super::correlations::Correlations;
 use super::extrapolation::{Iterate, extrapolate};
 use super::problem::{Penalty, Standard};
 
@@ -18,6 +19,7 @@ pub(super) fn minimize(
     problem: &Standard,
     penalty: &Penalty,
     coefficients: &mut [f64],
+    correlations: &mut Correlations,
     tol: f64,
     max_passes: usize,
     context: &Context,
@@ -30,13 +32,13 @@ pub(super) fn minimize(
         all.iter()
             .filter(|&&j| coefficients[j] != 0.0)
             .for_each(|&j| columns.subtract_exactly(j, coefficients[j], &mut residual));
-        let correlations = columns.correlations(all.len(), &residual);
+        correlations.follow(&residual, coefficients, &penalty.l1);
         let (whole, at) = (
             Subproblem { problem, penalty, set: &all, corrections: &[] },
             Iterate { coefficients: coefficients.to_vec(), residual },
         );
         let (gap, objective) =
-            (whole.gap(&at, &correlations), whole.objective(&at) * problem.target_scale.powi(2));
+            (whole.gap(&at, correlations.values()), whole.objective(&at) * problem.target_scale.powi(2));
         history.push(objective);
         if gap <= tol || passes >= max_passes {
             return Ok(FitReport::new(
@@ -47,10 +49,11 @@ pub(super) fn minimize(
         }
         context.progress("pass", passes, max_passes, Some(objective))?;
 
-        let (set, outside) = working_set(penalty, coefficients, &correlations);
+        let (set, outside) = working_set(penalty, coefficients, correlations.values());
+        correlations.settle(&set);
         let rounded = columns.correlations_of(&set, &at.residual);
         let corrections: &Vec<f64> =
-            &set.iter().zip(rounded).map(|(&j, rounded)| correlations[j] - rounded).collect();
+            &set.iter().zip(rounded).map(|(&j, rounded)| correlations.values()[j] - rounded).collect();
         let (part, mut at) = (
             Subproblem { problem, penalty, set: &set, corrections },
             Iterate { coefficients: set.iter().map(|&j| coefficients[j]).collect(), ..at },

@@ -1,6 +1,7 @@
 //! Lasso and elastic net.
 
 mod columns;
+mod correlations;
 mod cross_validation;
 mod descent;
 mod extrapolation;
@@ -103,10 +104,18 @@ impl ElasticNet {
         let data = self.admit(data)?;
         let problem = Standard::new(&data, self.intercept, self.name())?;
         let mut coefficients = vec![0.0; data.n_columns()];
+        let mut known = problem.correlations();
         alphas.iter().try_for_each(|&alpha| {
             let penalty = problem.penalty(alpha * self.l1_ratio, alpha * (1.0 - self.l1_ratio));
-            let report =
-                descent::minimize(&problem, &penalty, &mut coefficients, self.tol, self.max_iter, context)?;
+            let report = descent::minimize(
+                &problem,
+                &penalty,
+                &mut coefficients,
+                &mut known,
+                self.tol,
+                self.max_iter,
+                context,
+            )?;
             let map = problem.linear_map(&coefficients, data.features().schema()).finite(self.name())?;
             visit(PenalizedModel { map, output: data.output(), alpha, report: Some(report) })
         })

@@ -4,6 +4,7 @@ use ml_core::linalg::{Moments, max_abs, norm};
 use ml_core::{Dataset, Matrix, Result, Schema, validate};
 
 use super::columns::{Columns, Dense, Scaling, Sparse};
+use super::correlations::Correlations;
 use crate::least_squares::Problem;
 use crate::linear_map::{LinearMap, finite_moments, overflow};
 
@@ -114,9 +115,15 @@ impl<'a> Standard<'a> {
         }
     }
 
+    /// What is known of the correlations before any fit. A path carries it from each alpha to the next.
+    pub(super) fn correlations(&self) -> Correlations<'_> {
+        Correlations::new(&*self.columns, self.n_columns(), self.target.clone())
+    }
+
     /// The least L1 penalty at which β = 0.
     pub(super) fn critical_penalty(&self) -> f64 {
-        let correlations = self.columns.correlations(self.n_columns(), &self.target);
+        let correlations =
+            self.columns.exact_correlations_of(&Vec::from_iter(0..self.n_columns()), &self.target);
         let covariances: Vec<f64> =
             correlations.iter().zip(&self.inverse).map(|(c, &inverse)| c * reciprocal(inverse)).collect();
         max_abs(&covariances) * self.target_scale

@@ -119,6 +119,21 @@ fn a_long_path_has_the_errors_of_its_alphas_taken_singly() {
 }
 
 #[test]
+fn wide_folds_are_solved_loosely_unless_told_and_the_final_fit_is_not() {
+    let x = random_matrix(60, 200, 1.0, 0);
+    let y: Vec<f64> = x.rows().map(|row| 3.0 * row[0] - 2.0 * row[1] + (50.0 * row[2]).sin()).collect();
+    let (data, learner) = (Dataset::new(&x, y).unwrap(), Lasso::new().cross_validated().n_alphas(20));
+    let errors = |tol: Option<f64>| -> Vec<f64> {
+        let pairs = learner.clone().fold_tol(tol).errors(&data, &Context::new()).unwrap();
+        pairs.into_iter().map(|(_, error)| error).collect()
+    };
+    let (loose, tight) = (errors(None), errors(Some(1e-10)));
+    assert!(loose == errors(Some(1e-4)) && loose != tight);
+    assert_close(&loose[..10], &tight[..10], 0.01);
+    assert_optimal(&learner.fit(&data).unwrap(), &data, 1.0);
+}
+
+#[test]
 fn running_out_of_passes_is_not_called_converged() {
     let model = Lasso::new().alpha(0.01).max_iter(2).fit(&datasets::diabetes()).unwrap();
     assert_eq!(
