@@ -65,6 +65,7 @@ WORKLOADS: dict[str, Workload] = {
     "tree-california": Workload("california", "regress", "tree", tree(VALUES), 0.02, ratios(1)),
     "forest-broad": Workload("broad", "classify", FOREST, forest(CLASSES), 0.02, ratios(1, 1)),
     "gbt-satellite": Workload("satellite", "classify", GBT.format(50), boosted(CLASSES, 50), 0.01, ratios(1, 1)),
+    "gbt-broad": Workload("broad", "classify", GBT.format(50), boosted(CLASSES, 50), 0.02, ratios(1, 1)),
     "svc-broad": Workload("broad", "classify", "svc:c=1,gamma=0.001", svc(C=1, gamma=0.001), 0.002, ratios(1, 1)),
     "knn-middling": Workload("middling", "classify", "knn:k=5", knn(tree=False), 0.004, {"total": 1}),
     "mlp-california": Workload(

@@ -190,7 +190,9 @@ impl GradientBoosting {
         let unit = if (1.0..1e6).contains(&unit) { 1.0 } else { unit };
         weights.iter_mut().for_each(|weight| *weight /= unit);
         let (binned, units) = (Binned::new(bin_columns(x, &weights, self.max_bins)?), Units::new(&weights));
-        let open_leaves = self.most_leaves().min(n / self.min_samples_leaf + 1);
+        let keeps_histograms = !super::few_rows::suit(&binned);
+        let open_leaves =
+            if keeps_histograms { self.most_leaves().min(n / self.min_samples_leaf + 1) } else { 0 };
         validate::matrix_size(
             "the histograms",
             open_leaves,
@@ -212,8 +214,15 @@ impl GradientBoosting {
             Loss::Poisson => baseline[0].exp(),
             _ => 0.0,
         };
-        let mut grower =
-            Grower { settings: self, binned: &binned, shards, draws, rng, idle_histograms: Vec::new() };
+        let mut grower = Grower {
+            settings: self,
+            binned: &binned,
+            shards,
+            draws,
+            rng,
+            keeps_histograms,
+            idle_histograms: Vec::new(),
+        };
         let (mut trees, mut gains, mut losses) = (Vec::new(), vec![0.0; x.n_columns()], Vec::new());
         let (mut best_gains, mut stop) = (gains.clone(), StopReason::IterationLimit);
         let rounds = if reader.present.len() == 1 { 0 } else { self.rounds };

@@ -5,12 +5,12 @@ use ml_core::rand::seq::index;
 use ml_trees::engine::Tree;
 use rayon::prelude::*;
 
-use super::GradientBoosting;
 use super::bundles::Binned;
 use super::histogram::Cell;
 use super::loss::{Loss, Objective};
 use super::shard::Shard;
 use super::split::{Rules, Split};
+use super::{GradientBoosting, few_rows};
 
 /// Below this many additions to histograms, or cells to search, one thread is quicker than several.
 const WORTH_THREADS: usize = 1 << 13;
@@ -34,6 +34,8 @@ pub(super) struct Grower<'a> {
     /// How many columns each node draws.
     pub(super) draws: usize,
     pub(super) rng: Rng,
+    /// If not, every histogram is empty, and leaves are searched from their rows.
+    pub(super) keeps_histograms: bool,
     pub(super) idle_histograms: Vec<Vec<Cell>>,
 }
 
@@ -48,9 +50,12 @@ impl Grower<'_> {
         gains: &mut [f64],
     ) -> Tree {
         let histogram = self.histogram_after(true, Some(0), |shard| shard.start(score, rules.units, chosen));
-        let total =
-            histogram[self.binned.spans[0].clone()].iter().fold(Cell::default(), |sum, &cell| sum + cell);
-        let split = rules.best_split(self.binned, &self.draw_columns(), &histogram, total);
+        let total = match histogram.get(self.binned.spans[0].clone()) {
+            Some(first_column) => first_column.iter().fold(Cell::default(), |sum, &cell| sum + cell),
+            None => self.cells_of(0).iter().fold(Cell::default(), |sum, &(_, cell)| sum + cell),
+        };
+        let columns = self.draw_columns();
+        let split = self.best_split(rules, 0, &columns, &histogram, total);
         let (mut tree, mut leaves) =
             (Tree::new(0.0), vec![Leaf { node: 0, depth: 0, total, histogram, split }]);
         while leaves.len() < self.settings.most_leaves() {
@@ -87,17 +92,20 @@ impl Grower<'_> {
             leaves.len() + 1 < self.settings.most_leaves() && self.settings.max_depth != Some(depth);
         let (open, lighter) =
             (weights.map(|w| may_grow && w / 2 >= rules.min_weight), usize::from(weights[1] < weights[0]));
+        let numbers = [k, leaves.len()];
         let size: usize = self.shards.iter().map(|shard| shard.size_of(k)).sum();
         let counted = self.histogram_after(
             size * (2 + binned.bundles.len() / 4) >= WORTH_THREADS,
-            open.contains(&true).then_some([k, leaves.len()][lighter]),
+            open.contains(&true).then_some(numbers[lighter]),
             |shard| shard.split(k, &binned.columns[split.column].codes, &goes_left),
         );
         rest.iter_mut().zip(&counted).for_each(|(rest, &counted)| *rest = *rest - counted);
         let histograms = if lighter == 0 { [counted, rest] } else { [rest, counted] };
         let columns = [self.draw_columns(), self.draw_columns()];
         let search = |side: usize| {
-            open[side].then(|| rules.best_split(binned, &columns[side], &histograms[side], totals[side]))?
+            open[side].then(|| {
+                self.best_split(rules, numbers[side], &columns[side], &histograms[side], totals[side])
+            })?
         };
         let in_parallel = open == [true; 2] && binned.n_cells() >= WORTH_TWO_SEARCHES;
         let splits =
@@ -111,6 +119,25 @@ impl Grower<'_> {
         }
     }
 
+    fn best_split(
+        &self,
+        rules: &Rules,
+        leaf: usize,
+        columns: &[usize],
+        histogram: &[Cell],
+        total: Cell,
+    ) -> Option<Split> {
+        if self.keeps_histograms {
+            rules.best_split(self.binned, columns, histogram, total)
+        } else {
+            few_rows::best_split(rules, self.binned, columns, &self.cells_of(leaf), total)
+        }
+    }
+
+    fn cells_of(&self, leaf: usize) -> Vec<(usize, Cell)> {
+        self.shards.iter().flat_map(|shard| shard.cells_of(leaf)).collect()
+    }
+
     /// Applies `change` to every shard, and then takes the histogram of `leaf`; an empty one for no leaf.
     fn histogram_after(
         &mut self,
@@ -118,7 +145,7 @@ impl Grower<'_> {
         leaf: Option<usize>,
         change: impl Fn(&mut Shard) + Sync,
     ) -> Vec<Cell> {
-        let binned = self.binned;
+        let (binned, leaf) = (self.binned, leaf.filter(|_| self.keeps_histograms));
         if parallel {
             self.shards.par_iter_mut().for_each(|shard| {
                 change(shard);

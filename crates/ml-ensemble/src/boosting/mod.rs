@@ -2,6 +2,7 @@
 
 mod bins;
 mod bundles;
+mod few_rows;
 mod fit;
 mod grower;
 mod histogram;

@@ -79,6 +79,12 @@ impl Shard {
         self.accumulator.drain(binned, &mut self.histogram);
     }
 
+    /// The number among all rows, and the cell, of each row of `leaf` that takes part.
+    pub(super) fn cells_of(&self, leaf: usize) -> impl Iterator<Item = (usize, Cell)> {
+        let rows = self.rows[self.leaves[leaf].clone()].iter().map(|&row| row as usize);
+        rows.map(|i| (self.first_row + i, self.cells[i])).filter(|(_, cell)| !cell.is_empty())
+    }
+
     /// The residual and weight of each row of `leaf` that takes part.
     pub(super) fn residuals(&self, leaf: usize) -> impl Iterator<Item = [f64; 2]> {
         let Scored { y, scores, weights, .. } = &self.scored;

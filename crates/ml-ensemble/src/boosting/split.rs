@@ -61,21 +61,51 @@ impl Split {
 }
 
 /// The state of the search of one node.
-struct Search<'a> {
+pub(super) struct Search<'a> {
     rules: &'a Rules,
     total: Cell,
     /// The best score so far, and what it takes to beat it.
     score: f64,
     bar: f64,
+    undivided: f64,
+    pub(super) best: Option<Split>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub(super) fn new(rules: &'a Rules, total: Cell) -> Self {
+        let (gradient, hessian, _) = rules.units.read(total);
+        let undivided = gradient * gradient / (hessian + rules.l2);
+        Self { rules, total, score: undivided, bar: undivided * (1.0 + TIE), undivided, best: None }
+    }
+
+    /// Tries `column`, whose `cells` end with the gaps. `filled` has the others by rising bin, and may skip empty ones.
+    #[inline(always)]
+    pub(super) fn try_column(
+        &mut self,
+        (column, bins): (usize, &Bins),
+        cells: &[Cell],
+        filled: impl Iterator<Item = (usize, Cell)> + Clone,
+    ) {
+        let found = match bins {
+            Bins::Edges(_) => self.thresholds(filled, cells[cells.len() - 1]),
+            Bins::Categories(_) => self.subsets(cells),
+        };
+        if let Some((left, left_total)) = found {
+            self.best = Some(Split { column, gain: self.score - self.undivided, left_total, left });
+        }
+    }
+
+    /// The better of this search and one of the same node over `later` columns.
+    pub(super) fn or(self, later: Self) -> Self {
+        if later.score > self.bar { later } else { self }
+    }
+
     /// Moves `cells` to the left one by one; the last position that beat the bar, with the sum up to there.
     #[inline(always)]
-    fn sweep(&mut self, mut left: Cell, cells: impl Iterator<Item = Cell>) -> Option<(usize, Cell)> {
+    fn sweep(&mut self, mut left: Cell, cells: impl Iterator<Item = (usize, Cell)>) -> Option<(usize, Cell)> {
         let (&Rules { units, l2, min_weight, min_hessian }, mut best) = (self.rules, None);
         let (gradient, hessian, weight) = units.read(self.total);
-        for (position, cell) in cells.enumerate() {
+        for (position, cell) in cells {
             left += cell;
             let (g, h, w) = units.read(left);
             if weight - w < min_weight {
@@ -91,14 +121,18 @@ impl Search<'_> {
         best
     }
 
-    fn thresholds(&mut self, values: &[Cell], gaps: Cell) -> Option<(Left, Cell)> {
+    fn thresholds(
+        &mut self,
+        values: impl Iterator<Item = (usize, Cell)> + Clone,
+        gaps: Cell,
+    ) -> Option<(Left, Cell)> {
         let weight_of = |cell| self.rules.units.read(cell).2;
         let (total, units) = (weight_of(self.total), self.rules.units);
-        let right = self.sweep(Cell::default(), values.iter().copied());
+        let right = self.sweep(Cell::default(), values.clone());
         let right = right.map(|(bin, sum)| {
             (Left::UpTo { bin, gaps: gaps.is_empty() && 2 * units.read(sum).2 > total }, sum)
         });
-        let left = if gaps.is_empty() { None } else { self.sweep(gaps, values.iter().copied()) };
+        let left = if gaps.is_empty() { None } else { self.sweep(gaps, values) };
         left.map(|(bin, sum)| (Left::UpTo { bin, gaps: true }, sum)).or(right)
     }
 
@@ -117,7 +151,9 @@ impl Search<'_> {
         for _ in 0..2 {
             // Half from each end, so that the listed side is the one with fewer categories.
             let half = order[..order.len().div_ceil(2)].iter().map(|&(_, bin)| bin);
-            if let Some((last, sum)) = self.sweep(Cell::default(), half.clone().map(|bin| cells[bin])) {
+            if let Some((last, sum)) =
+                self.sweep(Cell::default(), half.clone().map(|bin| cells[bin]).enumerate())
+            {
                 best = Some((Left::Bins(half.take(last + 1).collect()), sum));
             }
             order.reverse();
@@ -135,20 +171,12 @@ impl Rules {
         histogram: &[Cell],
         total: Cell,
     ) -> Option<Split> {
-        let (gradient, hessian, _) = self.units.read(total);
-        let undivided = gradient * gradient / (hessian + self.l2);
-        let (mut search, mut best) =
-            (Search { rules: self, total, score: undivided, bar: undivided * (1.0 + TIE) }, None);
+        let mut search = Search::new(self, total);
         for &column in columns {
             let cells = &histogram[binned.spans[column].clone()];
-            let found = match binned.columns[column].bins {
-                Bins::Edges(_) => search.thresholds(&cells[..cells.len() - 1], cells[cells.len() - 1]),
-                Bins::Categories(_) => search.subsets(cells),
-            };
-            if let Some((left, left_total)) = found {
-                best = Some(Split { column, gain: search.score - undivided, left_total, left });
-            }
+            let values = cells[..cells.len() - 1].iter().copied().enumerate();
+            search.try_column((column, &binned.columns[column].bins), cells, values);
         }
-        best
+        search.best
     }
 }

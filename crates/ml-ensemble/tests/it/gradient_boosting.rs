@@ -273,3 +273,34 @@ fn without_a_limit_on_leaves_the_depth_alone_counts() {
     };
     assert!(answers(None) == answers(Some(128)) && answers(None) != answers(Some(31)));
 }
+
+#[test]
+fn few_rows_searched_without_histograms_give_the_same_trees() -> Result<()> {
+    use ml_core::rand::RngExt;
+    let mut rng = Context::new().rng(0);
+    let mut table = ml_core::Table::new();
+    for j in 0..70 {
+        let value = |_| if rng.random_bool(0.1) { f64::NAN } else { f64::from(rng.random_range(0..60)) };
+        table = table.with_numeric(&format!("x{j}"), Vec::from_iter((0..120).map(value)))?;
+    }
+    let kinds = Vec::from_iter((0..120).map(|_| ["a", "b", "c", "d"][rng.random_range(0..4)]));
+    let signal = |i: usize| {
+        let x = |j: usize| table.features().column(j)[i];
+        f64::from(x(3) > 30.0)
+            + 2.0 * f64::from(x(66).is_nan())
+            + f64::from(kinds[i] == "b")
+            + (i % 7) as f64 / 10.0
+    };
+    let y = Vec::from_iter((0..120).map(signal));
+    let table = table.with_categorical("kind", kinds)?;
+    // Constant columns add almost no bins, so with enough of them histograms are kept.
+    let padded =
+        (0..200).try_fold(table.clone(), |table, j| table.with_numeric(&format!("c{j}"), [1.0; 120]))?;
+    let learner = GradientBoosting::new().rounds(15).min_samples_leaf(3).subsample(0.8);
+    let [direct, stored] = [table, padded].map(|table| {
+        let model = learner.fit(&Dataset::new(table.features().clone(), &y)?)?;
+        model.predict(table.features())
+    });
+    assert_eq!(direct?, stored?);
+    Ok(())
+}
