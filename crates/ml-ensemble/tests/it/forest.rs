@@ -218,3 +218,24 @@ fn an_observer_can_cancel() -> Result<()> {
     assert_eq!(GradientBoosting::new().fit_with(&data, &context).unwrap_err().kind(), ErrorKind::Cancelled);
     Ok(())
 }
+
+#[test]
+fn all_of_many_columns_are_searched_and_ties_are_shared() -> Result<()> {
+    // Columns 0 and 299 are the target; of the others half are constant and half are noise.
+    let value = |i: usize, j: usize| match j {
+        0 | 299 => i as f64,
+        _ if j.is_multiple_of(2) => 1.0,
+        _ => ((i * 7919 + j * 104_729) as f64).sin(),
+    };
+    let x = ml_core::Matrix::from_fn(64, 300, value);
+    let data = Dataset::new(&x, x.column(0))?;
+    let forest = RandomForest::new().trees(40).bootstrap(false);
+    for learner in [forest.clone(), RandomForest::extra_trees().trees(5)] {
+        let fitted = learner.fit(&data)?.predict(data.features())?;
+        assert!(fitted.values()?.iter().zip(data.values()?).all(|(a, b)| (a - b).abs() < 1e-9));
+    }
+    let model = forest.max_depth(3).fit(&data)?;
+    let (first, last) = (model.importances()[0], model.importances()[299]);
+    assert!(first + last > 0.98 && first.min(last) > 0.25, "{first} {last}");
+    Ok(())
+}

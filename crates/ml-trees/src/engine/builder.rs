@@ -19,6 +19,9 @@ use super::view::{Measure, Response, View};
 use super::{Grower, Grown, Test};
 use crate::Criterion;
 
+/// From this many columns on, they seldom stay in the caches from one node to the next.
+const MANY_COLUMNS: usize = 256;
+
 /// The number of cells from which the columns of a node are searched in parallel.
 const WORTH_THREADS: usize = 1 << 15;
 
@@ -256,6 +259,9 @@ impl<'a> Builder<'a> {
             indicators.tally(&self.view, rows, live, &mut self.rare_rows);
         }
         match grower.draws {
+            Some(draws) if draws >= grower.columns.len() && pending.live >= MANY_COLUMNS => {
+                self.search_shuffled(pending)
+            }
             Some(draws) => self.search_drawn(pending, draws),
             None => self.search_all(pending),
         }
@@ -361,14 +367,45 @@ impl<'a> Builder<'a> {
             }
             self.columns.swap(pick, varying);
             varying += 1;
-            if let Finding::Split(candidate) = finding {
-                let unbeatable = candidate.gain >= self.view.risk - self.view.tolerance;
-                self.candidates.push((column, candidate));
-                if unbeatable && self.job.grower.criterion != Criterion::GainRatio {
-                    return;
-                }
+            if self.keep_and_stop(column, finding) {
+                return;
             }
         }
+    }
+
+    /// As `search_drawn` of every column. The draws run ahead, since a small node would wait for each column's memory.
+    fn search_shuffled(&mut self, pending: &mut Pending) {
+        const AHEAD: usize = 8;
+        let (grower, live, mut varying) = (self.job.grower, pending.live, 0);
+        for next in 0..live + AHEAD {
+            let rows = &self.rows[pending.rows.clone()];
+            if next < live {
+                self.columns.swap(next, self.rng.random_range(next as u32..live as u32) as usize);
+                grower.columns[self.columns[next] as usize].prefetch_ranks(rows);
+            }
+            if grower.settings.random_splits && (AHEAD / 2..live + AHEAD / 2).contains(&next) {
+                grower.columns[self.columns[next - AHEAD / 2] as usize].prefetch_values(rows);
+            }
+            let Some(k) = next.checked_sub(AHEAD) else { continue };
+            let (column, finding) = (self.columns[k], self.search(pending, self.columns[k]));
+            if !matches!(finding, Finding::Constant) {
+                self.columns.swap(varying, k);
+                varying += 1;
+            }
+            if self.keep_and_stop(column, finding) {
+                return;
+            }
+        }
+        pending.live = varying;
+    }
+
+    /// Keeps the split that was found, if any, and says whether no other column can beat it.
+    #[inline]
+    fn keep_and_stop(&mut self, column: u32, finding: Finding) -> bool {
+        let Finding::Split(candidate) = finding else { return false };
+        let unbeatable = candidate.gain >= self.view.risk - self.view.tolerance;
+        self.candidates.push((column, candidate));
+        unbeatable && self.job.grower.criterion != Criterion::GainRatio
     }
 
     /// The first of the best candidates. The gain ratio picks among those of at least average gain.

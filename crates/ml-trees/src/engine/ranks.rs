@@ -1,5 +1,9 @@
 //! Columns as ranks among their distinct values, which is all that a split depends on.
 
+use ml_core::linalg::prefetch;
+
+const PREFETCHED_ROWS: usize = 16;
+
 /// A threshold t with `low` ≤ t < `high`: half way, unless no number lies between them.
 pub fn midpoint(low: f64, high: f64) -> f64 {
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
@@ -60,6 +64,22 @@ impl RankedColumn {
             Ranks::Bytes(ranks) if self.n_ranks == 2 && !self.has_gaps && !self.categorical => Some(ranks),
             _ => None,
         }
+    }
+
+    /// Asks for the ranks of the first few `rows`.
+    #[inline]
+    pub(super) fn prefetch_ranks(&self, rows: &[u32]) {
+        with_ranks!(self, |ranks| rows
+            .iter()
+            .take(PREFETCHED_ROWS)
+            .for_each(|&row| prefetch(&ranks[row as usize])));
+    }
+
+    /// Asks for their values.
+    #[inline]
+    pub(super) fn prefetch_values(&self, rows: &[u32]) {
+        let ranks = rows.iter().take(PREFETCHED_ROWS).map(|&row| self.rank(row) as usize);
+        ranks.filter_map(|rank| self.values.get(rank)).for_each(prefetch);
     }
 
     /// The rank of gaps, or one that no row has.
