@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
-use ml_core::linalg::vectorize;
-use ml_trees::engine::{Block, Test, Tree};
+use ml_core::linalg::{max_abs, vectorize};
+use ml_core::parallel::blocks;
+use ml_core::{Features, Result};
+use ml_trees::engine::{Test, Tree};
 
 use super::bins::{Bins, MAX_BINS};
 
@@ -120,19 +122,35 @@ impl Layout {
         Some(Self { planes, steps, trees: places, values })
     }
 
-    /// Adds tree t to `sums[t % sums.len()]`, for a block of at most [`TILE`] rows.
-    pub(super) fn add(&self, block: &Block, sums: &mut [[f64; TILE]]) {
-        let (n, mut planes) = (block.rows().len(), vec![[0u8; TILE]; self.planes.len()]);
-        planes
-            .iter_mut()
-            .zip(&self.planes)
-            .for_each(|(bytes, (j, bins))| bins.assign(block.column(*j), GAP, bytes));
+    /// The bytes of `rows`. Columns are read a few at a time, so that wide rows never leave the first cache.
+    fn bytes_of(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
+        const COLUMNS: usize = 8;
+        let (n, mut buffer) = (rows.len(), [0.0; COLUMNS * TILE]);
+        let mut planes = vec![[0u8; TILE]; self.planes.len()];
+        let mut waiting = planes.iter_mut().zip(&self.planes).peekable();
+        for columns in blocks(0..x.n_columns(), COLUMNS) {
+            let values = &mut buffer[..n * columns.len()];
+            x.read_columns(rows.clone(), columns.clone(), values, n);
+            if !max_abs(values).is_finite() && values.iter().fold(false, |any, v| any | v.is_infinite()) {
+                x.require_no_infinity()?;
+            }
+            while let Some((bytes, (j, bins))) = waiting.next_if(|(_, (j, _))| *j < columns.end) {
+                bins.assign(&values[(j - columns.start) * n..][..n], GAP, bytes);
+            }
+        }
+        Ok(planes)
+    }
+
+    /// Adds tree t to `sums[t % sums.len()]`, for at most [`TILE`] `rows`. An infinite value is an error.
+    pub(super) fn add(&self, x: &Features, rows: Range<usize>, sums: &mut [[f64; TILE]]) -> Result<()> {
+        let (n, planes) = (rows.len(), self.bytes_of(x, rows)?);
         for (t, (steps, first_value)) in self.trees.iter().enumerate() {
             let leaves = leaves_of(&self.steps[steps.clone()], &planes);
             let values = &self.values[*first_value..][..256];
             let sums = &mut sums[t % sums.len()][..n];
             sums.iter_mut().zip(&leaves).for_each(|(sum, &leaf)| *sum += values[usize::from(leaf)]);
         }
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use ml_core::persist::{Node, require};
 use ml_core::{
     Error, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
 };
-use ml_trees::engine::{Block, Tree, check_row, for_each_leaf, map_blocks, normalized};
+use ml_trees::engine::{Block, Tree, check_row, for_each_leaf, map_blocks, map_runs, normalized};
 use serde::{Deserialize, Serialize};
 
 use super::Loss;
@@ -146,19 +146,21 @@ impl GradientBoostingModel {
     /// A row of the output's width for each of `x`: its scores, after `finish` has changed them in place.
     fn map_scores(&self, x: &Features, finish: impl Fn(&mut [f64]) + Sync) -> Result<Matrix> {
         let (Learned { schema, baseline, trees, .. }, width) = (&self.learned, self.learned.output.width());
-        map_blocks(x, schema, width, TILE, |block, out| {
+        map_runs(x, schema, width, TILE, |x, rows, block, out| {
             let mut sums: Vec<[f64; TILE]> = baseline.iter().map(|&score| [score; TILE]).collect();
-            match &self.layout {
-                Some(layout) if block.rows().len() >= WORTH_A_TILE => layout.add(block, &mut sums),
-                _ => trees
-                    .iter()
-                    .enumerate()
-                    .for_each(|(t, tree)| add_tree(block, tree, sums[t % baseline.len()].iter_mut())),
+            if let Some(layout) = self.layout.as_ref().filter(|_| rows.len() >= WORTH_A_TILE) {
+                layout.add(x, rows, &mut sums)?;
+            } else {
+                block.load(x, rows)?;
+                for (t, tree) in trees.iter().enumerate() {
+                    add_tree(block, tree, sums[t % baseline.len()].iter_mut());
+                }
             }
             for (i, row) in out.chunks_exact_mut(width).enumerate() {
                 row.iter_mut().zip(&sums).for_each(|(score, sums)| *score = sums[i]);
                 finish(row);
             }
+            Ok(())
         })
     }
 

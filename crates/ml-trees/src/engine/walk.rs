@@ -23,7 +23,8 @@ pub struct Block {
 }
 
 impl Block {
-    fn load(&mut self, x: &Features, rows: Range<usize>) -> Result<()> {
+    /// Reads `rows` of `x`. An infinite value is an error.
+    pub fn load(&mut self, x: &Features, rows: Range<usize>) -> Result<()> {
         // An odd stride keeps the cells of one row out of each other's cache sets.
         self.stride = rows.len() | 1;
         let values = room(&mut self.values, self.stride * x.n_columns());
@@ -79,6 +80,19 @@ pub fn map_blocks(
     max_rows: usize,
     visit: impl Fn(&mut Block, &mut [f64]) + Sync,
 ) -> Result<Matrix> {
+    map_runs(x, schema, width, max_rows, |x, rows, block, out| {
+        block.load(x, rows).map(|()| visit(block, out))
+    })
+}
+
+/// As [`map_blocks`], for a `visit` that reads the rows of the aligned features itself, into the spare block or not.
+pub fn map_runs(
+    x: &Features<'_>,
+    schema: &Schema,
+    width: usize,
+    max_rows: usize,
+    visit: impl Fn(&Features, Range<usize>, &mut Block, &mut [f64]) -> Result<()> + Sync,
+) -> Result<Matrix> {
     const MOST_VALUES: usize = 1 << 19;
     const WORTH_A_THREAD: usize = 64;
     let x = schema.align(x)?;
@@ -90,7 +104,7 @@ pub fn map_blocks(
     let mut out = Matrix::zeros(n, width);
     let blocks = out.as_mut_slice().par_chunks_mut(length * width.max(1)).enumerate();
     blocks.try_for_each_init(Block::default, |block, (b, out)| {
-        block.load(&x, b * length..n.min((b + 1) * length)).map(|()| visit(block, out))
+        visit(&x, b * length..n.min((b + 1) * length), block, out)
     })?;
     Ok(out)
 }
