@@ -17,6 +17,8 @@ pub(crate) const RIGHT_ROWS: usize = 256;
 pub(crate) struct Left<T> {
     n_rows: usize,
     dense: Vec<T>,
+    /// The squared length of each dense row, if distances come from products.
+    squares: Vec<f64>,
     /// In place of `dense` if zeros are skipped: where each row's entries start, and the entries.
     offsets: Vec<usize>,
     entries: Vec<(u32, T)>,
@@ -27,6 +29,8 @@ pub(crate) struct Left<T> {
 /// Rows prepared as the second argument of the kernel.
 pub(crate) enum Right<'a, T> {
     Dense(Panels<T>),
+    /// With the squared length of each row and of the padding.
+    Measured(Panels<T>, Vec<f64>),
     Sparse(Box<SparsePanel>),
     Listed(&'a RowStore, Vec<usize>),
 }
@@ -41,7 +45,7 @@ impl<T: Real> Right<'_, T> {
     /// The length of a row of results: the number of right rows, rounded up to whole panels.
     pub(crate) fn stride(&self) -> usize {
         let n_rows = match self {
-            Self::Dense(panels) => panels.n_rows(),
+            Self::Dense(panels) | Self::Measured(panels, _) => panels.n_rows(),
             Self::Sparse(panel) => panel.n_rows(),
             Self::Listed(_, picks) => picks.len(),
         };
@@ -53,7 +57,8 @@ impl Evaluator {
     /// The picked rows. For a precomputed kernel, a left row has one value: its column in the right rows.
     pub(crate) fn left<T: Real>(&self, rows: &RowStore, picks: &[usize]) -> Left<T> {
         let (dense, offsets, entries) = (Vec::new(), vec![0], Vec::new());
-        let mut left = Left { n_rows: picks.len(), dense, offsets, entries, other: rows.blank() };
+        let mut left =
+            Left { n_rows: picks.len(), dense, squares: Vec::new(), offsets, entries, other: rows.blank() };
         if rows.is_sparse() || self.pairing().is_none() {
             left.other = self.placed(rows, picks);
         } else if self.skips_zeros {
@@ -67,6 +72,9 @@ impl Evaluator {
             }
         } else {
             left.dense = self.placed_as(rows, picks);
+            if self.by_products {
+                left.squares = squared_norms(&left.dense, rows.n_columns());
+            }
         }
         left
     }
@@ -113,6 +121,12 @@ impl Evaluator {
                 }
                 Right::Dense(Panels::new(&values, rows.n_columns() + 2))
             }
+            Some(_) if self.by_products => {
+                let values = self.placed_as(rows, picks);
+                let mut squares = squared_norms(&values, rows.n_columns());
+                squares.resize(picks.len().next_multiple_of(PANEL_ROWS), 0.0);
+                Right::Measured(Panels::new(&values, rows.n_columns()), squares)
+            }
             Some(_) => Right::Dense(Panels::new(&self.placed_as(rows, picks), rows.n_columns())),
         }
     }
@@ -128,6 +142,19 @@ impl Evaluator {
                 pairing,
                 #[inline(always)]
                 |i, first, values| out[i * stride + first..][..PANEL_ROWS].copy_from_slice(values),
+            ),
+            Right::Measured(panels, squares) => panels.pair(
+                &left.dense,
+                Pairing::Dot,
+                #[inline(always)]
+                |i, first, products| {
+                    let places = out[i * stride + first..][..PANEL_ROWS].iter_mut().zip(&squares[first..]);
+                    for ((out, &square), &product) in places.zip(products) {
+                        // The product with a row this far may have overflowed, and the kernel is 0 anyway.
+                        let product = if square < 1e30 { product.into() } else { 0.0 };
+                        *out = T::from_f64((left.squares[i] + square - 2.0 * product).clamp(0.0, 1e30));
+                    }
+                },
             ),
             Right::Sparse(panel) => {
                 let mut values = vec![0.0; stride];
@@ -204,4 +231,19 @@ impl Evaluator {
 
 fn squared_norm(row: &[f64]) -> f64 {
     sum_by(row, row, |a, b| a * b)
+}
+
+/// Of each row of `d` `values`, as they were rounded.
+fn squared_norms<T: Real>(values: &[T], d: usize) -> Vec<f64> {
+    let (mut wide, mut squares) = (vec![0.0; d], Vec::new());
+    vectorize(
+        #[inline(always)]
+        || {
+            for row in values.chunks_exact(d) {
+                wide.iter_mut().zip(row).for_each(|(wide, &value)| *wide = value.into());
+                squares.push(sum_by(&wide, &wide, |a, b| a * b));
+            }
+        },
+    );
+    squares
 }

@@ -3,8 +3,9 @@
 mod blocks;
 mod wire;
 
-use ml_core::linalg::{Moments, Pairing, RowStore, sum_by};
+use ml_core::linalg::{Moments, Pairing, RowStore, sum_by, vectorize};
 use ml_core::{Error, Result};
+use rayon::prelude::*;
 
 pub(crate) use self::blocks::{LEFT_ROWS, Left, RIGHT_ROWS, Right};
 pub(crate) use self::wire::EvaluatorWire;
@@ -16,6 +17,10 @@ use crate::{Gamma, Kernel};
 const SINGLE_PRECISION_REACH: f64 = 128.0;
 /// So does the cancellation in ‖a‖² + ‖b‖² − 2a·b for rows within this squared number of kernel widths.
 const EXPANDED_SQUARED_REACH: f64 = 24.0;
+/// From this many columns on, that form is the quicker for rows without zeros too. The rounding of its long sum grows
+/// as the root of their number, by which the squared reach is then divided.
+const LONG_ROW: usize = 128;
+const LONG_SQUARED_REACH: f64 = 128.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Evaluator {
@@ -28,6 +33,8 @@ pub(crate) struct Evaluator {
     /// Whether kernel values are computed in `f32`.
     single: bool,
     skips_zeros: bool,
+    /// Whether the squared distances of dense rows come from their dot products.
+    by_products: bool,
 }
 
 /// What a fit allows beyond evaluating the kernel exactly as it is defined.
@@ -86,6 +93,7 @@ impl Evaluator {
             origin,
             single: false,
             skips_zeros: false,
+            by_products: false,
         };
         let reach = moments.iter().map(|m| (m.max() - m.mean()).max(m.mean() - m.min())).fold(0.0, f64::max);
         evaluator.single = liberties.single_precision
@@ -144,24 +152,38 @@ impl Evaluator {
         if self.pairing().is_some() { picked.moved(self.origin.row(0), self.unit_factor()) } else { picked }
     }
 
-    /// Decides from the `rows` that will be paired whether to skip the values that equal the origin's.
+    /// Decides from the `rows` that will be paired whether to skip the values that equal the origin's, as suits
+    /// indicator columns, or to multiply long rows whole.
     ///
-    /// That suits indicator columns. An RBF kernel then needs ‖a‖² + ‖b‖² − 2a·b, so the rows must be near the origin.
+    /// Either way an RBF kernel needs ‖a‖² + ‖b‖² − 2a·b, so the rows must be near the origin.
     pub(crate) fn adapt(&mut self, rows: &RowStore) {
-        self.skips_zeros = false;
+        (self.skips_zeros, self.by_products) = (false, false);
         let squared_reach = match self.pairing() {
             _ if rows.is_sparse() => return,
             Some(Pairing::Dot) => f64::INFINITY,
             Some(Pairing::SquaredDifference) => EXPANDED_SQUARED_REACH,
             _ => return,
         };
-        let (origin, mut entries) = (self.origin.values(), 0);
-        self.skips_zeros = rows.n_rows() > 0
-            && rows.rows().map(|row| row.values()).all(|row| {
-                entries += 2 + row.iter().zip(origin).filter(|(value, origin)| value != origin).count();
-                let square = sum_by(row, origin, |value, origin| (value - origin).powi(2));
-                3 * entries < rows.values().len() && square * self.gamma <= squared_reach
+        let (origin, d, mut entries) = (self.origin.values(), rows.n_columns(), 0);
+        let within = |reach: f64| {
+            let square = |row: &[f64]| {
+                vectorize(
+                    #[inline(always)]
+                    || sum_by(row, origin, |value, origin| (value - origin).powi(2)),
+                )
+            };
+            rows.values().par_chunks(d).with_min_len(256).all(|row| square(row) * self.gamma <= reach)
+        };
+        let mostly_zeros = rows.n_rows() > 0
+            && rows.rows().all(|row| {
+                entries +=
+                    2 + row.values().iter().zip(origin).filter(|(value, origin)| value != origin).count();
+                3 * entries < rows.values().len()
             });
+        let skips_zeros = mostly_zeros && within(squared_reach);
+        let long = self.single && matches!(self.kernel, Kernel::Rbf) && d >= LONG_ROW;
+        self.by_products = long && !skips_zeros && within(LONG_SQUARED_REACH / (d as f64).sqrt());
+        self.skips_zeros = skips_zeros;
     }
 }
 

@@ -46,6 +46,6 @@ impl Evaluator {
         let kernel = SAVED.get(kernel).cloned().ok_or_else(|| Error::damaged("the kernel is unknown"))?;
         let in_range = gamma > 0.0 && gamma.is_finite() && (1..=1000).contains(&degree) && coef0.is_finite();
         require(in_range && origin.n_rows() == 1, "a setting of the kernel is out of range")?;
-        Ok(Self { kernel, gamma, degree, coef0, origin, single, skips_zeros: false })
+        Ok(Self { kernel, gamma, degree, coef0, origin, single, skips_zeros: false, by_products: false })
     }
 }

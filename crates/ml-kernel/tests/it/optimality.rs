@@ -194,3 +194,26 @@ fn single_precision_moves_no_decision_value_beyond_the_tolerance() {
     let exact = scores(&Svc::new().c(10.0).tol(1e-10).fit(&data).unwrap(), &data);
     assert_close(&scores(&Svc::new().c(10.0).tol(1e-5).fit(&data).unwrap(), &data), &exact, 5e-5, "f32");
 }
+
+#[test]
+fn long_rows_in_single_precision_keep_their_kernel_near_the_centre_and_far_from_it() {
+    let data = ml_core::generate::blobs(120, 900, 2, 30.0, 0).unwrap();
+    let x = data.features().to_matrix();
+    // Rows that equal or nearly equal a training row cancel most, and the last two overflow `f32`.
+    let factors = [1.0, 1.001, 0.5, 1e25, -1e300];
+    let queries = Matrix::from_fn(factors.len(), 900, |i, j| x[(i, j)] * factors[i]);
+    // Only at the smaller gamma are the rows near enough for products.
+    for gamma in [2e-6, 1e-4] {
+        let model = Svc::new().gamma(gamma).fit(&data).unwrap();
+        let (machine, found) =
+            (model.machines().next().unwrap().1, model.machine_values(&(&queries).into()).unwrap());
+        for (query, found) in queries.rows().zip(found.as_slice()) {
+            let kernel = |j: usize| {
+                (-gamma * query.iter().zip(x.row(j)).map(|(a, b)| (a - b).powi(2)).sum::<f64>()).exp()
+            };
+            let terms = machine.support_rows().into_iter().zip(machine.dual_coefficients());
+            let expected = machine.intercept() + terms.map(|(j, beta)| beta * kernel(j)).sum::<f64>();
+            assert!((found - expected).abs() < 1e-5, "{gamma}: {found} in place of {expected}");
+        }
+    }
+}
