@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use ml_core::linalg::{max_abs, vectorize};
+use ml_core::linalg::vectorize;
 use ml_core::parallel::blocks;
 use ml_core::{Features, Result};
-use ml_trees::engine::{Test, Tree};
+use ml_trees::engine::{Test, Tree, has_gaps};
 
 use super::bins::{Bins, MAX_BINS};
 
@@ -131,9 +131,7 @@ impl Layout {
         for columns in blocks(0..x.n_columns(), COLUMNS) {
             let values = &mut buffer[..n * columns.len()];
             x.read_columns(rows.clone(), columns.clone(), values, n);
-            if !max_abs(values).is_finite() && values.iter().fold(false, |any, v| any | v.is_infinite()) {
-                x.require_no_infinity()?;
-            }
+            has_gaps(values, x)?;
             while let Some((bytes, (j, bins))) = waiting.next_if(|(_, (j, _))| *j < columns.end) {
                 bins.assign(&values[(j - columns.start) * n..][..n], GAP, bytes);
             }

@@ -40,7 +40,7 @@ pub use ranked::RankedTrees;
 pub use ranks::midpoint;
 pub use tree::{Test, Tree};
 pub use two_sides::part_in_two;
-pub use walk::{Block, check_row, for_each_leaf, map_blocks, map_runs};
+pub use walk::{Block, check_row, for_each_leaf, has_gaps, map_blocks, map_runs};
 
 /// The first `length` places of a buffer that only ever grows. They hold whatever was there before.
 #[inline]

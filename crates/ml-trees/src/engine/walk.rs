@@ -22,6 +22,15 @@ pub struct Block {
     pub(super) descent: Descent,
 }
 
+/// Whether `values`, which were read from `x`, have a gap. An infinite one is an error that names its place in `x`.
+pub fn has_gaps(values: &[f64], x: &Features) -> Result<bool> {
+    let unusual = !max_abs(values).is_finite();
+    if unusual && values.iter().fold(false, |any, v| any | v.is_infinite()) {
+        x.require_no_infinity()?;
+    }
+    Ok(unusual)
+}
+
 impl Block {
     /// Reads `rows` of `x`. An infinite value is an error.
     pub fn load(&mut self, x: &Features, rows: Range<usize>) -> Result<()> {
@@ -30,10 +39,7 @@ impl Block {
         let values = room(&mut self.values, self.stride * x.n_columns());
         x.read_columns(rows.clone(), 0..x.n_columns(), values, self.stride);
         values.chunks_mut(self.stride).for_each(|column| column[rows.len()..].fill(0.0));
-        (self.rows, self.has_gaps) = (rows, !max_abs(values).is_finite());
-        if self.has_gaps && values.iter().fold(false, |any, v| any | v.is_infinite()) {
-            return x.require_no_infinity();
-        }
+        (self.rows, self.has_gaps) = (rows, has_gaps(values, x)?);
         Ok(())
     }
 
