@@ -6,9 +6,8 @@ use ml_core::split::Splitter;
 use ml_core::{Context, Dataset, ErrorKind, Fit, Result, Task};
 use ml_eval::{Metric, Scoring, Search, Trials};
 
+use crate::learner::BASELINE;
 use crate::{AnyLearner, Registry};
-
-const BASELINE: &str = "baseline";
 
 /// The order in which a budget is best spent: a quick answer or two, and then the likely winners.
 const FOR_TALL_TABLES: &[&str] = &[

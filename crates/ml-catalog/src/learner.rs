@@ -10,7 +10,7 @@ use ml_core::settings::{Form, Value, ValueType};
 use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Error, Fit, Persist, Predict, Result, Task, Transform,
 };
-use ml_eval::{Metric, Scoring};
+use ml_eval::Scoring;
 
 use crate::entry::Role;
 use crate::erased::Learner;
@@ -20,6 +20,8 @@ use crate::{AnyModel, Registry, preparation};
 
 /// The name of the automatic ensemble.
 pub(crate) const AUTO: &str = "auto";
+/// The name of the learner that ignores the features.
+pub(crate) const BASELINE: &str = "baseline";
 
 /// Any learner, step or pipeline of the catalogue.
 ///
@@ -138,13 +140,13 @@ impl AnyLearner {
         self.set("positive", &format!("[{class}]"))
     }
 
-    /// This learner with `metric` as its aim, if it is `auto` and its spec names none.
-    pub(crate) fn aiming_at(self, metric: Metric) -> Result<Self> {
+    /// This learner with `value` for `key`, if it is `auto` and its spec leaves that open.
+    pub(crate) fn aiming_at(self, key: &str, value: &str) -> Result<Self> {
         let last = &self.parts[self.parts.len() - 1];
-        if last.entry.name != AUTO || last.given().iter().any(|(key, _)| *key == "metric") {
+        if last.entry.name != AUTO || last.given().iter().any(|(given, _)| *given == key) {
             return Ok(self);
         }
-        self.set("metric", metric.name())
+        self.set(key, value)
     }
 
     /// Whether the value of any setting, at any depth, is or lists the name `column`.
@@ -159,7 +161,7 @@ impl AnyLearner {
             return self.automatic && preparation::encodes_text_for(&own);
         }
         if !own.encodes_text {
-            return !self.is_step() && !self.has_part("baseline");
+            return !self.is_step() && !self.has_part(BASELINE);
         }
         let mut encoders = self.parts.iter().filter(|part| part.learner.capabilities.encodes_text);
         encoders.any(|part| !part.encodes_named_text())

@@ -22,6 +22,7 @@ mod entry;
 mod erased;
 mod generative;
 mod learner;
+mod mistakes;
 mod model;
 mod pipeline;
 mod preparation;

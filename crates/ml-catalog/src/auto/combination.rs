@@ -148,7 +148,8 @@ impl Held<'_> {
         Ok(Combination { weights, finish })
     }
 
-    /// The first metric of `scoring` for the weighted mean of the members, with the rule or shift that suits it.
+    /// The first metric of `scoring` for the weighted mean of the members: shifted for values, but before any
+    /// calibration or tuned threshold for classes.
     pub(super) fn score(&self, weights: &[f64], scoring: &Scoring) -> Result<Option<f64>> {
         let mut answers = blend(&self.answers, weights);
         let metric = scoring.metrics()[0];

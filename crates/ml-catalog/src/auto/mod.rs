@@ -32,6 +32,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use ml_core::internal::text::quoted;
 use ml_core::internal::weights::normalized;
 use ml_core::settings::{InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Error, ErrorKind, Fit, Result, Task};
@@ -45,6 +46,7 @@ use self::search::Search;
 use self::shape::Shape;
 use crate::AnyLearner;
 use crate::learner::AUTO;
+use crate::mistakes::with_cost;
 use crate::preparation::dense_if_narrow;
 
 /// Fits a portfolio of learners on folds of a raw table, and returns the weighted mean that does best on held-out rows.
@@ -66,6 +68,15 @@ pub struct Auto {
     /// The metric to do well on; `auto` is log_loss for classes and rmse for values.
     #[setting(none = "auto")]
     metric: Option<Metric>,
+    /// The class that precision, recall and F1 are about; `auto` is the usual choice.
+    #[setting(none = "auto", no_setter)]
+    positive: Option<String>,
+    /// The quantile of the pinball loss; `auto` is the median.
+    #[setting(none = "auto", range = non_negative().at_most(1), no_setter)]
+    quantile: Option<f64>,
+    /// What mistakes cost, as `[CLASS=COST]/[TRUE:PREDICTED=COST]`. Others cost 1.
+    #[setting(no_setter)]
+    costs: Option<Vec<String>>,
     /// The seconds that the fit may take. With `none`, the work follows from the table's shape.
     #[setting(range = positive())]
     budget: Option<f64>,
@@ -137,7 +148,19 @@ impl Auto {
 
     fn scoring_for(&self, data: &Dataset) -> Result<Scoring> {
         let usual = if data.task() == Task::Classify { Metric::LogLoss } else { Metric::Rmse };
-        let given = self.scoring.clone().unwrap_or_else(|| Scoring::from([]));
+        let mut given = self.scoring.clone().unwrap_or_else(|| Scoring::from([]));
+        if let Some(class) = &self.positive {
+            given = given.positive(class.as_str());
+        }
+        if let Some(quantile) = self.quantile {
+            given = given.quantile(quantile);
+        }
+        for item in self.costs.iter().flatten() {
+            let refusal = || Error::setting("costs", quoted(item), "`CLASS=COST` or `TRUE:PREDICTED=COST`");
+            let (mistake, cost) = item.rsplit_once('=').ok_or_else(refusal)?;
+            let cost = cost.trim().parse().map_err(|_| refusal())?;
+            given = with_cost(given, mistake, cost, data.labels()?.classes());
+        }
         let scoring = match self.metric {
             Some(metric) => given.only(metric),
             None => given.or_deciding_by(usual),

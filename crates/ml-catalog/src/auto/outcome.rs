@@ -7,8 +7,9 @@ use super::combination::Combination;
 use super::fold_model::weighted_mean;
 use super::importance::importances;
 use super::model::{AutoModel, Member};
-use super::search::{BASELINE, Search};
+use super::search::Search;
 use crate::AnyLearner;
+use crate::learner::BASELINE;
 
 /// The fraction of the allowance for the importances, and the least work, in seconds.
 const IMPORTANCE_SHARE: f64 = 0.012;

@@ -164,7 +164,8 @@ impl Planner {
             Feature::Statistics => shape.categories.iter().any(|&categories| categories > 2),
             Feature::Crosses => !shape.categories.is_empty() && shape.columns > 1,
             Feature::Arithmetic => shape.numeric_columns() > 1,
-            Feature::LogTarget => shape.has_positive_target,
+            // The Poisson loss has a log link of its own, and refuses the negative logarithms of small targets.
+            Feature::LogTarget => shape.has_positive_target && self.metric != Metric::PoissonDeviance,
             Feature::Phrases => shape.text_bytes > 0.0,
         };
         let mut features: Vec<Feature> = recipe.features.iter().copied().filter(applies).collect();

@@ -20,6 +20,7 @@ use super::portfolio::{Family, OPENING, PORTFOLIO, Recipe};
 use super::screening::screen;
 use super::shape::Shape;
 use crate::AnyLearner;
+use crate::learner::BASELINE;
 use crate::score_text::format_score;
 
 /// A member may take the fraction of what is left that is its family's weight, within these bounds, but at least
@@ -44,8 +45,6 @@ const HEAD_START: f64 = 0.08;
 /// What keeps a model fit to ship: its size, and the seconds of one core for a row.
 const MAX_MODEL_BYTES: f64 = 45e6;
 const MAX_ROW_WORK: f64 = 55e-6;
-
-pub(super) const BASELINE: &str = "baseline";
 
 /// A member that was fitted.
 pub(super) struct Candidate {

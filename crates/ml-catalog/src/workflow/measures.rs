@@ -4,6 +4,7 @@ use ml_core::{Classes, Task};
 use ml_eval::{Metric, Scoring};
 
 use super::misuse::Misuse;
+use crate::mistakes::with_cost;
 
 /// The metrics that the user named, and their parameters.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,16 @@ impl Measures {
         metrics
     }
 
+    /// The settings of `auto` that aim it at these measures, apart from the positive class.
+    pub(super) fn as_aim(&self) -> Vec<(&'static str, String)> {
+        let costs = Vec::from_iter(self.costs.iter().map(|(mistake, cost)| format!("[{mistake}={cost}]")));
+        let mut aim = Vec::new();
+        aim.extend(self.requested().first().map(|metric| ("metric", metric.name().to_owned())));
+        aim.extend(self.quantile.map(|quantile| ("quantile", quantile.to_string())));
+        aim.extend((!costs.is_empty()).then(|| ("costs", costs.join("/"))));
+        aim
+    }
+
     pub(super) fn suit(&self, task: Task) -> bool {
         let positive_suits = task == Task::Classify || self.positive.is_none();
         positive_suits && self.requested().iter().all(|metric| metric.suits(task))
@@ -51,22 +62,9 @@ impl Measures {
         }
         if let Some(classes) = classes {
             for (mistake, cost) in &self.costs {
-                scoring = match split_pair(mistake, classes) {
-                    Some((truth, predicted)) => scoring.cost(truth, predicted, *cost),
-                    None => scoring.miss_cost(mistake.as_str(), *cost),
-                };
+                scoring = with_cost(scoring, mistake, *cost, classes);
             }
         }
         Ok(scoring)
     }
-}
-
-/// The two halves of `TRUE:PREDICTED`. A class may itself hold a colon.
-fn split_pair<'a>(mistake: &'a str, classes: &Classes) -> Option<(&'a str, &'a str)> {
-    let is_class = |text: &str| classes.code(&text.into()).is_some();
-    if is_class(mistake) {
-        return None;
-    }
-    let mut pairs = mistake.match_indices(':').map(|(at, _)| (&mistake[..at], &mistake[at + 1..]));
-    pairs.find(|(truth, _)| is_class(truth))
 }

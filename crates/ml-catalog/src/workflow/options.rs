@@ -245,8 +245,8 @@ impl Workflow {
         if let Some(class) = &self.measures.positive {
             learner = learner.with_positive_class(class)?;
         }
-        if let Some(metric) = self.measures.metrics.first() {
-            learner = learner.aiming_at(*metric)?;
+        for (key, value) in self.measures.as_aim() {
+            learner = learner.aiming_at(key, &value)?;
         }
         self.preparation.apply(learner)
     }

@@ -36,6 +36,25 @@ fn as_a_spec_it_aims_at_the_metric_that_is_named() {
 }
 
 #[test]
+fn as_a_spec_it_takes_the_quantile_costs_and_positive_class() {
+    let folder = folder_with(&[]);
+    let fit = |options: &str| {
+        json_in(folder.path(), &format!("fit {{data}}/penguins.csv --test {{data}}/penguins.csv {options}"))
+    };
+    let upper = fit("--target body_mass_g --model auto:members=ridge --quantile 0.9");
+    assert_eq!(upper["model"], "auto:members=ridge,metric=pinball,quantile=0.9");
+    let median = fit("--target body_mass_g --model auto:members=ridge,quantile=0.5 --quantile 0.9");
+    assert!(upper["test"]["pinball"].as_f64().unwrap() < 0.6 * median["test"]["pinball"].as_f64().unwrap());
+
+    let wary = fit("--target island --model auto:members=logistic --cost Torgersen=20");
+    let plain = fit("--target island --model auto:members=logistic,costs=[Torgersen=1] --cost Torgersen=20");
+    assert!(wary["test"]["cost"].as_f64().unwrap() < 0.6 * plain["test"]["cost"].as_f64().unwrap());
+
+    let named = fit("--target island --model auto:members=logistic --metric f1 --positive Dream");
+    assert_eq!(named["model"], "auto:members=logistic,positive=[Dream],metric=f1");
+}
+
+#[test]
 fn a_failed_member_is_a_warning_and_a_bad_budget_an_error() {
     let folder = folder_with(&[]);
     let run = ml_in(folder.path(), "auto {data}/penguins.csv --target species --model ols --model knn");
