@@ -5,8 +5,9 @@ use std::fmt;
 
 use ml_core::describe::{Describe, Description, Units};
 use ml_core::persist::{Node, require};
+use ml_core::structure::Structure;
 use ml_core::{
-    Context, Dataset, Error, Features, FitReport, Matrix, Output, OwnedFeatures, Persist, Predict,
+    Context, Dataset, Error, Features, FitReport, LabelSets, Matrix, Output, OwnedFeatures, Persist, Predict,
     Prediction, Probabilities, Result, Schema, Target, Transform,
 };
 use serde_json::{Map, Value};
@@ -121,8 +122,20 @@ impl Predict for AnyModel {
         self.predictor()?.decision_scores(&self.prepared(x)?)
     }
 
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        self.predictor()?.predict_interval(&self.prepared(x)?, level)
+    }
+
+    fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<LabelSets> {
+        self.predictor()?.predict_set(&self.prepared(x)?, level)
+    }
+
     fn report(&self) -> Option<&FitReport> {
         self.predictor().ok()?.report()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.predictor().map_or(Structure::Opaque, |last| Structure::Chain(self.steps().collect(), last))
     }
 }
 

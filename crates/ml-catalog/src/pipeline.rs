@@ -1,6 +1,7 @@
 //! Fitting a row of learners whose types are erased.
 
-use ml_core::{BoxedFit, Capabilities, Context, Dataset, Fit, Result, Transform};
+use ml_core::internal::FittedStep;
+use ml_core::{BoxedFit, Capabilities, Context, Dataset, Fit, Result};
 
 use crate::AnyModel;
 use crate::erased::{Fitted, Learner};
@@ -68,15 +69,10 @@ impl Pipeline<'_> {
             Ready { steps: None, training: data.clone(), validation: context.validation().cloned() };
         for learner in &self.0[..self.0.len() - 1] {
             let context = context.clone().with_validation(ready.validation.clone());
-            let (step, kept) = Pipeline(std::slice::from_ref(learner)).fit_step(&ready.training, &context)?;
-            let training =
-                kept.map_or(Ok(ready.training.clone()), |rows| ready.training.select_rows(&rows))?;
-            ready.training = training.with_features(step.transform_training(&training, &context)?)?;
-            if let Some(rows) = &mut ready.validation {
-                let features =
-                    step.transform(rows.features()).map_err(|error| error.at("validation rows"))?;
-                *rows = rows.with_features(features)?;
-            }
+            let FittedStep { model: step, training, validation, .. } =
+                FittedStep::new(&Pipeline(std::slice::from_ref(learner)), &ready.training, &context)?;
+            ready.training = training;
+            ready.validation = validation;
             ready.steps = Some(match ready.steps {
                 Some(earlier) => earlier.followed_by(step)?,
                 None => step,

@@ -24,13 +24,27 @@ mod wording;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ml_core::simd::{self, InstructionSet};
 use ml_core::{Context, Error, ErrorKind, Result};
 
 use crate::commands::Arguments;
 use crate::output::{Format, Level};
 use crate::progress::ProgressDisplay;
 
+/// Obeys `ML_SIMD`, with which benchmarks and tests stand in for a processor of narrower vectors.
+fn limit_instructions() -> Result<()> {
+    let Some(name) = std::env::var_os("ML_SIMD").filter(|name| !name.is_empty()) else { return Ok(()) };
+    simd::limit(match name.to_str() {
+        Some("baseline") => InstructionSet::Baseline,
+        Some("avx2") => InstructionSet::Avx2,
+        Some("avx512") => InstructionSet::Avx512,
+        _ => return Err(Error::setting("ML_SIMD", name.display(), "baseline, avx2 or avx512")),
+    });
+    Ok(())
+}
+
 fn run(arguments: &Arguments) -> Result<()> {
+    limit_instructions()?;
     let threads = arguments.threads.map_or(0, usize::from);
     // The main thread works too, so that a short parallel loop does not wait for a sleeping one.
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(

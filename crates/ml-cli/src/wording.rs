@@ -33,6 +33,8 @@ fn flag(remedy: Remedy) -> String {
         Remedy::MaxSparseWidth => "`--max-sparse-width`".into(),
         Remedy::MaxDecompressedBytes => "`--max-decompressed-bytes`".into(),
         Remedy::Weight => "`--weight`".into(),
+        Remedy::Group => "`--group`".into(),
+        Remedy::Background => "`--background`".into(),
         Remedy::Task => "`--task classify` or `--task regress` (in Rust, `Roles::task`)".into(),
         Remedy::TargetAsClasses => "integers, `Roles::task` or `--task`".into(),
         Remedy::TargetAsValues => "floats, `Roles::task` or `--task`".into(),

@@ -35,7 +35,9 @@ pub mod linalg;
 pub mod optimize;
 pub mod persist;
 pub mod settings;
+pub mod simd;
 pub mod split;
+pub mod structure;
 pub mod validate;
 
 pub use faer;

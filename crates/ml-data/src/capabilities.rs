@@ -27,6 +27,8 @@ pub struct Capabilities {
     pub sparse: bool,
     /// Honours row weights.
     pub weights: bool,
+    /// Honours offsets.
+    pub offsets: bool,
     /// Gives class probabilities.
     pub probabilities: bool,
     /// Does better on columns of like scale.
@@ -69,6 +71,7 @@ impl Capabilities {
             text: false,
             sparse: false,
             weights: false,
+            offsets: false,
             probabilities: false,
             wants_scaling: false,
             wants_independent_columns: false,
@@ -88,6 +91,7 @@ impl Capabilities {
         text,
         sparse,
         weights,
+        offsets,
         probabilities,
         wants_scaling,
         wants_independent_columns,
@@ -131,6 +135,7 @@ impl Capabilities {
             text: self.text && (self.encodes_text || next.text),
             sparse: self.sparse && next.sparse,
             weights: self.weights && next.weights,
+            offsets: next.offsets,
             probabilities: next.probabilities,
             wants_scaling: self.wants_scaling || (next.wants_scaling && !self.scales),
             wants_independent_columns: next.wants_independent_columns,

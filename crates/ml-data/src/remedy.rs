@@ -50,6 +50,10 @@ pub enum Remedy {
     MaxDecompressedBytes,
     /// Naming the column of row weights.
     Weight,
+    /// Naming the column of groups.
+    Group,
+    /// Giving the rows that explanations are set against.
+    Background,
     /// Choosing between classification and regression.
     Task,
     /// Having a numeric target read as classes.
@@ -86,6 +90,8 @@ impl fmt::Display for Remedy {
             Self::MaxSparseWidth => write!(f, "`Limits::sparse_width`"),
             Self::MaxDecompressedBytes => write!(f, "`Limits::decompressed_bytes`"),
             Self::Weight => write!(f, "`Roles::weight`"),
+            Self::Group => write!(f, "`Roles::group`"),
+            Self::Background => write!(f, "`Explainer::background`"),
             Self::Task => write!(f, "`Roles::task`"),
             Self::TargetAsClasses => write!(f, "integers or `Roles::task`"),
             Self::TargetAsValues => write!(f, "floats or `Roles::task`"),

@@ -3,6 +3,7 @@
 use ml_core::internal::linalg::{Block, RowBlock};
 use ml_core::linalg::{Moments, dot};
 use ml_core::persist::require;
+use ml_core::structure::{Linear, Link, Structure};
 use ml_core::{Dataset, Error, Features, Matrix, Result, Schema, validate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,11 @@ impl LinearMap {
         )?;
         require(self.is_finite(), "a coefficient is not finite")?;
         Ok(self)
+    }
+
+    pub(crate) fn structure(&self, link: Link) -> Structure<'static> {
+        let Self { centre, weights, at_centre, .. } = self.clone();
+        Structure::Linear(Linear { centre, weights, at_centre, link })
     }
 
     /// A row per row of `x` and a column per function.

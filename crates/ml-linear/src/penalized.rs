@@ -1,6 +1,7 @@
 //! The model of ridge, lasso and elastic net.
 
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, Structure};
 use ml_core::{Features, FitReport, Output, Persist, Predict, Prediction, Result};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,10 @@ impl Predict for PenalizedModel {
 
     fn report(&self) -> Option<&FitReport> {
         self.report.as_ref()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.map.structure(Link::Identity)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ml_core::describe::Describe;
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, PlainTree, Structure, Trees};
 use ml_core::{
     Dataset, Error, Features, Labels, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result,
     Schema,
@@ -131,6 +132,21 @@ impl Predict for DecisionTreeModel {
             classes.clone(),
             self.map_leaves(x, classes.len(), |leaf, out| self.write_answer(leaf, out))?,
         )
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let grown = &self.grown;
+        let leaf = move |plain: &mut PlainTree, node| match self.about.output.classes() {
+            Some(_) => plain.new_leaf(grown.probabilities(node).iter().copied(), grown.weight(node)),
+            None => plain.new_leaf([(0, grown.value(node))], grown.weight(node)),
+        };
+        Structure::Trees(Trees {
+            baseline: vec![0.0; self.about.output.width()],
+            link: Link::Identity,
+            count: 1,
+            tree: Box::new(move |_| grown.tree().to_plain(leaf)),
+            has_weights: true,
+        })
     }
 }
 

@@ -3,14 +3,17 @@
 //! Those crates may be of older versions, so an item here changes only in a breaking release.
 
 mod accessors;
+mod early_stopping;
 pub mod group_effects;
 mod quantile;
 pub mod special;
 pub mod weights;
 
+pub use early_stopping::split_for_early_stopping;
 pub use ml_data::internal::{CalendarPlace, rounding, task_remedy, text, zeros_for_sums};
 pub use quantile::weighted_quantile;
 
+pub use crate::learn::FittedStep;
 pub use crate::persist::atomic::{replaced_file, write_atomically_with};
 
 /// The kernels and layouts that follow the needs of the learners' inner loops.

@@ -2,9 +2,40 @@
 
 use super::{Chain, Context, Fit, FitReport, Predict, Transform};
 use crate::persist::{Node, Persist};
+use crate::structure::Structure;
 use crate::{
-    Capabilities, Dataset, Features, Matrix, Output, OwnedFeatures, Prediction, Probabilities, Result, Schema,
+    Capabilities, Dataset, Features, LabelSets, Matrix, Output, OwnedFeatures, Prediction, Probabilities,
+    Result, Schema,
 };
+
+/// A fitted step, and the rows that it hands to the next part of a pipeline.
+#[non_exhaustive]
+pub struct FittedStep<M> {
+    /// The step's model.
+    pub model: M,
+    /// The training rows that it kept, unless it kept all.
+    pub kept: Option<Vec<usize>>,
+    /// Those rows, transformed for training.
+    pub training: Dataset<'static>,
+    /// The validation rows, transformed.
+    pub validation: Option<Dataset<'static>>,
+}
+
+impl<M: Transform> FittedStep<M> {
+    /// Fits `step`. Offsets are for the last learner, so they pass it by.
+    pub fn new(step: &impl Fit<Model = M>, data: &Dataset<'_>, context: &Context<'_>) -> Result<Self> {
+        let (model, kept) = step.fit_step(&data.clone().without_offsets(), context)?;
+        let training = match &kept {
+            Some(rows) => data.select_rows(rows)?,
+            None => data.clone(),
+        };
+        let features = model.transform_training(&training.clone().without_offsets(), context)?;
+        let transformed = |data: &Dataset<'_>| data.with_features(model.transform(data.features())?);
+        let validation =
+            context.validation().map(transformed).transpose().map_err(|e| e.at("validation rows"))?;
+        Ok(Self { kept, training: training.with_features(features)?, validation, model })
+    }
+}
 
 impl<A: Fit<Model: Transform>, B: Fit> Fit for Chain<A, B> {
     type Model = ChainModel<A::Model, B::Model>;
@@ -22,15 +53,8 @@ impl<A: Fit<Model: Transform>, B: Fit> Fit for Chain<A, B> {
         data: &Dataset<'_>,
         context: &Context<'_>,
     ) -> Result<(Self::Model, Option<Vec<usize>>)> {
-        let (first, kept) = self.first.fit_step(data, context)?;
-        let transformed = |data: &Dataset<'_>| data.with_features(first.transform(data.features())?);
-        let training = match &kept {
-            Some(rows) => data.select_rows(rows)?,
-            None => data.clone(),
-        };
-        let training = training.with_features(first.transform_training(&training, context)?)?;
-        let validation =
-            context.validation().map(transformed).transpose().map_err(|e| e.at("validation rows"))?;
+        let FittedStep { model: first, kept, training, validation } =
+            FittedStep::new(&self.first, data, context)?;
         let (last, kept_later) =
             self.last.fit_step(&training, &context.clone().with_validation(validation))?;
         let kept = match (kept, kept_later) {
@@ -91,8 +115,20 @@ impl<A: Transform, B: Predict> Predict for ChainModel<A, B> {
         self.last.decision_scores(&self.first.transform(x)?)
     }
 
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        self.last.predict_interval(&self.first.transform(x)?, level)
+    }
+
+    fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<LabelSets> {
+        self.last.predict_set(&self.first.transform(x)?, level)
+    }
+
     fn report(&self) -> Option<&FitReport> {
         self.last.report()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Chain(vec![&self.first], &self.last)
     }
 }
 

@@ -10,7 +10,7 @@ mod report;
 mod staged;
 mod traits;
 
-pub use chain::ChainModel;
+pub use chain::{ChainModel, FittedStep};
 pub use class_weight::ClassWeight;
 pub use context::{Context, Observer, Progress, Rng};
 pub use memory::{Reservation, feature_bytes, matrix_bytes};

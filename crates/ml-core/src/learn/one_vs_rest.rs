@@ -5,6 +5,7 @@ use crate::describe::layouts::member_table;
 use crate::describe::{Describe, Description};
 use crate::linalg::argmax;
 use crate::persist::{Node, Persist, require};
+use crate::structure::{Linear, Link, Structure};
 use crate::text::quoted;
 use crate::{
     Capabilities, Classes, Dataset, Error, ErrorKind, Features, Labels, Matrix, Output, Prediction,
@@ -138,6 +139,25 @@ impl<M: Predict> OneVsRestModel<M> {
         )
     }
 
+    /// The members as one linear model, if each is a hyperplane and the greatest score decides.
+    fn stacked_hyperplanes(&self) -> Option<Linear> {
+        let hyperplane = |member: &M| match member.structure() {
+            Structure::Linear(linear) if !self.probabilistic && linear.at_centre.len() == 1 => Some(linear),
+            _ => None,
+        };
+        let planes: Vec<Linear> = self.members.iter().map(hyperplane).collect::<Option<_>>()?;
+        let centre = planes[0].centre.clone();
+        if planes.iter().any(|plane| plane.centre != centre) {
+            return None;
+        }
+        Some(Linear {
+            weights: Matrix::from_fn(planes.len(), centre.len(), |k, j| planes[k].weights[(0, j)]),
+            at_centre: planes.iter().map(|plane| plane.at_centre[0]).collect(),
+            link: Link::Margin(self.present.clone()),
+            centre,
+        })
+    }
+
     fn classes(&self) -> Result<Classes> {
         self.output.classes().cloned().ok_or_else(|| Error::damaged("a classifier has no classes"))
     }
@@ -193,6 +213,10 @@ impl<M: Predict> Predict for OneVsRestModel<M> {
             .find(|report| report.fell_short())
             .or_else(|| reports().find(|report| !report.converged()))
             .or_else(|| reports().max_by_key(|report| report.iterations()))
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.stacked_hyperplanes().map_or(Structure::Opaque, Structure::Linear)
     }
 }
 

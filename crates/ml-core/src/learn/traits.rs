@@ -1,9 +1,10 @@
 //! `Fit`, `Predict` and `Transform`, and the `Chain` that `Fit::then` returns.
 
 use super::{BoxedFit, Context, FitReport};
+use crate::structure::Structure;
 use crate::{
-    Capabilities, Dataset, Error, Features, Matrix, Output, OwnedFeatures, Prediction, Probabilities, Result,
-    Schema,
+    Capabilities, Dataset, Error, Features, LabelSets, Matrix, Output, OwnedFeatures, Prediction,
+    Probabilities, Result, Schema,
 };
 
 /// Settings that can be fitted to data. Fitting never changes them: it returns a model.
@@ -118,9 +119,24 @@ pub trait Predict: Send + Sync {
         Err(Error::unsupported("this model gives no decision scores; use its predictions or probabilities"))
     }
 
+    /// For each row, the lower and upper end of an interval that holds its value with probability `level`.
+    fn predict_interval(&self, _x: &Features<'_>, _level: f64) -> Result<Vec<(f64, f64)>> {
+        Err(Error::unsupported("this model gives no intervals; fit its learner inside `conformal`"))
+    }
+
+    /// For each row, a set that holds its class with probability `level`.
+    fn predict_set(&self, _x: &Features<'_>, _level: f64) -> Result<LabelSets> {
+        Err(Error::unsupported("this model gives no sets of classes; fit its learner inside `conformal`"))
+    }
+
     /// How the fit went, if it was iterative.
     fn report(&self) -> Option<&FitReport> {
         None
+    }
+
+    /// How the model computes its answers.
+    fn structure(&self) -> Structure<'_> {
+        Structure::Opaque
     }
 }
 
@@ -147,5 +163,10 @@ pub trait Transform: Send + Sync {
     /// After such steps a model describes itself in the units of the data.
     fn lineage(&self) -> Option<Vec<super::Origin>> {
         None
+    }
+
+    /// For each output column, the sorted input columns that it is made from. `None` if each may depend on all.
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(self.lineage()?.iter().map(|origin| vec![origin.source]).collect())
     }
 }

@@ -1,6 +1,8 @@
 //! The products of rows that are mostly zeros with packed dense rows.
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+
+use super::arch;
 
 use super::{PANEL_ROWS, Panels, SimdFloat};
 
@@ -14,7 +16,7 @@ impl<T: SimdFloat> Panels<T> {
     /// Left row i has the `entries` (column and value) from `offsets[i]` to `offsets[i + 1]`. Its results go to row i
     /// of the row-major `out`, which has a column for each packed row and for the padding of the last panel.
     pub fn dot_entries(&self, offsets: &[usize], entries: &[(u32, T)], out: &mut [T]) {
-        Arch::new().dispatch(MixedProduct { offsets, entries, right: self, out });
+        arch().dispatch(MixedProduct { offsets, entries, right: self, out });
     }
 }
 
@@ -71,7 +73,7 @@ mod tests {
     fn entries_give_the_plain_products() {
         let offsets = [0, 2, 2, 3];
         let entries = [(0, 2.0), (2, -1.0), (1, 3.0f32)];
-        for arch in [Arch::new(), Arch::Scalar] {
+        for arch in [pulp::Arch::new(), pulp::Arch::Scalar] {
             for n in [1usize, 128, 170] {
                 let right = (0..3 * n).map(|k| (k % 29) as f32).collect::<Vec<_>>();
                 let stride = n.next_multiple_of(PANEL_ROWS);

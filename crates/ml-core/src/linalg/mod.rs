@@ -41,4 +41,5 @@ pub(crate) mod kernels {
     pub use super::sparse_pairwise::SparsePanel;
     pub use super::standardized::Standardized;
     pub use super::vector::{LANES, power_of_two_near, sum_by, vectorize};
+    pub use crate::simd::dispatch::*;
 }

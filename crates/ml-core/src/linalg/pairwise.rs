@@ -2,7 +2,9 @@
 //!
 //! Packed panels, cache blocks and register tiles are those of a matrix product (Goto and van de Geijn, 2008).
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+
+use super::arch;
 
 use super::{Pairing, SimdFloat};
 use crate::parallel::blocks;
@@ -67,7 +69,7 @@ impl<T: SimdFloat> Panels<T> {
     /// they are in the L1 cache. It runs as inside [`vectorize`](super::vectorize), so mark it
     /// `#[inline(always)]`. Each result is accumulated column by column, so its bits depend on its two rows alone.
     pub fn pair(&self, left: &[T], pairing: Pairing, finish: impl FnMut(usize, usize, &[T; PANEL_ROWS])) {
-        Arch::new().dispatch(Product { left, right: self, pairing, finish });
+        arch().dispatch(Product { left, right: self, pairing, finish });
     }
 }
 
@@ -174,7 +176,7 @@ mod tests {
     use super::*;
 
     /// Small whole numbers, so that every order of summation gives the same result in either precision.
-    fn check<T: SimdFloat>(arch: Arch, (m, n, d): (usize, usize, usize), pairing: Pairing) {
+    fn check<T: SimdFloat>(arch: pulp::Arch, (m, n, d): (usize, usize, usize), pairing: Pairing) {
         let fill = |count: usize, step: usize| -> Vec<T> {
             (0..count * d).map(|k| T::from_f64((k * step % 23) as f64 - 11.0)).collect()
         };
@@ -195,9 +197,9 @@ mod tests {
     #[test]
     fn every_tile_shape_matches_a_plain_loop() {
         use Pairing::{AbsoluteDifference, Dot, LargestDifference, SquaredDifference};
-        let mut instruction_sets = vec![Arch::new(), Arch::Scalar];
+        let mut instruction_sets = vec![pulp::Arch::new(), pulp::Arch::Scalar];
         #[cfg(target_arch = "x86_64")]
-        instruction_sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+        instruction_sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
         for arch in instruction_sets {
             for pairing in [Dot, SquaredDifference, AbsoluteDifference, LargestDifference] {
                 for shape in [(0, 3, 2), (3, 0, 2), (1, 1, 1), (19, 70, 5), (53, 33, 1100)] {

@@ -2,7 +2,9 @@
 //!
 //! The layers of cache blocks and register tiles follow Goto and van de Geijn (2008), without the packing.
 
-use pulp::{Arch, Simd};
+use pulp::Simd;
+
+use super::arch;
 
 use super::{Block, RowBlock, vectorize};
 use crate::parallel::blocks;
@@ -51,7 +53,7 @@ fn add_inner_products(a: &Block, b: &Block, lower: bool, out: &mut [f64]) {
     dispatch_inner_products(a, b, lower, out);
 }
 
-#[pulp::with_simd(dispatch_inner_products = Arch::new())]
+#[pulp::with_simd(dispatch_inner_products = arch())]
 #[inline(always)]
 fn inner_products<'a, S: Simd>(simd: S, a: &'a Block, b: &'a Block, lower: bool, out: &'a mut [f64]) {
     match (a.n_columns(), S::REGISTER_COUNT) {
@@ -121,7 +123,7 @@ fn combine_columns(x: &Block, w: &[f64], out: &mut Block) {
     dispatch_combinations(x, w, out);
 }
 
-#[pulp::with_simd(dispatch_combinations = Arch::new())]
+#[pulp::with_simd(dispatch_combinations = arch())]
 #[inline(always)]
 fn combinations<'a, S: Simd>(simd: S, x: &'a Block, w: &'a [f64], out: &'a mut Block) {
     let mut first = 0;

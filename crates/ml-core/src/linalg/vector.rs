@@ -8,7 +8,7 @@ pub const LANES: usize = 16;
 /// The closure and all that it calls must be `#[inline(always)]`; otherwise they are compiled for the baseline.
 #[inline(always)]
 pub fn vectorize<T>(kernel: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(kernel)
+    super::arch().dispatch(kernel)
 }
 
 /// Σ `term(a[i], b[i])` with [`LANES`] accumulators, for use inside [`vectorize`].

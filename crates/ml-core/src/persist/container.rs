@@ -10,7 +10,9 @@ use crate::{Error, ErrorKind, Message, Remedy, Result};
 
 const MAGIC: &[u8; 8] = b"\x89MLMODEL";
 /// Format 2 adds to what schemas, outputs and labels can hold, so a file of format 1 is read as one of format 2.
-const VERSION: u32 = 2;
+const PLAIN_VERSION: u32 = 2;
+/// Format 3 puts a provenance before the nodes.
+const VERSION: u32 = 3;
 const HEADER_LENGTH: usize = 24;
 /// Loaders recurse over children, so depth is bounded before any of them runs.
 const MAX_DEPTH: usize = 64;
@@ -27,10 +29,13 @@ struct FlatNode {
 pub(super) fn write(root: &Node) -> Result<Vec<u8>> {
     let mut nodes = Vec::new();
     flatten(root, 1, &mut nodes)?;
-    let payload = codec::encode(&nodes)?;
+    let (version, payload) = match root.provenance() {
+        Some(provenance) => (VERSION, codec::encode(&(provenance, &nodes))?),
+        None => (PLAIN_VERSION, codec::encode(&nodes)?),
+    };
     let length = payload.len() as u64;
     let checksum = crc32fast::hash(&payload);
-    Ok([MAGIC, &VERSION.to_le_bytes()[..], &length.to_le_bytes(), &checksum.to_le_bytes(), &payload].concat())
+    Ok([MAGIC, &version.to_le_bytes()[..], &length.to_le_bytes(), &checksum.to_le_bytes(), &payload].concat())
 }
 
 fn flatten(node: &Node, depth: usize, nodes: &mut Vec<FlatNode>) -> Result<usize> {
@@ -63,10 +68,17 @@ pub(super) fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 pub(super) fn read(file: &[u8]) -> Result<Node> {
+    let (version, payload) = payload(file)?;
+    if version < VERSION {
+        return unflatten(codec::decode(payload)?);
+    }
+    let (provenance, nodes) = codec::decode(payload)?;
+    Ok(unflatten(nodes)?.with_provenance(Some(provenance)))
+}
+
+fn unflatten(nodes: Vec<FlatNode>) -> Result<Node> {
     let mut built: Vec<Option<(Node, usize)>> = Vec::new();
-    for FlatNode { kind, version, bytes, children: indices } in
-        codec::decode::<Vec<FlatNode>>(payload(file)?)?
-    {
+    for FlatNode { kind, version, bytes, children: indices } in nodes {
         let mut children = Vec::new();
         let mut depth = 1;
         for index in indices {
@@ -76,7 +88,8 @@ pub(super) fn read(file: &[u8]) -> Result<Node> {
             depth = depth.max(child_depth + 1);
         }
         require(depth <= MAX_DEPTH, "its parts nest too deeply")?;
-        built.push(Some((Node { kind, version, bytes, children, attachment: None }, depth)));
+        built
+            .push(Some((Node { kind, version, bytes, children, provenance: None, attachment: None }, depth)));
     }
     match built.pop().flatten() {
         Some((root, _)) if built.iter().all(Option::is_none) => Ok(root),
@@ -84,7 +97,8 @@ pub(super) fn read(file: &[u8]) -> Result<Node> {
     }
 }
 
-fn payload(file: &[u8]) -> Result<&[u8]> {
+/// The format, and the checked bytes after the header.
+fn payload(file: &[u8]) -> Result<(u32, &[u8])> {
     let refuse = |message: String| Err(Error::new(ErrorKind::ModelFile, message));
     let cut_short =
         || refuse(format!("the model file is cut short at {} bytes; copy it again or fit again", file.len()));
@@ -109,5 +123,5 @@ fn payload(file: &[u8]) -> Result<&[u8]> {
     }
     require(payload.len() as u64 == length, "its length is wrong")?;
     require(intact, "its checksum does not match")?;
-    Ok(payload)
+    Ok((version as u32, payload))
 }

@@ -32,11 +32,13 @@ pub(crate) mod atomic;
 mod codec;
 mod container;
 mod node;
+mod provenance;
 
 use std::path::Path;
 
 pub use atomic::write_atomically;
 pub use node::Node;
+pub use provenance::Provenance;
 
 use crate::{Error, Result};
 

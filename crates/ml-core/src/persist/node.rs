@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::codec;
+use super::{Provenance, codec};
 use crate::text::quoted;
 use crate::{Error, ErrorKind, Result};
 
@@ -17,6 +17,7 @@ pub struct Node {
     pub(super) version: u32,
     pub(super) bytes: Vec<u8>,
     pub(super) children: Vec<Node>,
+    pub(super) provenance: Option<Arc<Provenance>>,
     pub(super) attachment: Option<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -27,6 +28,7 @@ impl PartialEq for Node {
             && self.version == other.version
             && self.bytes == other.bytes
             && self.children == other.children
+            && self.provenance == other.provenance
     }
 }
 
@@ -43,6 +45,7 @@ impl Node {
             version,
             bytes: codec::encode(wire)?,
             children: Vec::new(),
+            provenance: None,
             attachment: None,
         })
     }
@@ -51,6 +54,17 @@ impl Node {
     #[must_use]
     pub fn with_children(self, children: Vec<Node>) -> Self {
         Self { children, ..self }
+    }
+
+    /// The same node with a record of where it came from. Only that of a file's root is saved.
+    #[must_use]
+    pub fn with_provenance(self, provenance: Option<Arc<Provenance>>) -> Self {
+        Self { provenance, ..self }
+    }
+
+    /// Where the model came from, if that was recorded.
+    pub fn provenance(&self) -> Option<&Arc<Provenance>> {
+        self.provenance.as_ref()
     }
 
     /// A pipeline of `parts`, with pipelines among them flattened. A single step stands for itself.
@@ -63,6 +77,7 @@ impl Node {
                 version: 1,
                 bytes: Vec::new(),
                 children,
+                provenance: None,
                 attachment: None,
             },
         }

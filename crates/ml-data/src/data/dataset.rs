@@ -1,4 +1,4 @@
-//! Features with their target, weights, groups and times.
+//! Features with their target, weights, offsets, groups and times.
 
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ pub struct Dataset<'a> {
     weights: Option<Arc<Vec<f64>>>,
     groups: Option<Arc<Vec<u32>>>,
     times: Option<Arc<Vec<f64>>>,
+    offsets: Option<Arc<Vec<f64>>>,
 }
 
 impl<'a> Dataset<'a> {
@@ -38,6 +39,7 @@ impl<'a> Dataset<'a> {
             weights: None,
             groups: None,
             times: None,
+            offsets: None,
         }
     }
 
@@ -113,14 +115,7 @@ impl<'a> Dataset<'a> {
     /// Every split then tests on later rows than it trains on, also those that a learner makes for itself.
     pub fn with_times(self, times: impl Into<Vec<f64>>) -> Result<Self> {
         let times = times.into();
-        self.require_length("the times have", times.len())?;
-        if let Some(i) = times.iter().position(|time| !time.is_finite()) {
-            let row = self.features.source_row(i) + 1;
-            let fault = if times[i].is_nan() { "missing" } else { "infinite" };
-            return Err(Error::data(format!(
-                "the time of row {row} is {fault}; correct it or leave the row out"
-            )));
-        }
+        self.require_finite_values("time", &times)?;
         Ok(Self { times: Some(Arc::new(times)), ..self })
     }
 
@@ -130,11 +125,34 @@ impl<'a> Dataset<'a> {
         Self { times: None, ..self }
     }
 
-    /// The same target, weights, groups and times with other features of as many rows.
+    /// The same rows, each with a finite number that a learner with a link adds to its score, such as the logarithm of
+    /// an exposure. The model then predicts for an offset of 0.
+    pub fn with_offsets(self, offsets: impl Into<Vec<f64>>) -> Result<Self> {
+        let offsets = offsets.into();
+        self.require_finite_values("offset", &offsets)?;
+        Ok(Self { offsets: Some(Arc::new(offsets)), ..self })
+    }
+
+    /// The same rows, without offsets.
+    #[must_use]
+    pub fn without_offsets(self) -> Self {
+        Self { offsets: None, ..self }
+    }
+
+    /// The same target, weights, offsets, groups and times with other features of as many rows.
     pub fn with_features<'b>(&self, features: Features<'b>) -> Result<Dataset<'b>> {
         self.require_length("the new features have", features.n_rows())?;
-        let Self { target, target_column, weights, groups, times, .. } = self.clone();
-        Ok(Dataset { features, target, target_column, weights, groups, times })
+        let Self { target, target_column, weights, groups, times, offsets, .. } = self.clone();
+        Ok(Dataset { features, target, target_column, weights, groups, times, offsets })
+    }
+
+    /// Requires a finite `noun` for each row.
+    fn require_finite_values(&self, noun: &str, values: &[f64]) -> Result<()> {
+        self.require_length(&format!("the {noun}s have"), values.len())?;
+        let Some(i) = values.iter().position(|value| !value.is_finite()) else { return Ok(()) };
+        let row = self.features.source_row(i) + 1;
+        let fault = if values[i].is_nan() { "missing" } else { "infinite" };
+        Err(Error::data(format!("the {noun} of row {row} is {fault}; correct it or leave the row out")))
     }
 
     fn require_length(&self, subject: &str, found: usize) -> Result<()> {
@@ -192,6 +210,11 @@ impl<'a> Dataset<'a> {
         self.times.as_deref().map(Vec::as_slice)
     }
 
+    /// The offsets, if any were given.
+    pub fn offsets(&self) -> Option<&[f64]> {
+        self.offsets.as_deref().map(Vec::as_slice)
+    }
+
     /// The sum of the weights; without weights, the number of rows.
     pub fn total_weight(&self) -> f64 {
         self.weights().map_or(self.n_rows() as f64, |weights| weights.iter().sum())
@@ -216,6 +239,7 @@ impl<'a> Dataset<'a> {
             weights: self.weights().map(|weights| Arc::new(rows.iter().map(|&i| weights[i]).collect())),
             groups: self.groups().map(|groups| Arc::new(rows.iter().map(|&i| groups[i]).collect())),
             times: self.times().map(|times| Arc::new(rows.iter().map(|&i| times[i]).collect())),
+            offsets: self.offsets().map(|offsets| Arc::new(rows.iter().map(|&i| offsets[i]).collect())),
         })
     }
 
@@ -263,6 +287,11 @@ impl<'a> Dataset<'a> {
         }
         if self.features.is_sparse() && !capabilities.sparse {
             return refuse(format!("{who} cannot take sparse features; make them dense with `to_matrix`"));
+        }
+        if self.offsets.is_some() && !capabilities.offsets && !capabilities.supports(Task::Unsupervised) {
+            return refuse(format!(
+                "{who} cannot take an offset or exposure; use `glm` or `gradient-boosting`, which have a link"
+            ));
         }
         let Some(weights) = self.weights() else { return Ok(self.clone()) };
         if !capabilities.weights {

@@ -1,7 +1,7 @@
 //! Running the rounds of boosting: to the end, until the validation loss stops falling, or as a caller says.
 
+use ml_core::internal::split_for_early_stopping;
 use ml_core::settings::InRange;
-use ml_core::split::inner_hold_out;
 use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Fit, FitReport, Reservation, Result, StagedFit, StopReason,
     Task,
@@ -27,15 +27,8 @@ impl Fit for GradientBoosting {
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<GradientBoostingModel> {
         let data = self.admit(data)?;
-        let (training, validation) = match context.validation() {
-            _ if !self.early_stopping => (data, None),
-            Some(validation) => (data, Some(validation.clone())),
-            None => {
-                let (training, held) =
-                    inner_hold_out(&data, self.validation_fraction, context)?.apply(&data)?;
-                (training, Some(held))
-            }
-        };
+        let fraction = self.early_stopping.then_some(self.validation_fraction);
+        let (training, validation) = split_for_early_stopping(data, fraction, context)?;
         // From inside the pool, handing out the many small steps of a round does not put this thread to sleep.
         rayon::scope(|_| self.boost(Booster::new(self, &training, validation.as_ref(), context)?, context))
     }

@@ -3,6 +3,7 @@
 use ml_core::describe::Describe;
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, Structure, Trees};
 use ml_core::{
     Error, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
 };
@@ -230,6 +231,27 @@ impl Predict for GradientBoostingModel {
 
     fn report(&self) -> Option<&FitReport> {
         self.learned.report.as_ref()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let Learned { loss, present, baseline, trees, .. } = &self.learned;
+        let link = match loss {
+            Loss::LogLoss => Link::Logit(present.clone()),
+            Loss::Poisson => Link::Log,
+            _ => Link::Identity,
+        };
+        let tree = move |t: usize| {
+            let score = (t % baseline.len()) as u32;
+            trees[t].to_plain(|plain, leaf| plain.new_leaf([(score, trees[t].value(leaf))], 0.0))
+        };
+        let baseline = baseline.clone();
+        Structure::Trees(Trees {
+            baseline,
+            link,
+            count: trees.len(),
+            tree: Box::new(tree),
+            has_weights: false,
+        })
     }
 }
 

@@ -202,7 +202,7 @@ fn divide_by_bytes(
     goes_left: &[bool],
 ) -> [usize; 2] {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = pulp::x86::V3::try_new() {
+    if let Some(simd) = ml_core::internal::linalg::avx2() {
         return simd.vectorize(
             #[inline(always)]
             || {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ml_core::describe::Describe;
 use ml_core::internal::text::quoted;
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, PlainTree, Structure, Trees};
 use ml_core::{
     Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
 };
@@ -196,6 +197,19 @@ impl RandomForestModel {
         })
     }
 
+    fn plain_tree(&self, t: usize) -> PlainTree {
+        let tree = &self.trees[t];
+        let count = self.trees.len() as f64;
+        let Distributions { ends, probabilities } = &self.distributions[t];
+        tree.to_plain(|plain, leaf| {
+            if ends.is_empty() {
+                return plain.new_leaf([(0, tree.value(leaf) / count)], 0.0);
+            }
+            let votes = distribution(ends, probabilities, tree.value(leaf));
+            plain.new_leaf(votes.iter().map(|&(class, probability)| (class, probability / count)), 0.0)
+        })
+    }
+
     fn mean_votes(&self, x: &Features) -> Result<Matrix> {
         let width = self.output.width();
         let unit = self.vote_unit();
@@ -224,6 +238,16 @@ impl Predict for RandomForestModel {
                 Err(Error::unsupported("a regression forest gives no probabilities; use its predictions"))
             }
         }
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Trees(Trees {
+            baseline: vec![0.0; self.output.width()],
+            link: Link::Identity,
+            count: self.trees.len(),
+            tree: Box::new(|t| self.plain_tree(t)),
+            has_weights: false,
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ml_core::internal::rounding::{some_column_varies, without_rounding_noise};
 use ml_core::parallel::blocks;
+use ml_core::structure::Branching;
 use ml_core::{Features, Result, Schema};
 use ml_trees::engine::has_missing;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ pub(super) struct Coding {
     #[serde(with = "StoredBins")]
     bins: Bins,
     /// For categories, the bin of the rare ones unless training had missing values.
-    missing_bin: u8,
+    pub(super) missing_bin: u8,
 }
 
 impl Coding {
@@ -74,6 +75,15 @@ impl Coding {
     /// Whether a test asks for the bins above one, and not for that bin itself.
     pub(super) fn is_ordered(&self) -> bool {
         matches!(self.bins, Bins::Edges(_))
+    }
+
+    /// The test for the numbers from `bin` on, or for its category.
+    pub(super) fn branching(&self, bin: u8) -> Branching {
+        let bin = usize::from(bin);
+        match &self.bins {
+            Bins::Edges(edges) => Branching::Threshold(*edges.get(bin.wrapping_sub(1)).unwrap_or(&f64::MAX)),
+            Bins::Categories(all) => Branching::Subset(Vec::from_iter(all.get(bin).copied())),
+        }
     }
 
     pub(super) fn n_bins(&self) -> usize {

@@ -1,8 +1,8 @@
 //! Starting a fit, and running it to its end.
 
+use ml_core::internal::split_for_early_stopping;
 use ml_core::internal::weights::relative;
 use ml_core::settings::InRange;
-use ml_core::split::inner_hold_out;
 use ml_core::{BoxedFit, Capabilities, Context, Dataset, Error, Fit, FitReport, Result, StopReason, Task};
 
 use super::rounds::Rounds;
@@ -23,15 +23,8 @@ impl Fit for SymmetricBoosting {
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<SymmetricBoostingModel> {
         let data = self.admit(data)?;
-        let (training, validation) = match context.validation() {
-            _ if !self.early_stopping => (data, None),
-            Some(validation) => (data, Some(validation.clone())),
-            None => {
-                let (training, held) =
-                    inner_hold_out(&data, self.validation_fraction, context)?.apply(&data)?;
-                (training, Some(held))
-            }
-        };
+        let fraction = self.early_stopping.then_some(self.validation_fraction);
+        let (training, validation) = split_for_early_stopping(data, fraction, context)?;
         let context = context.clone().with_validation(validation);
         // From inside the pool, handing out the many small steps of a round does not put this thread to sleep.
         rayon::scope(|_| self.run(self.start(&training, &context)?, &context))

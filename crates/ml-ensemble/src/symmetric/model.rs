@@ -3,6 +3,7 @@
 use ml_core::describe::Describe;
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
+use ml_core::structure::{self, Structure, Trees};
 use ml_core::{
     Classes, Error, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result,
     Schema,
@@ -134,6 +135,21 @@ impl Predict for SymmetricBoostingModel {
 
     fn report(&self) -> Option<&FitReport> {
         self.learned.report.as_ref()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let Learned { link, baseline, codings, trees, .. } = &self.learned;
+        let (link, centre, scale) = match link {
+            Link::Values { centre, scale } => (structure::Link::Identity, *centre, *scale),
+            Link::Classes(present) => (structure::Link::Logit(present.clone()), 0.0, 1.0),
+        };
+        Structure::Trees(Trees {
+            baseline: baseline.iter().map(|&score| centre + scale * f64::from(score)).collect(),
+            link,
+            count: trees.len(),
+            tree: Box::new(move |t| trees[t].to_plain(codings, scale)),
+            has_weights: true,
+        })
     }
 }
 

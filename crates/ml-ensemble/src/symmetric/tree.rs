@@ -1,5 +1,6 @@
 //! A symmetric tree, and the leaves of many rows at once.
 
+use ml_core::structure::{PlainTree, TreeNode};
 use serde::{Deserialize, Serialize};
 
 use super::codes::{Codes, Coding};
@@ -52,6 +53,33 @@ impl Tree {
             && self.splits.iter().all(|split| split.coding < n_codings)
             && self.shares.len() == 1 << self.splits.len()
             && self.values.len() == self.shares.len() * n_scores
+    }
+
+    /// The complete binary tree, with every value times `scale`.
+    pub(super) fn to_plain(&self, codings: &[Coding], scale: f64) -> PlainTree {
+        let mut plain = PlainTree::default();
+        // The levels at which the rows that pass go left, and not right.
+        let mut flipped = 0;
+        for (level, split) in self.splits.iter().enumerate() {
+            let coding = &codings[split.coding];
+            let flips = !coding.is_ordered();
+            let branching = coding.branching(split.low);
+            let missing_right = split.passes(coding.missing_bin) != flips;
+            flipped = flipped << 1 | usize::from(flips);
+            for _ in 0..1 << level {
+                let left = 2 * plain.nodes.len() + 1;
+                let branching = branching.clone();
+                plain.nodes.push(TreeNode::Split { column: coding.column, branching, missing_right, left });
+            }
+        }
+        let n_scores = self.values.len() >> self.splits.len();
+        for leaf in (0..self.shares.len()).map(|position| position ^ flipped) {
+            let values = self.values[leaf * n_scores..][..n_scores].iter();
+            let terms = (0..).zip(values.map(|&value| scale * f64::from(value)));
+            let node = plain.new_leaf(terms, self.shares[leaf].into());
+            plain.nodes.push(node);
+        }
+        plain
     }
 
     /// Adds the values of `leaves` to `scores`, which has all the rows of one score and then of the next.

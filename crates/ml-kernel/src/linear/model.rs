@@ -3,6 +3,7 @@
 use ml_core::linalg::{argmax, dot};
 use ml_core::parallel::blocks;
 use ml_core::persist::{Node, Persist, require};
+use ml_core::structure::{Linear, Link, Structure};
 use ml_core::{
     Classes, Features, FitReport, Label, Labels, Matrix, Output, Predict, Prediction, Result, Schema,
     validate,
@@ -122,6 +123,16 @@ impl Predict for LinearSvcModel {
             present.iter().zip(values).for_each(|(&code, &value)| scores[(i, code as usize)] = value);
         }
         Ok(scores)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let Wire { present, weights, intercepts, .. } = &self.wire;
+        Structure::Linear(Linear {
+            centre: vec![0.0; weights.n_columns()],
+            weights: weights.clone(),
+            at_centre: intercepts.clone(),
+            link: Link::Margin(present.clone()),
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ml_core::linalg::{axpy, dot};
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, Structure};
 use ml_core::{Features, Matrix, Output, Persist, Predict, Prediction, Result, validate};
 use serde::{Deserialize, Serialize};
 
@@ -128,6 +129,10 @@ impl Predict for BayesianLinearModel {
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, NAME)?.into())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.map.structure(Link::Identity)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, Structure};
 use ml_core::{
     Error, Features, FitReport, Label, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result,
     Task, validate,
@@ -117,6 +118,10 @@ impl Predict for LogisticRegressionModel {
         } else {
             scores
         })
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.map.structure(Link::Logit(self.present.clone()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The fitted least-squares model and its per-row statistics.
 
 use ml_core::persist::{Node, require};
+use ml_core::structure::{Link, Structure};
 use ml_core::{Dataset, Error, Features, Matrix, Output, Persist, Predict, Prediction, Result, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -173,6 +174,10 @@ impl Predict for OlsModel {
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, NAME)?.into())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.map.structure(Link::Identity)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One two-class perceptron.
 
 use ml_core::persist::Node;
+use ml_core::structure::{Link, Structure};
 use ml_core::{Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result};
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +82,10 @@ impl Predict for Hyperplane {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.map.apply(x, super::NAME)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.map.structure(Link::Margin(vec![0, 1]))
     }
 }
 

@@ -7,6 +7,7 @@ mod training;
 
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
+use ml_core::structure::Structure;
 use ml_core::{
     Capabilities, Context, Dataset, Features, Fit, FitReport, Matrix, OneVsRest, OneVsRestModel, Output,
     Persist, Predict, Prediction, Result, Schema, Task, feature_bytes, matrix_bytes,
@@ -135,6 +136,10 @@ impl Predict for PerceptronModel {
 
     fn report(&self) -> Option<&FitReport> {
         self.0.report()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        self.0.structure()
     }
 }
 

@@ -3,7 +3,8 @@
 //! Each entry is a chain of fused multiply-adds in the order of the inner index, so its bits do not depend on the tile
 //! that holds it, nor on whether the chain is made in one call or several.
 
-use pulp::{Arch, Simd, WithSimd};
+use ml_core::internal::linalg::arch;
+use pulp::{Simd, WithSimd};
 
 use super::Real;
 
@@ -23,12 +24,12 @@ pub(crate) struct Product<'a, T> {
 
 impl<T: Real> Product<'_, T> {
     pub(crate) fn run(self) {
-        Arch::new().dispatch(Kernel::<T, false>(self));
+        arch().dispatch(Kernel::<T, false>(self));
     }
 
     /// With the transpose of what `left` stores.
     pub(crate) fn run_transposed(self) {
-        Arch::new().dispatch(Kernel::<T, true>(self));
+        arch().dispatch(Kernel::<T, true>(self));
     }
 }
 

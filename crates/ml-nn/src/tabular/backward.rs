@@ -1,7 +1,8 @@
 //! The gradient of a batch, by backpropagation through one block after another.
 
+use ml_core::internal::linalg::arch;
 use ml_core::internal::linalg::vectorize;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::forward::{Masks, Signals};
 use super::lanes::{BLOCK, Lanes, line, line_mut};
@@ -53,7 +54,7 @@ impl Backpropagation {
                 loss += weight * head.loss(outputs, lane, examples.targets[row], (weight * factor) as f32);
             }
             outputs.chunks_exact_mut(BLOCK).for_each(|line| line[block.len()..].fill(0.0));
-            Arch::new().dispatch(Backward { work: self, layout, parameters });
+            arch().dispatch(Backward { work: self, layout, parameters });
             for (column, lookup) in layout.lookups.iter().enumerate() {
                 let Some(table) = &lookup.table else { continue };
                 let lines = self.upstream[lookup.first_input * BLOCK..].as_chunks::<BLOCK>().0;

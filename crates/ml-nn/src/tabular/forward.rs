@@ -3,9 +3,10 @@
 //! Vectors run along the rows, so no value of one row meets that of another.
 
 use ml_core::Rng;
+use ml_core::internal::linalg::arch;
 use ml_core::rand::RngExt;
 use ml_core::rand::seq::SliceRandom;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 use super::encoding::{Rows, smooth_clip};
 use super::lanes::{BLOCK, Lanes, line, line_mut};
@@ -90,7 +91,7 @@ impl Signals {
                 }
             }
         }
-        Arch::new().dispatch(Forward { signals: self, layout, parameters, masks });
+        arch().dispatch(Forward { signals: self, layout, parameters, masks });
         &mut self.sums[layout.layers.len() - 1]
     }
 }

@@ -1,17 +1,18 @@
 //! Pairing long rows where they lie, with vectors running along them.
 
-use pulp::{Arch, Simd, WithSimd};
+use ml_core::internal::linalg::arch;
+use pulp::{Simd, WithSimd};
 
 /// Calls `finish(i, j, value)` with the dot product of each of `rows` with each of `others`.
 ///
 /// A row meets the others in their order, and the bits of a value depend on its two rows alone.
 pub(super) fn dots(rows: &[&[f64]], others: &[&[f64]], finish: impl FnMut(usize, usize, f64)) {
-    Arch::new().dispatch(Pairs::<_, true> { rows, others, finish });
+    arch().dispatch(Pairs::<_, true> { rows, others, finish });
 }
 
 /// As [`dots`], for squared distances.
 pub(super) fn squared_distances(rows: &[&[f64]], others: &[&[f64]], finish: impl FnMut(usize, usize, f64)) {
-    Arch::new().dispatch(Pairs::<_, false> { rows, others, finish });
+    arch().dispatch(Pairs::<_, false> { rows, others, finish });
 }
 
 struct Pairs<'a, F, const DOT: bool> {
@@ -108,7 +109,7 @@ mod tests {
 
     use super::*;
 
-    fn check<const DOT: bool>(arch: Arch, (m, n, d): (usize, usize, usize), pairing: Pairing) {
+    fn check<const DOT: bool>(arch: pulp::Arch, (m, n, d): (usize, usize, usize), pairing: Pairing) {
         // Small whole numbers make every sum exact.
         let all = Matrix::from_fn(m + n, d, |i, j| ((i * 7 + j * j) % 23) as f64 - 11.0);
         let all: Vec<&[f64]> = all.rows().collect();
@@ -132,9 +133,9 @@ mod tests {
 
     #[test]
     fn every_tile_shape_matches_a_plain_loop() {
-        let mut instruction_sets = vec![Arch::new(), Arch::Scalar];
+        let mut instruction_sets = vec![pulp::Arch::new(), pulp::Arch::Scalar];
         #[cfg(target_arch = "x86_64")]
-        instruction_sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+        instruction_sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
         for arch in instruction_sets {
             for shape in (1..=13).map(|n| (14 - n, n, 3 * n)) {
                 check::<true>(arch, shape, Pairing::Dot);

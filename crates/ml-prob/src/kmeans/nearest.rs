@@ -1,8 +1,9 @@
 //! The nearest centre of each row of a tile: a matrix product with the argmin fused in.
 
 use ml_core::Matrix;
+use ml_core::internal::linalg::arch;
 use ml_core::linalg::dot;
-use pulp::{Arch, Simd};
+use pulp::Simd;
 
 use super::long_rows;
 use crate::points::{Lane, Points, TILE, squared_distance};
@@ -136,7 +137,7 @@ fn row_of(tile: &[Lane], r: usize) -> Vec<f64> {
     tile.iter().map(|lane| lane.0[r]).collect()
 }
 
-#[pulp::with_simd(dispatch_rank = Arch::new())]
+#[pulp::with_simd(dispatch_rank = arch())]
 #[inline(always)]
 fn rank<'a, S: Simd>(simd: S, packed: &'a [[f64; GROUP]], tile: &'a [Lane], out: &'a mut Ranking) {
     if S::REGISTER_COUNT >= 32 {

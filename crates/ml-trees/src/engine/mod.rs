@@ -26,6 +26,7 @@ mod member;
 mod memo;
 mod orders;
 mod partition;
+mod plain;
 mod planes;
 mod question;
 mod ranked;

@@ -17,7 +17,7 @@ pub(super) fn partition_and_map(
 ) -> [usize; 2] {
     #[cfg(target_arch = "x86_64")]
     if items.len() >= shuffled::WORTH_VECTORS
-        && let Some(simd) = pulp::x86::V3::try_new()
+        && let Some(simd) = ml_core::internal::linalg::avx2()
     {
         return simd.vectorize(
             #[inline(always)]

@@ -104,7 +104,7 @@ impl<'a> BinnedGrower<'a> {
     pub fn grow_member(&self, counts: &[f64], size: usize, rng: Rng) -> Member {
         assert_eq!(counts.len(), self.ranked.x.n_rows(), "lengths differ");
         #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = pulp::x86::V3::try_new() {
+        if let Some(simd) = ml_core::internal::linalg::avx2() {
             return simd.apart(
                 #[inline(always)]
                 || self.grow(simd, counts, size, rng),
