@@ -10,9 +10,11 @@ use ml_core::persist::{Node, Persist, require};
 use ml_core::{Context, Error, Features, Result, Schema, validate};
 use rayon::prelude::*;
 
-use super::brute::{Sketcher, SparseScan, TiledScan, sample};
+use super::brute::TiledScan;
 use super::collector::{Collector, Request};
 use super::proxy::Proxy;
+use super::sketch::{Sketcher, sample};
+use super::sparse::SparseScan;
 use super::tree::Tree;
 use super::{Method, Neighbor};
 use crate::Distance;
@@ -196,8 +198,12 @@ impl Index {
 
     /// How many queries are answered together, for `count` neighbours each. Only the time depends on it.
     fn block_length(&self, n_queries: usize, count: usize) -> usize {
-        let max_length =
-            if self.method() == Method::KdTree { (120_000 / count).clamp(240, 24_000) } else { 240 };
+        let max_length = match &*self.engine {
+            Engine::Tree(_) => (120_000 / count).clamp(240, 24_000),
+            // Only about a third of the queries meet each segment.
+            Engine::TiledScan(scan) if scan.has_regions() => 720,
+            _ => 240,
+        };
         n_queries.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(24).min(max_length)
     }
 

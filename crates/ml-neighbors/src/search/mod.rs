@@ -8,6 +8,9 @@ mod collector;
 mod index;
 mod projection;
 mod proxy;
+mod regions;
+mod sketch;
+mod sparse;
 mod tree;
 mod walk;
 

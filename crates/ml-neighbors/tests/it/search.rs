@@ -111,6 +111,23 @@ fn long_rows_near_a_subspace_equal_a_plain_scan() {
     }
 }
 
+#[test]
+fn long_rows_in_clusters_equal_a_plain_scan_for_queries_near_and_far() {
+    let mut rng = Context::new().rng(1);
+    let centres = Matrix::from_fn(12, 140, |_, _| rng.random_range(-1.0..1.0));
+    let mut rows = |n: usize, spread: fn(usize) -> f64| {
+        let mixtures =
+            Matrix::from_fn(n, 12, |i, k| f64::from(i % 12 == k) + spread(i) * rng.random_range(-1.0..1.0));
+        ml_core::linalg::multiply(mixtures.view(), centres.view())
+    };
+    let x = rows(4300, |_| 0.1);
+    let queries = rows(40, |i| [0.0, 0.1, 1.0, 1e3, 1e20][i % 5]);
+    // More neighbours than one box holds, too.
+    for k in [1, 150] {
+        assert_equals_a_scan(&x, &queries, &Distance::Euclidean, &[Method::Brute], k);
+    }
+}
+
 fn rows_found(index: &Index, query: f64, k: usize) -> Vec<usize> {
     index.nearest(&Features::from_column(&[query]), k).unwrap()[0]
         .iter()
