@@ -12,6 +12,7 @@ use crate::parallel::blocks;
 /// The number of rows in one panel of [`Panels`].
 pub const PANEL_ROWS: usize = 32;
 const CACHE_LINE_BYTES: usize = 64;
+const PACKED_COLUMNS: usize = 64;
 /// This much of the left factor stays in the L2 cache while the panels pass by.
 const LEFT_BLOCK_BYTES: usize = 192 << 10;
 /// A multiple of the height of every tile.
@@ -44,9 +45,14 @@ impl<T: SimdFloat> Panels<T> {
         let mut buffer = vec![T::default(); n_rows.next_multiple_of(PANEL_ROWS) * n_columns + slack];
         let start = buffer.as_ptr().align_offset(CACHE_LINE_BYTES).min(slack);
         let columns = buffer[start..].as_chunks_mut::<PANEL_ROWS>().0;
-        for (i, row) in rows.chunks_exact(n_columns).enumerate() {
-            for (column, &value) in columns[i / PANEL_ROWS * n_columns..].iter_mut().zip(row) {
-                column[i % PANEL_ROWS] = value;
+        for (panel, rows) in columns.chunks_mut(n_columns).zip(rows.chunks(PANEL_ROWS * n_columns)) {
+            // Few enough columns at a time for the L1 cache.
+            for (b, band) in panel.chunks_mut(PACKED_COLUMNS).enumerate() {
+                for (i, row) in (0..PANEL_ROWS).zip(rows.chunks_exact(n_columns)) {
+                    band.iter_mut()
+                        .zip(&row[b * PACKED_COLUMNS..])
+                        .for_each(|(column, &value)| column[i] = value);
+                }
             }
         }
         Self { buffer, start, n_rows, n_columns }

@@ -10,7 +10,7 @@ use super::{Block, RowBlock, vectorize};
 use crate::parallel::blocks;
 
 /// This many columns of the right factor stay in the L2 cache while the left factor passes by.
-const PANEL: usize = 96;
+const PANEL: usize = 48;
 
 impl Block {
     /// Adds the lower triangle of XᵀX to the row-major square `gram`, and leaves the rest of it alone.

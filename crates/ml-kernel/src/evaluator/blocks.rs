@@ -3,6 +3,7 @@
 use ml_core::internal::linalg::{
     PANEL_ROWS, Pairing, Panels, RowStore, SimdFloat, SparsePanel, sum_by, vectorize,
 };
+use ml_core::linalg::dot;
 use ml_core::parallel::blocks;
 use ml_core::{Matrix, Result, validate};
 use rayon::prelude::*;
@@ -143,7 +144,18 @@ impl Evaluator {
         let pairing = self.pairing().unwrap_or(Pairing::Dot);
         let out = &mut out[..left.n_rows * stride];
         match right {
-            Right::Dense(panels) if self.skips_zeros => panels.dot_entries(&left.offsets, &left.entries, out),
+            Right::Dense(panels) if self.expands_distance() => {
+                return panels.dot_entries(
+                    &left.offsets,
+                    &left.entries,
+                    #[inline(always)]
+                    |square| square.exp_of_negative(),
+                    out,
+                );
+            }
+            Right::Dense(panels) if self.skips_zeros => {
+                panels.dot_entries(&left.offsets, &left.entries, |product| product, out);
+            }
             Right::Dense(panels) => panels.pair(
                 &left.dense,
                 pairing,
@@ -240,7 +252,7 @@ impl Evaluator {
 }
 
 fn squared_norm(row: &[f64]) -> f64 {
-    sum_by(row, row, |a, b| a * b)
+    dot(row, row)
 }
 
 /// Of each row of `d` `values`, as they were rounded.

@@ -33,6 +33,8 @@ struct Solver<'a, T> {
     /// The sorted indices of the variables that are not shrunk. Positions below refer to this list.
     active: Vec<usize>,
     gradient: Vec<f64>,
+    /// What each one's up and down slope add to its gradient.
+    offsets: Vec<[f64; 2]>,
     columns: Columns<'a, T>,
     shrunk: Vec<ShrunkSet>,
     /// The positions of the working set, newest first.
@@ -42,6 +44,10 @@ struct Solver<'a, T> {
     squared_radius: f64,
     steps: usize,
     objective: f64,
+}
+
+fn offsets_of(variable: &Variable, epsilon: f64) -> [f64; 2] {
+    [variable.up_offset(epsilon), variable.down_offset(epsilon)]
 }
 
 pub(super) fn solve<T: SimdFloat>(problem: Problem<'_>, progress: ProgressFn<'_>) -> Result<Solution> {
@@ -57,6 +63,7 @@ pub(super) fn solve<T: SimdFloat>(problem: Problem<'_>, progress: ProgressFn<'_>
         progress,
         active: (0..variables.len()).collect(),
         gradient: variables.iter().map(|v| v.target).collect(),
+        offsets: variables.iter().map(|v| offsets_of(v, epsilon)).collect(),
         variables,
         columns: Columns::new(kernels, gram.as_ref(), cache_bytes),
         shrunk: Vec::new(),
@@ -168,9 +175,11 @@ impl<T: SimdFloat> Solver<'_, T> {
 
     /// The up and down slopes of each active variable.
     fn slopes(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.active.iter().zip(&self.gradient).map(|(&v, g)| {
-            (g + self.variables[v].up_offset(self.epsilon), g + self.variables[v].down_offset(self.epsilon))
-        })
+        self.gradient.iter().zip(&self.offsets).map(|(g, [up, down])| (g + up, g + down))
+    }
+
+    fn refresh_offsets(&mut self) {
+        self.offsets = self.active.iter().map(|&v| offsets_of(&self.variables[v], self.epsilon)).collect();
     }
 
     /// The highest up slope and the lowest down slope.
@@ -179,7 +188,10 @@ impl<T: SimdFloat> Solver<'_, T> {
             return Err(overflow());
         }
         let start = (f64::NEG_INFINITY, f64::INFINITY);
-        Ok(self.slopes().fold(start, |(max_up, min_down), (up, down)| (max_up.max(up), min_down.min(down))))
+        // No slope is NaN, so plain comparisons do, and are quicker than `max` and `min`.
+        Ok(self.slopes().fold(start, |(max_up, min_down), (up, down)| {
+            (if up > max_up { up } else { max_up }, if down < min_down { down } else { min_down })
+        }))
     }
 
     /// Sets aside the variables that belong to no violating pair, if there are enough to be worth repacking the rest.
@@ -187,7 +199,7 @@ impl<T: SimdFloat> Solver<'_, T> {
         if self.active.len() <= self.working_size() {
             return;
         }
-        let idle: Vec<bool> = self.slopes().map(|(up, down)| up < min_down && down > max_up).collect();
+        let idle: Vec<bool> = self.slopes().map(|(up, down)| (up < min_down) & (down > max_up)).collect();
         if 4 * idle.iter().filter(|&&idle| idle).count() < idle.len() {
             return;
         }
@@ -197,6 +209,7 @@ impl<T: SimdFloat> Solver<'_, T> {
         };
         let (variables, gradient) = pick(&gone);
         (self.active, self.gradient) = pick(&kept);
+        self.refresh_offsets();
         let stayed = self.active.iter().map(|&v| (v, self.variables[v].beta)).collect();
         self.shrunk.push(ShrunkSet { variables, gradient, stayed });
         self.working = self.working.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
@@ -215,6 +228,7 @@ impl<T: SimdFloat> Solver<'_, T> {
         self.working.iter_mut().for_each(|at| *at = self.active[*at]);
         self.active = (0..whole.len()).collect();
         self.gradient = whole;
+        self.refresh_offsets();
         self.columns.reset(&self.rows(&self.active));
         Ok(())
     }
@@ -230,16 +244,19 @@ impl<T: SimdFloat> Solver<'_, T> {
         let kept: Vec<usize> = self.working.iter().copied().filter(is_free).take(size / 2).collect();
         let mut taken = vec![false; self.active.len()];
         kept.iter().for_each(|&at| taken[at] = true);
-        let mut up_violators = Vec::new();
-        let mut down_violators = Vec::new();
-        for (at, (up, down)) in self.slopes().enumerate().filter(|&(at, _)| !taken[at]) {
-            if up > min_down {
-                up_violators.push((-up, at));
-            }
-            if down < max_up {
-                down_violators.push((down, at));
-            }
+        // Without branches: every variable is written, and only a violator is stepped over.
+        let mut up_violators = vec![(0.0, 0); self.active.len()];
+        let mut down_violators = vec![(0.0, 0); self.active.len()];
+        let mut n_up = 0;
+        let mut n_down = 0;
+        for (at, ((up, down), &is_taken)) in self.slopes().zip(&taken).enumerate() {
+            up_violators[n_up] = (-up, at);
+            down_violators[n_down] = (down, at);
+            n_up += usize::from((up > min_down) & !is_taken);
+            n_down += usize::from((down < max_up) & !is_taken);
         }
+        up_violators.truncate(n_up);
+        down_violators.truncate(n_down);
         let per_side = (size - kept.len()) / 2;
         self.working.clear();
         for mut side in [up_violators, down_violators] {
@@ -287,6 +304,7 @@ impl<T: SimdFloat> Solver<'_, T> {
         let mut changes = Vec::new();
         for (&at, new) in self.working.iter().zip(variables) {
             let old = std::mem::replace(&mut self.variables[self.active[at]], new);
+            self.offsets[at] = offsets_of(&new, self.epsilon);
             if new.beta != old.beta {
                 changes.push(Change {
                     row: new.row,
@@ -325,6 +343,7 @@ impl<T: SimdFloat> Solver<'_, T> {
             v.beta *= factor;
             *g = v.target - factor * (v.target - *g);
         }
+        self.refresh_offsets();
         self.objective = 0.5 * factor * total;
         Ok(())
     }
