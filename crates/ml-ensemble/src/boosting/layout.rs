@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ml_core::internal::linalg::vectorize;
+use ml_core::internal::linalg::{prefetch, vectorize};
 use ml_core::parallel::blocks;
 use ml_core::{Features, Result};
 use ml_trees::engine::{Test, Tree, has_missing};
@@ -28,7 +28,8 @@ struct Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Layout {
-    /// The columns in use, each binned by just the thresholds or categories that some test names.
+    /// The columns in use, each binned by just the thresholds or categories that some test names. A column of
+    /// more categories than a byte holds has several.
     planes: Vec<(usize, Bins)>,
     steps: Vec<Step>,
     /// For each tree, its steps and the place of its first leaf in `values`.
@@ -63,7 +64,17 @@ fn planes_of(trees: &[Tree]) -> Option<Vec<(usize, Bins)>> {
             }
         }
     }
-    planes.values().all(|bins| bins.count() <= MAX_BINS).then(|| planes.into_iter().collect())
+    let mut narrow = Vec::new();
+    for (column, bins) in planes {
+        match bins {
+            _ if bins.count() <= MAX_BINS => narrow.push((column, bins)),
+            Bins::Categories(all) => {
+                narrow.extend(all.chunks(MAX_BINS - 1).map(|some| (column, Bins::Categories(some.to_vec()))));
+            }
+            Bins::Edges(_) => return None,
+        }
+    }
+    Some(narrow)
 }
 
 /// The branch of `test` whose rows are moved, and the ranges of their bytes.
@@ -79,7 +90,8 @@ fn moved(test: &Test, bins: &Bins) -> Option<(usize, Vec<(u8, u8)>)> {
             Some((1, Vec::from_iter((low <= high).then_some((low, high)))))
         }
         (Test::Subset { categories, gaps_right }, Bins::Categories(all)) => {
-            let bytes = categories.iter().map(|category| all.partition_point(|known| known < category) as u8);
+            let bytes =
+                categories.iter().filter_map(|category| Some(all.binary_search(category).ok()? as u8));
             let bytes: Vec<u8> = bytes.chain((!gaps_right).then_some(MISSING)).collect();
             Some((0, bytes.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()))
         }
@@ -106,19 +118,21 @@ impl Layout {
                     values[first_value + usize::from(from)] = tree.value(node);
                     continue;
                 };
-                let plane = planes.partition_point(|plane| plane.0 < column);
-                let (branch, ranges) = moved(&test, &planes[plane].1)?;
                 last = last.checked_add(1)?;
                 numbers[tree.children(node)].fill(from);
-                numbers[tree.children(node).start + branch] = last;
-                let step = |(low, high): (u8, u8)| Step {
-                    plane: plane as u32,
-                    low,
-                    span: high - low,
-                    from,
-                    to: last,
-                };
-                steps.extend(ranges.into_iter().map(step));
+                let first_plane = planes.partition_point(|plane| plane.0 < column);
+                for plane in first_plane..planes.partition_point(|plane| plane.0 <= column) {
+                    let (branch, ranges) = moved(&test, &planes[plane].1)?;
+                    numbers[tree.children(node).start + branch] = last;
+                    let step = |(low, high): (u8, u8)| Step {
+                        plane: plane as u32,
+                        low,
+                        span: high - low,
+                        from,
+                        to: last,
+                    };
+                    steps.extend(ranges.into_iter().map(step));
+                }
             }
             places.push((first_step..steps.len(), first_value));
         }
@@ -129,6 +143,9 @@ impl Layout {
     /// The bytes of `rows`. Columns are read a few at a time, so that wide rows never leave the L1 cache.
     fn bytes_of(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
         const COLUMNS: usize = 8;
+        if x.borrowed_column(0).is_some() {
+            return self.bytes_in_place(x, rows);
+        }
         let n = rows.len();
         let mut buffer = [0.0; COLUMNS * TILE];
         let mut planes = vec![[0u8; TILE]; self.planes.len()];
@@ -139,6 +156,26 @@ impl Layout {
             has_missing(values, x)?;
             while let Some((bytes, (j, bins))) = waiting.next_if(|(_, (j, _))| *j < columns.end) {
                 bins.assign(&values[(j - columns.start) * n..][..n], MISSING, bytes);
+            }
+        }
+        Ok(planes)
+    }
+
+    /// The same from columns that need no copy.
+    fn bytes_in_place(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
+        const COLUMNS_AHEAD: usize = 2;
+        const VALUES_PER_LINE: usize = 8;
+        let runs =
+            Vec::from_iter((0..x.n_columns()).filter_map(|j| Some(&x.borrowed_column(j)?[rows.clone()])));
+        let mut planes = vec![[0u8; TILE]; self.planes.len()];
+        let mut waiting = planes.iter_mut().zip(&self.planes).peekable();
+        for (j, values) in runs.iter().enumerate() {
+            if let Some(coming) = runs.get(j + COLUMNS_AHEAD) {
+                coming.iter().step_by(VALUES_PER_LINE).for_each(prefetch);
+            }
+            has_missing(values, x)?;
+            while let Some((bytes, (_, bins))) = waiting.next_if(|(_, plane)| plane.0 == j) {
+                bins.assign(values, MISSING, bytes);
             }
         }
         Ok(planes)

@@ -181,7 +181,11 @@ impl RandomForestModel {
         // Blocks are long, so that a tree is fetched from memory once for many rows, but fit the L2 cache.
         const CACHE_BYTES: usize = 1 << 20;
         let row_bytes = self.schema.n_columns().max(1) * if self.ranked.is_some() { 2 } else { 8 };
-        map_blocks(x, &self.schema, width, (CACHE_BYTES / row_bytes).min(1 << 13), |block, out| {
+        // Unless the trees outgrow that cache themselves: then fetching them is most of the cost.
+        const LARGE_TREE_NODES: usize = 1 << 15;
+        let has_large_trees = self.ranked.is_none() && self.trees[0].n_nodes() > LARGE_TREE_NODES;
+        let max_rows = if has_large_trees { 1 << 14 } else { (CACHE_BYTES / row_bytes).min(1 << 13) };
+        map_blocks(x, &self.schema, width, max_rows, |block, out| {
             let rows = block.rows();
             let mut values = vec![0.0; block.rows().len()];
             let mut visit = |t: usize, leaves: &[u32]| {

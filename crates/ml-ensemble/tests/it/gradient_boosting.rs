@@ -324,6 +324,31 @@ fn more_categories_than_a_byte_can_number_each_have_a_bin() -> Result<()> {
 }
 
 #[test]
+fn tiles_agree_with_walks_where_tests_name_more_categories_than_a_byte_holds() -> Result<()> {
+    const COUNT: usize = 700;
+    let code = |i: usize| if i.is_multiple_of(97) { f64::NAN } else { (i % COUNT) as f64 };
+    let x = Matrix::from_fn(30 * COUNT, 1, |i, _| code(i));
+    let y = Vec::from_iter(x.rows().map(|row| if row[0].is_nan() { 3.0 } else { (row[0] * row[0]).sin() }));
+    let schema = Schema::new(vec![Column::categorical("town", (0..COUNT).map(|k| format!("t{k}")))])?;
+    let data = Dataset::new(Features::from(&x).with_schema(schema.clone())?, y)?;
+    let model = GradientBoosting::new().rounds(3).fit(&data)?;
+    let walked =
+        |row: &[f64]| model.trees().iter().fold(model.baseline()[0], |sum, tree| sum + walk(tree, row));
+    let expected = Vec::from_iter(x.rows().map(walked));
+    assert_eq!(model.predict(data.features())?.values()?, expected);
+    let by_column = Features::from_column(x.as_slice()).with_schema(schema)?;
+    assert_eq!(model.predict(&by_column)?.values()?, expected);
+
+    let tests = model.trees().iter().flat_map(|tree| (0..tree.n_nodes()).filter_map(|node| tree.test(node)));
+    let named = tests.flat_map(|(_, test)| match test.into_owned() {
+        ml_trees::Test::Subset { categories, .. } => categories,
+        _ => Vec::new(),
+    });
+    assert!(std::collections::BTreeSet::from_iter(named).len() > 2 * 254);
+    Ok(())
+}
+
+#[test]
 fn the_last_digits_count_only_if_no_column_has_more() -> Result<()> {
     let learner = GradientBoosting::new().rounds(1).learning_rate(1.0).min_samples_leaf(1);
     let low = 1.0 + f64::EPSILON;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ml_core::internal::linalg::prefetch;
 use ml_core::internal::text::{counted, quoted};
 use ml_core::linalg::max_abs;
 use ml_core::{Error, Features, Matrix, Result, Schema, validate};
@@ -10,6 +11,11 @@ use rayon::prelude::*;
 use super::descent::Descent;
 use super::tree::Node;
 use super::{Tree, scratch};
+
+/// Streaming a large tree in costs less than missing its lines one by one, if the rows will touch a good part of them.
+const MIN_STREAMED_NODES: usize = 1 << 11;
+const STREAMED_NODES_PER_ROW: usize = 40;
+const NODES_PER_LINE: usize = 4;
 
 /// Consecutive rows, column after column, with the working space to walk them.
 #[derive(Debug, Default)]
@@ -69,6 +75,9 @@ impl Block {
         let values = self.values.as_slice();
         let stride = self.stride;
         let nodes = tree.nodes.as_slice();
+        if (MIN_STREAMED_NODES..STREAMED_NODES_PER_ROW * self.rows.len()).contains(&nodes.len()) {
+            nodes.iter().step_by(NODES_PER_LINE).for_each(prefetch);
+        }
         let step = |row: usize, at: u32| {
             let node = nodes[at as usize];
             let next = node.first_child + branch(node, values[node.column() * stride + row]);
