@@ -28,6 +28,9 @@ pub(crate) struct Bench {
     /// Stop a fit or a prediction of linfa or smartcore after this long, unless it could still be the fastest
     #[arg(long, value_name = "SECONDS", requires = "peers", default_value_t = 15)]
     limit: u32,
+    /// Keep our kernels to this instruction set; the peers choose for themselves
+    #[arg(long, value_name = "SET", requires = "peers", value_parser = ["baseline", "avx2", "avx512"])]
+    simd: Option<String>,
 }
 
 impl Bench {
@@ -54,6 +57,7 @@ impl Bench {
         shell::run(shell::cargo().args(build.split(' ')).arg("--target-dir").arg(&folder))?;
         python.arg("--rust-peers").arg(folder.join("release/rust-peers"));
         python.arg("--limit").arg(self.limit.to_string());
+        python.envs(self.simd.iter().map(|set| ("ML_SIMD", set)));
         self.run_on_data(python, "peer-data")
     }
 

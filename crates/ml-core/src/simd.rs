@@ -22,8 +22,28 @@ static WIDEST: AtomicU8 = AtomicU8::new(InstructionSet::Avx512 as u8);
 
 /// Keeps the kernels of the whole process to `widest`. Call it before any fit. The factorisations, which are faer's,
 /// choose for themselves.
+///
+/// ```
+/// use ml_core::simd::{self, InstructionSet};
+///
+/// let best = simd::in_use();
+/// for widest in [InstructionSet::Baseline, InstructionSet::Avx2, InstructionSet::Avx512] {
+///     simd::limit(widest);
+///     assert_eq!(simd::in_use(), widest.min(best));
+/// }
+/// ```
 pub fn limit(widest: InstructionSet) {
     WIDEST.store(widest as u8, Ordering::Relaxed);
+}
+
+/// The instruction set that the kernels use now.
+pub fn in_use() -> InstructionSet {
+    match dispatch::arch() {
+        Arch::Scalar => InstructionSet::Baseline,
+        #[cfg(target_arch = "x86_64")]
+        Arch::V4(_) => InstructionSet::Avx512,
+        _ => InstructionSet::Avx2,
+    }
 }
 
 #[inline]

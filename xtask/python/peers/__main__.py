@@ -11,13 +11,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import evaluation, reading, rust, tables
+from . import categories, evaluation, reading, rust, tables
 from .result import Result
 from .rivals import RUST
 from .timing import Failed, Timing, Unfinished, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
 CHECKS = evaluation.CHECKS | {"read-csv": reading.compare_reading}
+CHECKS |= dict.fromkeys(categories.TWINS, categories.compare_categories)
 JOB = [sys.executable, "-B", "-m", "peers.job"]
 
 

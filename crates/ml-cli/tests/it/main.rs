@@ -6,6 +6,7 @@ mod commands;
 mod errors;
 mod files;
 mod format_1;
+mod instruction_sets;
 mod library;
 #[cfg(target_os = "linux")]
 mod memory;
