@@ -19,6 +19,7 @@ pages! {
     own_learner: "docs/own-learner.md",
     rust_api: "docs/rust-api.md",
     decisions: "docs/decisions.md",
+    intervals: "docs/intervals.md",
     evaluation: "docs/evaluation.md",
     preprocessing: "docs/preprocessing.md",
     text_and_dates: "docs/text-and-dates.md",

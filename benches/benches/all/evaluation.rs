@@ -3,8 +3,8 @@
 use criterion::Criterion;
 use ml_core::generate;
 use ml_core::prelude::*;
-use ml_eval::{Calibrated, MinimumRisk, Search, ThresholdRule, Thresholded, metrics};
-use ml_linear::LogisticRegression;
+use ml_eval::{Calibrated, Conformal, MinimumRisk, Search, ThresholdRule, Thresholded, metrics, silhouette};
+use ml_linear::{LogisticRegression, Ridge};
 use ml_preprocess::{
     Bins, Clip, DropDuplicates, MinMax, Pca, RobustScale, SelectByInformation, SelectByVariance,
 };
@@ -35,8 +35,11 @@ pub(crate) fn run(criterion: &mut Criterion) {
     fit_and_predict(criterion, "isotonic/20k", &Calibrated::isotonic(logistic()), &data);
     fit_and_predict(criterion, "minimum-risk/20k", &MinimumRisk::new(logistic()), &data);
     fit_and_predict(criterion, "threshold/20k", &Thresholded::new(logistic(), ThresholdRule::F1), &data);
+    criterion
+        .bench_function("silhouette/5k", |b| b.iter(|| silhouette(&data, 5000, &Context::new()).unwrap()));
 
     let data = generate::friedman(50_000, 40, 1.0, 0).unwrap();
+    fit_and_predict(criterion, "conformal/50k", &Conformal::new(Ridge::new()), &data);
     fit_and_transform(criterion, "bins", Bins::equal_frequency(10), &data);
     fit_and_transform(criterion, "clip", Clip::fences(1.5), &data);
     fit_and_transform(criterion, "drop-duplicates", DropDuplicates::new(), &data);

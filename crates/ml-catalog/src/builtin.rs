@@ -4,7 +4,8 @@ use ml_core::{OneVsRestModel, Result};
 use ml_ensemble::{Bagging, Filtering, GradientBoosting, MixtureOfExperts, RandomForest, SymmetricBoosting};
 use ml_eval::internal::ThresholdSpec;
 use ml_eval::{
-    Baseline, BinaryRelevanceModel, Calibrated, LabelPowersetModel, LogTarget, MinimumRisk, RandomGuess,
+    Baseline, BinaryRelevanceModel, Calibrated, Conformal, LabelPowersetModel, LogTarget, MinimumRisk,
+    RandomGuess,
 };
 use ml_kernel::{KernelRidge, LinearSvc, OneClassSvm, Svc, Svr};
 use ml_linear::internal::{PocketSpec, RadialBasisSpec};
@@ -76,6 +77,7 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::learner_over("calibrated", "Any classifier, with calibrated probabilities", |r| Ok(Calibrated::new(r.parse("logistic")?))).on_request(),
         Entry::learner_over("minimum-risk", "The class of least expected cost, from any classifier's probabilities", |r| Ok(MinimumRisk::new(r.parse("logistic")?))).on_request(),
         Entry::learner_over("threshold", "Any classifier, with a threshold chosen by F1, recall or cost", |r| Ok(ThresholdSpec::new(r.parse("logistic")?))).on_request(),
+        Entry::learner_over("conformal", "Any learner, with prediction intervals or sets of classes", |r| Ok(Conformal::new(r.parse("gradient-boosting")?).difficulty(difficulty(r)?))).on_request(),
         Entry::step("impute", "Fills missing values with a statistic of the column, or a constant", Checked::new(Impute::default())),
         Entry::step_over("learned-impute", "Fills missing values with predictions from the other columns", learned_impute),
         Entry::step("clip", "Pulls outliers in to limits", Checked::new(Clip::default())),
@@ -110,6 +112,12 @@ pub(crate) fn other_loaders() -> Vec<Loader> {
         Loader::predictor::<BinaryRelevanceModel<AnyModel>>(),
         Loader::predictor::<LabelPowersetModel<AnyModel>>(),
     ]
+}
+
+/// The learner of the size of a model's errors. It is small, since errors are mostly noise.
+pub(crate) fn difficulty(registry: &Registry) -> Result<AnyLearner> {
+    let spec = "gradient-boosting:rounds=40,learning_rate=0.15,max_leaves=12,min_samples_leaf=30,max_bins=64";
+    Ok(registry.parse(spec)?.with_automatic_preparation())
 }
 
 fn learned_impute(registry: &Registry) -> Result<LearnedImpute<AnyLearner, AnyLearner>> {

@@ -214,6 +214,14 @@ impl AnyLearner {
         self.parts.iter().all(|part| part.entry.is_step())
     }
 
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.automatic
+    }
+
     fn learners(&self) -> Vec<Learner> {
         self.parts.iter().map(|part| part.learner.clone()).collect()
     }
@@ -248,7 +256,7 @@ impl Fit for AnyLearner {
     type Model = AnyModel;
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<AnyModel> {
-        Ok(self.fit_step(data, context)?.0)
+        Ok(self.fit_step(data, context)?.0.with_provenance(Some(self.record(data, context))))
     }
 
     fn fit_step(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<(AnyModel, Option<Vec<usize>>)> {

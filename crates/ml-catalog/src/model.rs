@@ -2,18 +2,21 @@
 
 use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 
 use ml_core::describe::{Describe, Description, Units};
-use ml_core::persist::{Node, require};
+use ml_core::persist::{Node, Provenance, require};
 use ml_core::structure::Structure;
 use ml_core::{
     Context, Dataset, Error, Features, FitReport, LabelSets, Matrix, Output, OwnedFeatures, Persist, Predict,
     Prediction, Probabilities, Result, Schema, Target, Transform,
 };
+use ml_preprocess::PcaModel;
 use serde_json::{Map, Value};
 
 use crate::Registry;
 use crate::erased::{Fitted, Predictor};
+use crate::principal_components::with_components;
 use crate::reference_levels::with_reference_levels;
 use crate::strongest_terms::with_strongest_terms;
 
@@ -25,6 +28,7 @@ pub struct AnyModel {
     /// Never empty, and all but the last are steps.
     parts: Vec<Fitted>,
     no_output: Output,
+    provenance: Option<Arc<Provenance>>,
 }
 
 impl AnyModel {
@@ -33,7 +37,22 @@ impl AnyModel {
             .split_last()
             .is_some_and(|(_, steps)| steps.iter().all(|part| matches!(part, Fitted::Step(_))));
         require(in_order, "its pipeline is empty or has a predictor before the end")?;
-        Ok(Self { parts, no_output: Output::new(&Target::None, None) })
+        Ok(Self { parts, no_output: Output::new(&Target::None, None), provenance: None })
+    }
+
+    pub(crate) fn with_provenance(self, provenance: Option<Provenance>) -> Self {
+        Self { provenance: provenance.map(Arc::new), ..self }
+    }
+
+    /// How it was made, for [`reproduction`](crate::reproduction) and [`Workflow::refit_from`](crate::Workflow::refit_from).
+    /// Typed models, the members of a saved ensemble and files before format 3 have no such record.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.provenance.as_deref()
+    }
+
+    /// Whether it only transforms features, and does not predict.
+    pub fn is_step(&self) -> bool {
+        matches!(self.last(), Fitted::Step(_))
     }
 
     pub(crate) fn followed_by(self, rest: Self) -> Result<Self> {
@@ -171,11 +190,14 @@ impl Persist for AnyModel {
     const STEPS: Option<usize> = None;
 
     fn to_node(&self) -> Result<Node> {
-        Ok(Node::chain(self.parts.iter().map(|part| part.model().node()).collect::<Result<_>>()?))
+        let parts = self.parts.iter().map(|part| part.model().node()).collect::<Result<_>>()?;
+        Ok(Node::chain(parts).with_provenance(self.provenance.clone()))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        Self::new(node.into_steps().into_iter().map(Registry::load_part).collect::<Result<_>>()?)
+        let provenance = node.provenance().cloned();
+        let parts = node.into_steps().into_iter().map(Registry::load_part).collect::<Result<_>>()?;
+        Ok(Self { provenance, ..Self::new(parts)? })
     }
 }
 
@@ -188,7 +210,14 @@ impl Describe for AnyModel {
 
     fn describe_in(&self, units: &Units) -> Description {
         let Fitted::Predictor(model) = self.last() else {
-            return self.last().model().description(&Units::default());
+            let description = self.last().model().description(&Units::default());
+            // Loadings are in the units that the steps before them gave.
+            let is_pca = self.last().model().kind() == PcaModel::KIND;
+            let own_units = self
+                .steps()
+                .take(self.parts.len() - 1)
+                .try_fold(units.clone(), |units, step| units.after(step));
+            return own_units.filter(|_| is_pca).unwrap_or_default().noted(description);
         };
         let own_units = self.steps().try_fold(units.clone(), |units, step| units.after(step));
         let description = match own_units.filter(|own| own.suit(model.schema().n_columns())) {
@@ -197,6 +226,10 @@ impl Describe for AnyModel {
         };
         let description = match self.downcast() {
             Some(encoder) => with_strongest_terms(description, model.schema(), encoder),
+            None => description,
+        };
+        let description = match self.downcast() {
+            Some(pca) => with_components(description, pca),
             None => description,
         };
         match self.downcast() {

@@ -1,5 +1,7 @@
 //! The `ml` command.
 
+mod bounds;
+mod cluster_ranking;
 mod commands;
 mod destination;
 mod dialect;
@@ -9,6 +11,7 @@ mod flags;
 mod input;
 mod measures;
 mod memory;
+mod origin;
 mod out_of_fold;
 mod output;
 mod predictions;

@@ -2,6 +2,7 @@
 
 use clap::Args;
 use ml_catalog::Workflow;
+use ml_catalog::workflow::ClusterCriterion;
 use ml_core::Result;
 use ml_core::internal::text::quoted;
 
@@ -26,6 +27,15 @@ pub(crate) struct Measures {
 }
 
 impl Measures {
+    /// The first `--metric`, for a learner that has no target.
+    pub(crate) fn cluster_criterion(&self) -> Result<Option<ClusterCriterion>> {
+        if self.positive.is_some() || self.quantile.is_some() || !self.cost.is_empty() {
+            return Err(usage("clusters have no target; leave out --positive, --quantile and --cost"));
+        }
+        let criteria = self.metric.iter().map(|name| name.parse()).collect::<Result<Vec<_>>>()?;
+        Ok(criteria.first().copied())
+    }
+
     pub(crate) fn configure(&self, mut workflow: Workflow) -> Result<Workflow> {
         for name in &self.metric {
             workflow = workflow.metric(name.parse()?);

@@ -8,6 +8,7 @@ use ml_core::write::{cell_text, nearest_cell};
 use ml_core::{Column, Features, Label, Output, OwnedFeatures, Probabilities, Result, Schema, Table, Target};
 use serde_json::{Value, json};
 
+use crate::bounds::Bounds;
 use crate::output::{into_io_error, json_text, usage};
 
 const PREDICTION: &str = "prediction";
@@ -31,6 +32,15 @@ pub(crate) fn predicted_values(target: &Column, values: &[f64]) -> (Column, Vec<
     (column, values.iter().map(|&value| nearest_cell(target, value)).collect())
 }
 
+/// A predicted `value` as a number, or as the text of a date or time if the `target` held those.
+pub(crate) fn value_json(target: &Column, value: f64) -> Value {
+    if target.holds_dates() || target.holds_times() {
+        json!(cell_text(target, nearest_cell(target, value)))
+    } else {
+        json!(value)
+    }
+}
+
 /// The predictions for one batch of rows.
 pub(crate) struct Predictions {
     predicted: Target,
@@ -38,6 +48,7 @@ pub(crate) struct Predictions {
     /// The target, for the dates or times that its values may be.
     target: Column,
     kept: Option<OwnedFeatures>,
+    bounds: Option<Bounds>,
 }
 
 impl Predictions {
@@ -47,7 +58,17 @@ impl Predictions {
         probabilities: Option<Probabilities>,
         rows: &Table,
     ) -> Self {
-        Self { predicted, probabilities, target: output.column(PREDICTION), kept: rows.kept().cloned() }
+        Self {
+            predicted,
+            probabilities,
+            target: output.column(PREDICTION),
+            kept: rows.kept().cloned(),
+            bounds: None,
+        }
+    }
+
+    pub(crate) fn with_bounds(self, bounds: Option<Bounds>) -> Self {
+        Self { bounds, ..self }
     }
 
     fn n_rows(&self) -> usize {
@@ -61,10 +82,7 @@ impl Predictions {
             Target::Classes(labels) => label_json(labels.get(i)),
             Target::LabelSets(sets) => sets.get(i).map(label_json).collect(),
             Target::Values(values) if values.n_columns() > 1 => json!(values.row(i)),
-            Target::Values(values) if target.holds_dates() || target.holds_times() => {
-                json!(cell_text(target, nearest_cell(target, values[(i, 0)])))
-            }
-            Target::Values(values) => json!(values[(i, 0)]),
+            Target::Values(values) => value_json(target, values[(i, 0)]),
             _ => Value::Null,
         }
     }
@@ -96,6 +114,9 @@ impl Predictions {
 
     pub(crate) fn into_table(self) -> Result<Table> {
         let mut columns = self.predicted_columns()?;
+        if let Some(bounds) = &self.bounds {
+            columns.extend(bounds.columns()?);
+        }
         if let Some(probabilities) = &self.probabilities {
             let column =
                 |(k, class)| (Column::numeric(format!("p_{class}")), probabilities.matrix().column(k));
@@ -134,12 +155,13 @@ impl SpooledList {
     }
 }
 
-/// `predictions`, then any `classes` and `probabilities`, then `kept` with a list for each kept column.
+/// `predictions`, then any `lower` and `upper` or `set`, then any `classes` and `probabilities`, then `kept` with a list for each kept column.
 pub(crate) fn write_json(
     out: &mut dyn Write,
     batches: impl Iterator<Item = Result<Predictions>>,
 ) -> io::Result<()> {
     let mut probability_list = None;
+    let mut bound_lists = Vec::new();
     let mut kept_lists = Vec::new();
     let mut comma = "";
     for (k, batch) in batches.enumerate() {
@@ -151,6 +173,9 @@ pub(crate) fn write_json(
                 let classes: Value = probabilities.classes().iter().map(label_json).collect();
                 probability_list = Some((classes, SpooledList::new()?));
             }
+            for key in batch.bounds.iter().flat_map(Bounds::keys) {
+                bound_lists.push((key, SpooledList::new()?));
+            }
             for (column, _) in &kept_columns {
                 kept_lists.push((json!(column.name()), SpooledList::new()?));
             }
@@ -160,6 +185,11 @@ pub(crate) fn write_json(
             if let (Some((_, list)), Some(probabilities)) = (&mut probability_list, &batch.probabilities) {
                 write!(list.0, "{comma}{}", json!(probabilities.matrix().row(i)))?;
             }
+            for ((_, list), item) in
+                bound_lists.iter_mut().zip(batch.bounds.iter().flat_map(|own| own.row_json(i)))
+            {
+                write!(list.0, "{comma}{}", json_text(&item))?;
+            }
             for ((_, list), (column, codes)) in kept_lists.iter_mut().zip(&kept_columns) {
                 let cell = json!(cell_text(column, codes[i]).unwrap_or_default());
                 write!(list.0, "{comma}{}", json_text(&cell))?;
@@ -168,6 +198,10 @@ pub(crate) fn write_json(
         }
     }
     write!(out, "]")?;
+    for (key, list) in bound_lists {
+        write!(out, ",\"{key}\":")?;
+        list.copy_to(out)?;
+    }
     if let Some((classes, list)) = probability_list {
         write!(out, ",\"classes\":{},\"probabilities\":", json_text(&classes))?;
         list.copy_to(out)?;

@@ -1,8 +1,8 @@
 //! Scores as text and as JSON.
 
 use ml_catalog::workflow::{LeakCheck, TestScores, format_score};
-use ml_core::Label;
-use ml_core::internal::text::{aligned, quoted};
+use ml_core::internal::text::{aligned, quoted, significant};
+use ml_core::{Label, Task};
 use ml_eval::{CrossValidation, LeakKind, Metric};
 use serde_json::{Value, json};
 
@@ -13,11 +13,23 @@ pub(crate) fn test_text(test: &TestScores) -> String {
     let row =
         |&(metric, value): &(Metric, Option<f64>)| vec![metric.to_string(), format_score(metric, value)];
     let rows: Vec<_> = test.scores.iter().map(row).collect();
-    aligned(&rows, 1) + &positive_line(test.evaluation.positive())
+    aligned(&rows, 1) + &positive_line(test.evaluation.positive()) + &interval_line(test)
+}
+
+/// The line on the intervals or sets, if they were measured.
+fn interval_line(test: &TestScores) -> String {
+    let Some(found) = test.interval else { return String::new() };
+    let (bounds, size) = if test.task == Task::Classify { ("sets", "size") } else { ("intervals", "width") };
+    let mean = significant(found.size, 6);
+    format!("{bounds} at level {}: coverage {:.4}, mean {size} {mean}\n", found.level, found.coverage)
 }
 
 pub(crate) fn add_test(test: &TestScores, json: &mut Value) {
     json["test"] = scores_json(&test.scores);
+    if let Some(found) = test.interval {
+        let size = if test.task == Task::Classify { "size" } else { "width" };
+        json["interval"] = json!({ "level": found.level, "coverage": found.coverage, size: found.size });
+    }
     add_positive(test.evaluation.positive(), json);
 }
 

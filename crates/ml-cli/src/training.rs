@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use ml_catalog::Workflow;
-use ml_catalog::workflow::Preparation;
+use ml_catalog::workflow::{ClusterCriterion, Preparation};
 use ml_core::{Result, Task};
 
 use crate::flags::SetIfGiven;
@@ -46,6 +46,15 @@ pub(crate) struct Training {
 
 impl Training {
     pub(crate) fn workflow(&self) -> Result<Workflow> {
+        self.measures.configure(self.unmeasured_workflow()?)
+    }
+
+    /// The workflow for clusters, and what is to rank them.
+    pub(crate) fn cluster_workflow(&self) -> Result<(Workflow, Option<ClusterCriterion>)> {
+        Ok((self.unmeasured_workflow()?, self.measures.cluster_criterion()?))
+    }
+
+    fn unmeasured_workflow(&self) -> Result<Workflow> {
         let preparation = self.prep.parse::<Preparation>().map_err(|error| error.at("--prep"))?;
         let task = self.task.map(|name| match name {
             TaskName::Classify => Task::Classify,
@@ -58,7 +67,7 @@ impl Training {
             .set_if_given(self.weight.as_deref(), Workflow::weight)
             .set_if_given(self.group.as_deref(), Workflow::group)
             .set_if_given(self.time.as_deref(), Workflow::time);
-        self.measures.configure(self.columns.configure(workflow))
+        Ok(self.columns.configure(workflow))
     }
 }
 

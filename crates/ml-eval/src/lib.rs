@@ -1,10 +1,11 @@
 //! Measuring and choosing models, and turning their answers into decisions.
 //!
-//! - Measures: [`Evaluation`] and [`Metric`], the plain functions in [`metrics`], [`ConfusionMatrix`], [`RocCurve`].
+//! - Measures: [`Evaluation`] and [`Metric`], the plain functions in [`metrics`], [`ConfusionMatrix`], [`RocCurve`],
+//!   [`Coverage`], [`silhouette()`].
 //! - Estimates: [`cross_validate`] with a [`Splitter`], [`bootstrap_interval`], [`mcnemar`], [`corrected_t_test`].
 //! - Choice and diagnosis: [`Search`], [`suspect_leaks`], [`learning_curve`], [`bias_variance()`], [`permutation_importance`].
 //! - Learners over any classifier: [`Calibrated`], [`MinimumRisk`], [`Thresholded`], [`BinaryRelevance`],
-//!   [`LabelPowerset`]. Over any regressor: [`LogTarget`].
+//!   [`LabelPowerset`]. Over any regressor: [`LogTarget`]. Over either, for intervals and sets: [`Conformal`].
 //!
 //! ```
 //! use ml_eval::{Baseline, Metric, StratifiedKFold, cross_validate, prelude::*};
@@ -21,6 +22,7 @@
 mod baseline;
 mod bias_variance;
 mod calibration;
+mod conformal;
 mod confusion;
 mod counts;
 mod cross_validation;
@@ -43,12 +45,14 @@ mod runner;
 mod scoring;
 mod search;
 mod significance;
+mod silhouette;
 mod splitters;
 mod wrapper;
 
 pub use baseline::{Baseline, BaselineModel};
 pub use bias_variance::{BiasVariance, bias_variance};
 pub use calibration::{Calibrated, CalibratedModel, Calibration, ReliabilityBin, ReliabilityCurve};
+pub use conformal::{Conformal, ConformalMethod, ConformalModel, Coverage, SetScore};
 pub use confusion::ConfusionMatrix;
 pub use counts::{Average, Counts};
 pub use cross_validation::{
@@ -72,10 +76,12 @@ pub use roc::{PrecisionRecallCurve, RocCurve};
 pub use scoring::Scoring;
 pub use search::{Expectation, Search, Trial, Trials};
 pub use significance::{Interval, McNemar, PairedTTest, bootstrap_interval, corrected_t_test, mcnemar};
+pub use silhouette::silhouette;
 pub use splitters::{Bootstrap, GroupKFold, LeaveOneOut, Repeated, TimeSeriesSplit};
 
 /// For the catalogue. No promise of stability covers it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::conformal::Bounds;
     pub use crate::decision::ThresholdSpec;
 }

@@ -202,6 +202,13 @@ impl<M: Predict> Predict for LogTargetModel<M> {
         }
         Ok(Vec::from_iter(logarithms.iter().map(|&t| self.inverse.apply(t))).into())
     }
+
+    /// The regressor's interval in the target's units. The correction and the ceiling are for the mean, and leave it alone.
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        let inverse = Inverse { log_factor: 0.0, ceiling: f64::INFINITY, ..self.inverse };
+        let intervals = self.inner.predict_interval(x, level)?.into_iter();
+        Ok(intervals.map(|(lower, upper)| (inverse.apply(lower), inverse.apply(upper))).collect())
+    }
 }
 
 impl<M: Predict + Persist> Persist for LogTargetModel<M> {

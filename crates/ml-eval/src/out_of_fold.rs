@@ -22,12 +22,13 @@ pub(crate) fn inner_scores<'a, L: Fit>(
     let mut splits = inner_folds(data, folds, context)?;
     // A class that only the earliest rows have would seem never to occur.
     let tested = data.target().select_rows(&tested_rows(&splits))?;
-    if tested.labels()?.present_codes() != data.labels()?.present_codes() {
+    let present = |target: &Target| target.labels().ok().map(Labels::present_codes);
+    if present(&tested) != present(data.target()) {
         splits.extend(splits_of_the_rest(data, &splits, context)?);
     }
     let of_fold = |split: &Split, context: &Context| {
         let (train, test) = split.apply(data)?;
-        if train.labels()?.present_codes().len() < 2 {
+        if present(train.target()).is_some_and(|codes| codes.len() < 2) {
             return Ok(None);
         }
         ask(&learner.fit_with(&train, context)?, test.features()).map(Some)

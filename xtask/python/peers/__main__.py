@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import categories, evaluation, reading, rust, tables
+from . import categories, evaluation, intervals, reading, rust, tables
 from .result import Result
 from .rivals import RUST
 from .timing import Failed, Timing, Unfinished, keep_best, run_json
@@ -85,14 +85,17 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=Path("data"))
     args = parser.parse_args()
-    names = [name for name in [*WORKLOADS, *CHECKS] if name.startswith(tuple(args.prefixes or [""]))]
+    known = [*WORKLOADS, *CHECKS, *intervals.CHECKS]
+    names = [name for name in known if name.startswith(tuple(args.prefixes or [""]))]
     if not names:
-        sys.exit(f"no such workload; there are: {', '.join([*WORKLOADS, *CHECKS])}")
+        sys.exit(f"no such workload; there are: {', '.join(known)}")
 
     verdicts, results = [], []
     for name in names:
         if name in CHECKS:
             verdicts += CHECKS[name](name, args.ml, args.cache)
+        elif name in intervals.CHECKS:
+            verdicts += intervals.check(name, args.ml, args.cache, args.data)
         elif result := compare(name, args):
             # The Rust peers refuse some shapes; any other absence would flatter the ratio.
             absent = [peer for peer in result.peers if peer not in result.finished and not peer.startswith(RUST)]

@@ -112,6 +112,7 @@ LEARNERS = [
     Case("log-target:base=[gradient-boosting:rounds=20]", Data("positive", 50_000, 10)),
     Case("calibrated", MOONS),
     Case("calibrated:method=isotonic", MOONS, SORTING),
+    Case("conformal:base=[gradient-boosting:rounds=20]", Data("positive", 50_000, 10), SORTING),
     Case("minimum-risk", MOONS),
     Case("threshold", MOONS, SORTING),
 ]

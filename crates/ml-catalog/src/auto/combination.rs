@@ -64,6 +64,8 @@ pub(super) struct Combination {
 /// The answers of combinations that were fitted on other held-out rows.
 pub(super) struct Assessment {
     pub(super) evaluation: Evaluation,
+    /// The probabilities or values that it evaluates.
+    pub(super) answers: Matrix,
     pub(super) beats_baseline: bool,
 }
 
@@ -193,12 +195,12 @@ impl Held<'_> {
         let evaluation = match classes {
             Some(classes) => {
                 Evaluation::of_predictions(Labels::from_codes(classes.clone(), codes)?.into(), &self.data)
-                    .with_probabilities(Probabilities::new(classes.clone(), answers)?)
+                    .with_probabilities(Probabilities::new(classes.clone(), answers.clone())?)
             }
-            None => Evaluation::of_predictions(answers.into(), &self.data),
+            None => Evaluation::of_predictions(answers.clone().into(), &self.data),
         };
         let beats_baseline = self.beats_baseline(&blended, scoring);
-        Ok(Assessment { evaluation: evaluation.with_scoring(scoring)?, beats_baseline })
+        Ok(Assessment { evaluation: evaluation.with_scoring(scoring)?, answers, beats_baseline })
     }
 
     /// A paired test of the rows' losses, in which a group counts as one observation.

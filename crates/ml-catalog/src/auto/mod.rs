@@ -6,9 +6,10 @@
 //! | `portfolio`, `plan`, `search` | which members there are, how long each may run, and whose turn it is |
 //! | `folds`, `screening`, `bagging`, `fold_model` | fitting a member on each fold |
 //! | `criterion`, `selection`, `calibration`, `decision`, `combination` | what is learned from the held-out answers |
-//! | `importance`, `outcome`, `model`, `describe` | the result |
+//! | `importance`, `bounds`, `outcome`, `model`, `describe` | the result |
 
 mod bagging;
+mod bounds;
 mod calibration;
 mod combination;
 mod cost;
@@ -86,8 +87,8 @@ pub struct Auto {
     /// The learners to choose among, as `[SPEC]/[SPEC]`; `auto` is the built-in portfolio.
     #[setting(none = "auto")]
     members: Option<Vec<AnyLearner>>,
-    /// Steps to put in front of every member. They are fitted inside each fold.
-    #[setting(no_key)]
+    /// Steps to put in front of every member, as `[SPEC]`. They are fitted inside each fold.
+    #[setting(none = "none")]
     steps: Option<AnyLearner>,
     /// What to measure, with the positive class, quantile and costs. Its first metric decides, unless `metric` is set.
     #[setting(no_key)]

@@ -1,12 +1,15 @@
 //! The fitted ensemble: its answers and its file.
 
+use std::sync::Arc;
+
 use ml_core::describe::Describe;
-use ml_core::persist::{Node, require};
+use ml_core::persist::{Node, Provenance, require};
 use ml_core::{
-    Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
-    parallel,
+    Error, Features, LabelSets, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
+    Task, parallel,
 };
 use ml_eval::Metric;
+use ml_eval::internal::Bounds;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +66,9 @@ pub struct AutoModel {
     pub(super) importances: Vec<f64>,
     /// The specs of the members that failed.
     pub(super) failed: Vec<String>,
+    /// Version 1 of the file has none.
+    pub(super) bounds: Option<Bounds<AnyModel>>,
+    pub(crate) provenance: Option<Arc<Provenance>>,
 }
 
 impl AutoModel {
@@ -99,6 +105,17 @@ impl AutoModel {
     /// The probability above which the second of two classes is predicted, if one was tuned.
     pub fn threshold(&self) -> Option<f64> {
         self.finish.decision.threshold()
+    }
+
+    /// How it was made, if by a [`Workflow`](crate::Workflow) or from a spec. See [`AnyModel::provenance`].
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.provenance.as_deref()
+    }
+
+    fn bounds(&self) -> Result<&Bounds<AnyModel>> {
+        let refusal =
+            "this ensemble was saved without the held-out scores that intervals and sets need; fit it again";
+        self.bounds.as_ref().ok_or_else(|| Error::unsupported(refusal))
     }
 
     fn answers(&self, x: &Features) -> Result<Matrix> {
@@ -139,6 +156,14 @@ impl Predict for AutoModel {
         let refusal = || Error::unsupported("a regression gives no probabilities; use its predictions");
         Probabilities::new(self.output.classes().ok_or_else(refusal)?.clone(), self.answers(x)?)
     }
+
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        self.bounds()?.intervals(self, x, level)
+    }
+
+    fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<LabelSets> {
+        self.bounds()?.sets(self, x, level)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -150,7 +175,7 @@ struct MemberWire {
     columns: Vec<Option<Vec<usize>>>,
 }
 
-/// Metrics are saved by name.
+/// Metrics are saved by name. In version 2 the bounds are the last child.
 #[derive(Serialize, Deserialize)]
 struct Wire {
     schema: Schema,
@@ -211,13 +236,23 @@ impl Persist for AutoModel {
             failed: self.failed.clone(),
         };
         let models: Vec<&AnyModel> = self.members.iter().flat_map(Member::models).collect();
-        let children = parallel::try_map(models.len(), |k| models[k].to_node())?;
-        Ok(Node::new(Self::KIND, 1, &wire)?.with_children(children))
+        let mut children = parallel::try_map(models.len(), |k| models[k].to_node())?;
+        children.extend(self.bounds.as_ref().map(Bounds::to_node).transpose()?);
+        let version = if self.bounds.is_some() { 2 } else { 1 };
+        Ok(Node::new(Self::KIND, version, &wire)?
+            .with_children(children)
+            .with_provenance(self.provenance.clone()))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let wire: Wire = node.decode(Self::KIND, 1)?;
-        let children = node.into_children();
+        let has_bounds = node.version() != 1;
+        let wire: Wire = node.decode(Self::KIND, if has_bounds { 2 } else { 1 })?;
+        let provenance = node.provenance().cloned();
+        let mut children = node.into_children();
+        let bounds = children.pop_if(|_| has_bounds).map(Bounds::<AnyModel>::from_node).transpose()?;
+        if let Some(bounds) = &bounds {
+            bounds.check(&wire.schema, &wire.output)?;
+        }
         wire.check(children.len())?;
         let loaded: Vec<Result<AnyModel>> = children.into_par_iter().map(AnyModel::from_node).collect();
         let models = loaded.into_iter().collect::<Result<Vec<_>>>()?;
@@ -244,6 +279,8 @@ impl Persist for AutoModel {
             finish: wire.finish,
             importances: wire.importances,
             failed: wire.failed,
+            bounds,
+            provenance,
         })
     }
 }

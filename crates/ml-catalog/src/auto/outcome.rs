@@ -3,6 +3,7 @@
 use ml_core::{Context, Dataset, Error, Features, Result};
 use ml_eval::{Evaluation, Scoring};
 
+use super::bounds::fit_bounds;
 use super::combination::Combination;
 use super::fold_model::weighted_mean;
 use super::importance::importances;
@@ -97,6 +98,7 @@ impl<'a> AutoOutcome<'a> {
             (work / row_work) as usize,
             context,
         )?;
+        let bounds = fit_bounds(&held.data, assessment.answers, &importances, meter.used_work(), context)?;
         let model = AutoModel {
             schema: x.schema().clone(),
             output,
@@ -105,7 +107,9 @@ impl<'a> AutoOutcome<'a> {
             metric: scoring.metrics()[0],
             expected: assessment.evaluation.scores(scoring)?,
             importances,
-            failed: failures.iter().map(|(learner, _)| learner.to_string()).collect(),
+            failed: failures.iter().map(|(learner, _)| learner.brief_spec()).collect(),
+            bounds: Some(bounds),
+            provenance: None,
         };
         Ok(Self {
             model,

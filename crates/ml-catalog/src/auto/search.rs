@@ -131,7 +131,7 @@ impl<'a, 'c> Search<'a, 'c> {
             if self.is_over() {
                 break;
             }
-            self.fit(member.clone(), &Plan::given(member.to_string()), 1.0)?;
+            self.fit(member.clone(), &Plan::given(member.brief_spec()), 1.0)?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! From a table to the best ensemble that can be found for it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ml_core::rand::seq::index;
@@ -51,15 +52,18 @@ impl Workflow {
         }
         let mut log = self.new_log();
         let Problem { data, scoring, .. } = Problem::load(self, source.into(), &pipelines, &mut log)?;
+        let budget = self.budget.map(|budget| budget.as_secs_f64().max(f64::MIN_POSITIVE));
+        let provenance = self.record_of_auto(steps.as_ref(), budget, &data, context)?;
         let learner = Auto::new()
-            .budget(self.budget.map(|budget| budget.as_secs_f64().max(f64::MIN_POSITIVE)))
+            .budget(budget)
             .members((!self.candidates.is_empty()).then(|| self.candidates.clone()))
             .steps(steps)
             .scoring(scoring.clone())
             .interrupt(self.interrupt.clone());
         self.check_leaks(&data, &scoring, &mut log, context)?;
 
-        let outcome = learner.run_since(began, &data, context)?;
+        let mut outcome = learner.run_since(began, &data, context)?;
+        outcome.model.provenance = Some(Arc::new(provenance));
         log.extend(outcome.failures.iter().cloned().map(|(learner, error)| Note::Failed { learner, error }));
         let n_counted =
             data.weights().map_or(data.n_rows(), |all| all.iter().filter(|&&weight| weight > 0.0).count());

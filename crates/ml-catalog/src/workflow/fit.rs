@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use ml_core::{Context, Dataset, Fit, Predict, Result};
+use ml_core::{Context, Dataset, Fit, Predict, Result, Task};
 
+use super::clusters::silhouette_of;
 use super::note::Note;
 use super::options::Workflow;
 use super::problem::Problem;
@@ -24,17 +25,19 @@ pub struct Trained {
 
 impl Workflow {
     /// Fits `learner`, with its preparation, on all the rows of `source`. One that finds clusters needs no target.
+    ///
+    /// It may also be steps alone, such as `pca`, whose model only [transforms](ml_core::Transform).
     pub fn fit(
         &self,
         learner: &AnyLearner,
         source: impl Into<Source>,
         context: &Context<'_>,
     ) -> Result<Trained> {
-        let learner = self.pipeline(learner)?;
+        let learner = self.pipeline_or_steps(learner)?;
         let mut log = self.new_log();
         let problem = Problem::load(self, source.into(), std::slice::from_ref(&learner), &mut log)?;
         let start = Instant::now();
-        let model = learner.fit_with(&problem.data, context)?;
+        let model = self.columns.fit(&learner, &problem.data, context)?;
         let elapsed = start.elapsed();
         log.check_convergence(&learner, model.report());
         Ok(Trained { workflow: self.clone(), problem, learner, model, elapsed, notes: log.into_notes() })
@@ -65,6 +68,16 @@ impl Trained {
     /// What was decided or doubted on the way.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// The [silhouette](ml_eval::silhouette) of the training rows, if the model finds clusters and there are two. It is
+    /// measured in the columns as the learner saw them, and of more than a few thousand rows on a sample.
+    pub fn silhouette(&self, context: &Context<'_>) -> Result<Option<f64>> {
+        if !self.learner.capabilities().supports(Task::Unsupervised) || !self.model.describe().has_clusters()
+        {
+            return Ok(None);
+        }
+        silhouette_of(&self.model, self.data(), context)
     }
 
     /// Measures the model on `source`, for the positive class of the training rows. Without their column of weights, the

@@ -19,6 +19,7 @@
 //! |---|---|---|
 //! | [`auto`](Workflow::auto) | an [`Automatic`] ensemble | `ml auto` |
 //! | [`compare`](Workflow::compare), [`tune`](Workflow::tune) | a [`Ranking`] | `ml compare`, `ml tune` |
+//! | [`tune_clusters`](Workflow::tune_clusters) | a [`ClusterRanking`] | `ml tune` of `kmeans` or `gmm` |
 //! | [`cross_validate`](Workflow::cross_validate) | a [`Validation`] | `ml cv` |
 //! | [`fit`](Workflow::fit) | a [`Trained`] pipeline | `ml fit` |
 //! | [`score`](Workflow::score) | [`TestScores`] | `ml score` |
@@ -27,6 +28,7 @@
 
 mod automatic;
 mod budget;
+mod clusters;
 mod columns;
 #[cfg(feature = "read")]
 mod data_file;
@@ -40,12 +42,14 @@ mod note;
 mod options;
 mod problem;
 mod ranking;
+mod refit;
 mod score;
 mod search;
 mod source;
 mod validation;
 
 pub use automatic::Automatic;
+pub use clusters::{ClusterCriterion, ClusterRanking, ClusterTrial};
 #[cfg(feature = "read")]
 pub use data_file::DataFile;
 pub use fit::Trained;

@@ -73,11 +73,12 @@ pub struct Workflow {
     pub(super) measures: Measures,
     pub(super) preparation: Preparation,
     pub(super) candidates: Vec<AnyLearner>,
-    registry: Registry,
+    pub(super) registry: Registry,
     pub(super) folds: usize,
     pub(super) budget: Option<Duration>,
     pub(super) refit: bool,
     pub(super) nested: bool,
+    pub(super) interval: Option<f64>,
     pub(super) keep_predictions: bool,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
     front_end: Arc<dyn FrontEnd>,
@@ -95,6 +96,7 @@ impl Default for Workflow {
             budget: None,
             refit: true,
             nested: false,
+            interval: None,
             keep_predictions: false,
             interrupt: None,
             front_end: Arc::new(Silent),
@@ -223,6 +225,9 @@ impl Workflow {
         refit: bool;
         /// Whether [`tune`](Self::tune) also cross-validates the whole search (default false).
         nested: bool;
+        /// The level at which [`score`](Self::score) and [`Trained::test`](super::Trained::test) also measure the model's
+        /// intervals or sets (default: none).
+        interval: f64;
         /// Whether [`cross_validate`](Self::cross_validate) keeps its out-of-fold predictions however large they are
         /// (default false).
         keep_predictions: bool;
@@ -249,6 +254,11 @@ impl Workflow {
             learner = learner.aiming_at(key, &value)?;
         }
         self.preparation.apply(learner)
+    }
+
+    /// As [`pipeline`](Self::pipeline), but as [`fit`](Self::fit) does it takes steps alone too.
+    pub fn pipeline_or_steps(&self, learner: &AnyLearner) -> Result<AnyLearner> {
+        if learner.is_step() { self.preparation.apply(learner.clone()) } else { self.pipeline(learner) }
     }
 
     /// As [`pipeline`](Self::pipeline), for a learner that is to be scored.

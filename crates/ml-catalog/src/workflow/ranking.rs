@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use ml_core::split::Split;
-use ml_core::{Context, Dataset, Fit, Label, Result};
+use ml_core::{Context, Dataset, Label, Result};
 use ml_eval::{CrossValidation, Expectation, Metric, Scoring, Trial, Trials};
 
+use super::columns::Columns;
 use super::leak_check::LeakCheck;
 use super::note::Note;
 use super::problem::Problem;
@@ -16,6 +17,7 @@ use crate::{AnyLearner, AnyModel};
 /// Candidates ranked on the same folds, with what the winner should score on new rows.
 #[derive(Clone, Debug)]
 pub struct Ranking {
+    pub(super) columns: Columns,
     pub(super) problem: Problem,
     pub(super) splits: Vec<Split>,
     pub(super) trials: Trials<AnyLearner>,
@@ -33,7 +35,7 @@ impl Ranking {
 
     /// Fits the winner on all the rows. With the `context` of the ranking, that is the model which the command saves.
     pub fn fit_best(&self, context: &Context<'_>) -> Result<AnyModel> {
-        self.best().fit_with(&self.problem.data, context)
+        self.columns.fit(self.best(), &self.problem.data, context)
     }
 
     /// The trials that have scores, best first. There is at least one.

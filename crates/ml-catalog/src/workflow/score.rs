@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use ml_core::{Dataset, Predict, Result, Roles, Schema, Task};
-use ml_eval::{Evaluation, Metric, Scoring};
+use ml_core::{Dataset, Error, Predict, Result, Roles, Schema, Task};
+use ml_eval::{Coverage, Evaluation, Metric, Scoring};
 
 use super::misuse::Misuse;
 use super::note::Note;
@@ -23,6 +23,8 @@ pub struct TestScores {
     pub scores: Vec<(Metric, Option<f64>)>,
     /// The predictions beside the truth, for the confusion matrix, curves and the positive class.
     pub evaluation: Evaluation,
+    /// How the intervals or sets did, if a [level](Workflow::interval) was given.
+    pub interval: Option<Coverage>,
     /// The wall-clock time of predicting.
     pub predict_time: Duration,
     /// The notes on reading the rows.
@@ -41,6 +43,7 @@ pub(super) enum Weights {
 pub(super) struct TestSet {
     name: String,
     data: Dataset<'static>,
+    level: Option<f64>,
     notes: Vec<Note>,
 }
 
@@ -82,11 +85,11 @@ impl TestSet {
             expected.align(loaded.table.features()).map_err(|error| error.at(&loaded.name))?;
         }
         let data = loaded.dataset(&roles, &mut log)?;
-        Ok(Self { name: loaded.name, data, notes: log.into_notes() })
+        Ok(Self { name: loaded.name, data, level: workflow.interval, notes: log.into_notes() })
     }
 
     pub(super) fn score(self, model: &AnyModel, scoring: &Scoring) -> Result<TestScores> {
-        let Self { name, data, notes } = self;
+        let Self { name, data, level, notes } = self;
         let measure = || -> Result<TestScores> {
             let start = Instant::now();
             let predicted = model.predict(data.features())?;
@@ -99,6 +102,7 @@ impl TestSet {
                 n_rows: data.n_rows(),
                 scores,
                 evaluation,
+                interval: level.map(|level| Coverage::of(model, &data, level)).transpose()?,
                 predict_time,
                 notes,
             })
@@ -110,6 +114,11 @@ impl TestSet {
 impl Workflow {
     /// Measures `model` on `source`. The target is the one that it was fitted on, unless this workflow names another.
     pub fn score(&self, model: &AnyModel, source: impl Into<Source>) -> Result<TestScores> {
+        if model.is_step() {
+            return Err(Error::unsupported(
+                "this model only prepares features, so it has no score; transform with it",
+            ));
+        }
         if model.output().name().is_none() && model.describe().has_clusters() {
             return Err(self.error(Misuse::UnsupervisedModel));
         }

@@ -23,7 +23,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_secs(40);
 /// The time of a leak check, as a fraction of that of the trial which it repeats.
 const LEAK_CHECK_COST: f64 = 0.9;
 /// The random stream of a grid's draws. Stream 0 shuffles the folds.
-const GRID_STREAM: u64 = 1;
+pub(super) const GRID_STREAM: u64 = 1;
 
 impl Workflow {
     /// Cross-validates the [candidates](Self::candidate) and the baseline on the same folds, and ranks them as
@@ -125,8 +125,16 @@ impl<'a> Plan<'a> {
         let Self { workflow, problem, splits, leaks, budget, mut log } = self;
         let expected = trials.expected(context)?;
         note_unscored(trials.all(), &mut log);
-        let mut ranking =
-            Ranking { problem, splits, trials, expected, elapsed, nested: None, notes: Vec::new() };
+        let mut ranking = Ranking {
+            columns: workflow.columns.clone(),
+            problem,
+            splits,
+            trials,
+            expected,
+            elapsed,
+            nested: None,
+            notes: Vec::new(),
+        };
         let scored = ranking.scored();
         for (trial, scores) in scored.iter().take(n_checked) {
             log.check_convergence(&trial.learner, scores.reports());

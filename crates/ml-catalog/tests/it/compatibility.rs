@@ -90,11 +90,13 @@ fn every_entry_has_a_committed_model() {
 fn settings_that_fill_other_parts_of_a_file_have_committed_models() {
     for (name, spec) in [
         ("auto-balanced", "auto:members=logistic/naive-bayes,metric=balanced_accuracy"),
+        ("auto-sets", "auto:members=logistic"),
         ("bins-means", "bins:output=mean"),
         ("calibrated-isotonic", "calibrated:method=isotonic"),
         ("forest-out-of-bag", "forest:trees=3,out_of_bag=true"),
         ("gmm-diagonal", "gmm:covariance=diagonal"),
         ("gradient-boosting-stopped", "gradient-boosting:rounds=5,min_samples_leaf=5,early_stopping=true"),
+        ("kmeans-sizes", "kmeans:clusters=3"),
         ("knn-cosine", "knn:metric=cosine,weights=distance"),
         ("mlp-double", "mlp:hidden=4x3,activation=tanh,precision=f64,epochs=5"),
         ("naive-bayes-missing-category", "naive-bayes"),
@@ -148,6 +150,27 @@ fn the_committed_model_with_dates_and_interactions_answers_as_it_did() {
     assert!(
         saved.len() == 5 && answers(&model).iter().zip(saved).all(|(now, then)| (now - then).abs() < 1e-9)
     );
+}
+
+#[test]
+fn the_committed_models_with_adaptive_intervals_answer_as_they_did() {
+    let data = sales();
+    let first_rows = data.features().select_rows(&[0, 1, 2, 3, 4]).unwrap();
+    let answers = |model: &AnyModel| model.predict_interval(&first_rows, 0.9).unwrap();
+    for (name, spec) in [("conformal", "conformal:base=ridge"), ("auto", "auto:members=ridge")] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/sales/{name}-intervals.model"));
+        if !path.exists() && std::env::var_os("ML_ADD_MODELS").is_some() {
+            let model = AnyLearner::parse(spec).unwrap().with_automatic_preparation().fit(&data).unwrap();
+            std::fs::write(path.with_extension("json"), format!("{}\n", json!(answers(&model)))).unwrap();
+            model.save(&path).unwrap();
+        }
+        let saved: Vec<(f64, f64)> =
+            serde_json::from_slice(&std::fs::read(path.with_extension("json")).unwrap()).unwrap();
+        assert!(saved.iter().any(|(lower, upper)| (upper - lower - saved[0].1 + saved[0].0).abs() > 0.01));
+        for (now, then) in answers(&AnyModel::load(&path).unwrap()).iter().zip(saved) {
+            assert!((now.0 - then.0).abs() < 1e-9 && (now.1 - then.1).abs() < 1e-9, "{name}");
+        }
+    }
 }
 
 #[test]

@@ -7,11 +7,14 @@ mod comparing;
 mod compatibility;
 mod conformance;
 mod exemptions;
+mod intervals;
 mod kernel;
 mod leakage;
 mod memory;
 mod own_learner;
 mod preparing;
+#[cfg(feature = "read")]
+mod provenance;
 mod repeatability;
 mod sound_defaults;
 mod specs;

@@ -1,4 +1,5 @@
 use ml_catalog::{AnyLearner, AnyModel, prelude::*};
+use ml_core::persist::Node;
 use ml_core::{ChainModel, ErrorKind, datasets};
 use ml_linear::{LogisticRegression, LogisticRegressionModel};
 use ml_preprocess::{Impute, ImputeModel, OneHot, OneHotModel};
@@ -30,7 +31,7 @@ fn typed_and_named_pipelines_write_and_read_the_same_file() {
     let data = datasets::penguins();
     let typed = Impute::median().then(OneHot::new()).then(LogisticRegression::new()).fit(&data).unwrap();
     let bytes = AnyLearner::parse("impute+one-hot+logistic").unwrap().fit(&data).unwrap().to_bytes().unwrap();
-    assert!(typed.to_bytes().unwrap() == bytes);
+    assert!(typed.to_node().unwrap() == Node::from_bytes(&bytes).unwrap().with_provenance(None));
     assert_eq!(AnyModel::from_bytes(&bytes).unwrap().downcast(), Some(typed.last()));
     type NestedRight = ChainModel<ImputeModel, ChainModel<OneHotModel, LogisticRegressionModel>>;
     assert_eq!(NestedRight::from_bytes(&bytes).unwrap().last().last(), typed.last());

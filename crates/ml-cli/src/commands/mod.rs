@@ -12,6 +12,7 @@ mod predict;
 mod sample;
 mod score;
 mod show;
+mod transform;
 mod tune;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -54,6 +55,8 @@ pub(crate) enum Command {
     Fit(fit::Fit),
     /// Predict each row of a table with a saved model
     Predict(predict::Predict),
+    /// Write the columns that a saved model's steps make of each row
+    Transform(transform::Transform),
     /// Measure a saved model on rows with known answers
     Score(score::Score),
     /// Cross-validate one learner
@@ -87,6 +90,7 @@ impl Command {
             Self::Describe(command) => command.run(format),
             Self::Fit(command) => command.run(context, format),
             Self::Predict(command) => command.run(format),
+            Self::Transform(command) => command.run(format),
             Self::Score(command) => command.run(format),
             Self::Cv(command) => command.run(context, format),
             Self::Compare(command) => command.run(context, format),

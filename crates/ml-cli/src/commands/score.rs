@@ -7,6 +7,7 @@ use ml_catalog::{AnyModel, Workflow};
 use ml_core::{Persist, Result, Task};
 use serde_json::{Value, json};
 
+use crate::bounds::level;
 use crate::flags::SetIfGiven;
 use crate::input::Source;
 use crate::measures::Measures;
@@ -30,6 +31,9 @@ pub(crate) struct Score {
     /// A column of row weights
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
+    /// Measure the coverage and size of the intervals or sets at this level
+    #[arg(long, value_name = "LEVEL", value_parser = level)]
+    interval: Option<f64>,
     #[command(flatten)]
     measures: Measures,
 }
@@ -38,6 +42,7 @@ impl Score {
     pub(super) fn run(&self, format: Format) -> Result<()> {
         let model = AnyModel::load(&self.model)?;
         let workflow = terminal::workflow()
+            .set_if_given(self.interval, Workflow::interval)
             .set_if_given(self.target.as_deref(), Workflow::target)
             .set_if_given(self.weight.as_deref(), Workflow::weight);
         let test = self.measures.configure(workflow)?.score(&model, self.source.file())?;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use ml_catalog::AnyModel;
 use ml_core::internal::text::{counted, quoted};
-use ml_core::{Persist, Predict, Result};
+use ml_core::{Persist, Predict, Result, Transform};
 use serde_json::{Value, json};
 
+use crate::origin::{origin_json, origin_text};
 use crate::output::{Format, usage};
 use crate::predictions::label_json;
 
@@ -40,16 +41,22 @@ impl Show {
         let inputs = counted(model.schema().n_columns(), "column");
         let job = if description.has_clusters() {
             "clusters".to_owned()
+        } else if model.is_step() {
+            counted(model.output_schema().n_columns(), "column")
         } else {
             format!("{}{target}", output.task())
         };
-        let text = format!("{}: {job} from {inputs}\n\n{}", kinds.join(" + "), description.text());
+        let mut text = format!("{}: {job} from {inputs}\n\n{}", kinds.join(" + "), description.text());
         let mut json = json!({ "pipeline": kinds, "target": output.name() });
         if let Some(classes) = output.classes() {
             json["classes"] = classes.iter().map(label_json).collect::<Value>();
         }
         for (key, value) in description.facts() {
             json[key] = value.clone();
+        }
+        if let Some(provenance) = model.provenance() {
+            text = format!("{}\n\n{}", text.trim_end(), origin_text(provenance));
+            json["origin"] = origin_json(provenance);
         }
         format.print(&text, &json)
     }

@@ -7,18 +7,18 @@ use clap::Args;
 use ml_catalog::workflow::{Grid, Ranking};
 use ml_catalog::{AnyLearner, Workflow};
 use ml_core::internal::text::{counted, quoted};
-use ml_core::{Context, Result};
+use ml_core::{Context, Fit, Result, Task};
 use ml_eval::Trial;
 use serde_json::{Value, json};
 
 use crate::file_format::FileFormat;
-use crate::files;
 use crate::flags::SetIfGiven;
 use crate::output::{Format, usage};
 use crate::ranking::{Seconds, ranking_json, ranking_text};
 use crate::scores::{add_cross_validation, add_positive, leak_json, mean_and_sd};
 use crate::terminal::error_text;
 use crate::training::{Folds, Training};
+use crate::{cluster_ranking, files};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -26,8 +26,10 @@ Examples:
   ml tune penguins.csv --target species --model svc --grid c=0.1,1,10 --grid gamma=0.01,0.1 -o best.model
   ml tune penguins.csv --target species --model logistic --grid c=log:0.001..1000 --random 20 --metric log_loss
   ml tune penguins.csv --target species --model calibrated:base=svc --grid base.c=1,10
+  ml tune penguins.csv --drop species --model kmeans --grid clusters=2,3,4,5
 
-The ranking is by accuracy or r2, unless --metric says otherwise.")]
+The ranking is by accuracy or r2, unless --metric says otherwise. `kmeans` is ranked by silhouette, and `gmm` by
+bic, aic or silhouette, on all the rows.")]
 pub(crate) struct Tune {
     #[command(flatten)]
     training: Training,
@@ -59,12 +61,36 @@ impl Tune {
         files::check_side_outputs(&[(self.output.as_deref(), &[FileFormat::Model])], &[&source.path])?;
         let learner = AnyLearner::parse(&self.model)?;
         let budget = self.budget.map(|seconds| Duration::from_secs(seconds.into()));
+        if !learner.is_step() && learner.capabilities().supports(Task::Unsupervised) {
+            return self.tune_clusters(&learner, budget, context, format);
+        }
         let workflow = self.training.workflow()?.set_if_given(budget, Workflow::budget);
         let workflow = workflow.folds(self.folds.count).nested(self.nested).refit(self.output.is_some());
         let ranking = workflow.tune(&learner, &self.grid()?, source.file(), context)?;
         format.print(&as_text(&ranking), &as_json(&ranking))?;
         if let Some(path) = &self.output {
             files::save_model(&ranking.fit_best(context)?, ranking.best(), path)?;
+        }
+        Ok(())
+    }
+
+    fn tune_clusters(
+        &self,
+        learner: &AnyLearner,
+        budget: Option<Duration>,
+        context: &Context,
+        format: Format,
+    ) -> Result<()> {
+        if self.nested {
+            return Err(usage("clusters are judged on all the rows; leave out --nested"));
+        }
+        let (workflow, criterion) = self.training.cluster_workflow()?;
+        let workflow = workflow.set_if_given(budget, Workflow::budget);
+        let source = self.training.source.file();
+        let ranking = workflow.tune_clusters(learner, &self.grid()?, criterion, source, context)?;
+        format.print(&cluster_ranking::as_text(&ranking), &cluster_ranking::as_json(&ranking))?;
+        if let Some(path) = &self.output {
+            files::save_model(&ranking.model, &ranking.trials[0].learner, path)?;
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ mod outputs;
 mod pictures;
 mod real_data;
 mod released;
+mod rows_out;
 mod tune;
 
 use std::process::Command;

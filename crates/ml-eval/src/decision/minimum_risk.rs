@@ -185,6 +185,10 @@ impl<M: Predict> Predict for MinimumRiskModel<M> {
     fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
         self.inner.predict_proba(x)
     }
+
+    fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<ml_core::LabelSets> {
+        self.inner.predict_set(x, level)
+    }
 }
 
 impl<M: Predict + Persist> Persist for MinimumRiskModel<M> {

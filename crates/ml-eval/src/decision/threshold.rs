@@ -234,6 +234,10 @@ impl<M: Predict> Predict for ThresholdedModel<M> {
         self.inner.predict_proba(x)
     }
 
+    fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<ml_core::LabelSets> {
+        self.inner.predict_set(x, level)
+    }
+
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.inner.decision_scores(x)
     }

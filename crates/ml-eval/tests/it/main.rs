@@ -12,6 +12,7 @@ mod reference;
 mod scoring;
 mod search;
 mod selection;
+mod silhouette;
 mod splitters;
 mod support;
 mod uncertainty;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NAME;
 use super::evidence::Point;
+use crate::inference::critical_value;
 use crate::least_squares::Spectrum;
 use crate::linear_map::{LinearMap, coefficient_getters, overflow};
 
@@ -129,6 +130,14 @@ impl Predict for BayesianLinearModel {
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.map.apply(x, NAME)?.into())
+    }
+
+    /// The central interval of the predictive distribution, which is normal.
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        let reach = critical_value(None, level)?;
+        let around =
+            |(mean, variance): (&f64, f64)| (mean - reach * variance.sqrt(), mean + reach * variance.sqrt());
+        Ok(self.map.apply(x, NAME)?.as_slice().iter().zip(self.predictive_variance(x)?).map(around).collect())
     }
 
     fn structure(&self) -> Structure<'_> {

@@ -176,6 +176,13 @@ impl Predict for OlsModel {
         Ok(self.map.apply(x, NAME)?.into())
     }
 
+    fn predict_interval(&self, x: &Features<'_>, level: f64) -> Result<Vec<(f64, f64)>> {
+        if self.output.width() > 1 {
+            return Err(ml_core::Error::unsupported("an interval is for one output; fit each on its own"));
+        }
+        self.intervals(x, IntervalKind::Observation, level)
+    }
+
     fn structure(&self) -> Structure<'_> {
         self.map.structure(Link::Identity)
     }

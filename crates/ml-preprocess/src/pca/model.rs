@@ -133,6 +133,33 @@ impl Persist for PcaModel {
     }
 }
 
+impl PcaModel {
+    /// The first components, with a line for each input column. Of many columns, those that weigh most in them.
+    fn loadings_text(&self) -> String {
+        const MAX_COMPONENTS: usize = 8;
+        const MAX_COLUMNS: usize = 100;
+        let shown = Vec::from_iter(self.components().rows().take(MAX_COMPONENTS));
+        let greatest = |j: usize| shown.iter().map(|component| component[j].abs()).fold(0.0, f64::max);
+        let mut columns = Vec::from_iter(0..self.means().len());
+        columns.sort_by(|&a, &b| greatest(b).total_cmp(&greatest(a)));
+        columns.truncate(MAX_COLUMNS);
+        columns.sort_unstable();
+
+        let names = self.output.names().take(shown.len()).map(String::from);
+        let mut lines = vec![Vec::from_iter(["loading".to_owned()].into_iter().chain(names))];
+        for &j in &columns {
+            let loadings = shown.iter().map(|component| format!("{:.4}", component[j]));
+            lines.push([self.learned.input.name(j).into_owned()].into_iter().chain(loadings).collect());
+        }
+        let mut text = aligned(&lines, 1);
+        if shown.len() * columns.len() < self.components().as_slice().len() {
+            let all = format!("{} components in {} columns", self.components().n_rows(), self.means().len());
+            text += &format!("these are the leading loadings of {all}\n");
+        }
+        text
+    }
+}
+
 impl Describe for PcaModel {
     const KIND: &'static str = "pca";
 
@@ -144,7 +171,8 @@ impl Describe for PcaModel {
             lines.push(vec![name.into_owned(), significant(variances[k], 6), format!("{:.4}", ratios[k])]);
         }
         let components: Value = self.components().rows().collect();
-        let facts = json!({ "means": self.means(), "components": components, "variances": variances, "shares": ratios });
-        Description::new(aligned(&lines, 1), facts)
+        let mut facts = json!({ "means": self.means(), "components": components, "variances": variances, "shares": ratios });
+        facts["columns"] = self.learned.input.names().collect();
+        Description::new(format!("{}\n{}", aligned(&lines, 1), self.loadings_text()), facts)
     }
 }

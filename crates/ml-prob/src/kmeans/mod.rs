@@ -82,7 +82,8 @@ impl Fit for KMeans {
         sorted.sort_by(|a, b| by_coordinates(a, b));
         let centers = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
         let report = FitReport::new(report.stop_reason(), report.iterations(), history);
-        KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)
+        KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)?
+            .with_sizes_in(&data)
     }
 
     fn capabilities(&self) -> Capabilities {

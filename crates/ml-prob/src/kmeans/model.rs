@@ -4,7 +4,8 @@ use ml_core::describe::Describe;
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
 use ml_core::{
-    Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result, Schema,
+    Classes, Dataset, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result,
+    Schema,
 };
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ pub struct KMeansModel {
     /// In the frame.
     centers: Matrix,
     report: FitReport,
+    sizes: Option<Vec<f64>>,
 }
 
 impl KMeansModel {
@@ -34,7 +36,18 @@ impl KMeansModel {
             frame,
             centers,
             report,
+            sizes: None,
         })
+    }
+
+    pub(super) fn with_sizes_in(self, data: &Dataset) -> Result<Self> {
+        let sizes = self.predict(data.features())?.labels()?.class_totals(data.weights());
+        Ok(Self { sizes: Some(sizes), ..self })
+    }
+
+    /// The number of training rows in each cluster, or their weight. A model that was saved in version 1 has none.
+    pub fn sizes(&self) -> Option<&[f64]> {
+        self.sizes.as_deref()
     }
 
     /// The centres, one per row.
@@ -98,6 +111,7 @@ impl Predict for KMeansModel {
     }
 }
 
+/// Version 1. Version 2 is this and then the sizes.
 #[derive(Serialize, Deserialize)]
 struct Wire {
     schema: Schema,
@@ -110,12 +124,19 @@ struct Wire {
 impl Persist for KMeansModel {
     fn to_node(&self) -> Result<Node> {
         let Self { schema, frame: Frame { origin, scale }, centers, report, .. } = self.clone();
-        Node::new(Self::KIND, 1, &Wire { schema, origin, scale, centers, report })
+        Node::new(Self::KIND, 2, &(Wire { schema, origin, scale, centers, report }, &self.sizes))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { schema, origin, scale, centers, report } = node.decode(Self::KIND, 1)?;
+        let (Wire { schema, origin, scale, centers, report }, sizes): (Wire, Option<Vec<f64>>) =
+            match node.version() {
+                1 => (node.decode(Self::KIND, 1)?, None),
+                _ => node.decode(Self::KIND, 2)?,
+            };
+        let are_sizes =
+            |sizes: &Vec<f64>| sizes.len() == centers.n_rows() && sizes.iter().all(|&size| size >= 0.0);
+        require(sizes.as_ref().is_none_or(are_sizes), "the sizes do not fit the clusters")?;
         let frame = Frame::checked(origin, scale, schema.n_columns())?;
-        Self::new(schema, frame, centers, report)
+        Ok(Self { sizes, ..Self::new(schema, frame, centers, report)? })
     }
 }

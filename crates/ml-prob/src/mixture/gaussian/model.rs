@@ -61,6 +61,11 @@ impl GaussianMixtureModel {
         self.components.iter().map(|component| component.weight).collect()
     }
 
+    /// The expected number of training rows in each component.
+    pub fn sizes(&self) -> Vec<f64> {
+        self.weights().into_iter().map(|weight| weight * self.total_weight).collect()
+    }
+
     /// The means, one per row.
     pub fn means(&self) -> Matrix {
         Matrix::from_fn(self.components.len(), self.schema.n_columns(), |k, j| {
