@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use ml_core::describe::Describe;
 use ml_core::internal::text::{quoted, suggestion};
-use ml_core::settings::syntax::{split, unbracketed};
+use ml_core::settings::syntax::unbracketed;
 use ml_core::settings::{Form, Value, ValueType};
 use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Error, Fit, Persist, Predict, Result, Task, Transform,
@@ -15,7 +15,7 @@ use ml_eval::Scoring;
 use crate::entry::Role;
 use crate::erased::Learner;
 use crate::pipeline::{Pipeline, Started};
-use crate::spec::{Part, bad_spec};
+use crate::spec::{Part, bad_spec, split_parts};
 use crate::{AnyModel, Registry, preparation};
 
 /// The name of the automatic ensemble.
@@ -49,7 +49,7 @@ impl AnyLearner {
     }
 
     pub(crate) fn parse_in(registry: &Registry, spec: &str) -> Result<Self> {
-        let parts = split(spec, '+')?.into_iter().map(|text| Part::parse(registry, text));
+        let parts = split_parts(spec)?.into_iter().map(|text| Part::parse(registry, &text));
         Self::new(parts.collect::<Result<_>>()?, false)
     }
 

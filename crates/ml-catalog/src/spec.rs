@@ -26,6 +26,23 @@ pub(crate) fn bad_spec(message: String) -> Error {
     Error::new(ErrorKind::Setting, message)
 }
 
+/// The text of each part of a pipeline. `++` at the end of a value, as in `start=kmeans++`, joins nothing.
+pub(crate) fn split_parts(spec: &str) -> Result<Vec<String>> {
+    let mut parts: Vec<String> = Vec::new();
+    let mut pieces = split(spec, '+')?.into_iter();
+    while let Some(piece) = pieces.next() {
+        if piece.is_empty()
+            && let Some(part) = parts.last_mut().filter(|part| part.contains('='))
+            && let Some(rest) = pieces.next()
+        {
+            *part = format!("{part}++{rest}");
+        } else {
+            parts.push(piece.to_owned());
+        }
+    }
+    Ok(parts)
+}
+
 impl Part {
     pub(crate) fn parse(registry: &Registry, text: &str) -> Result<Self> {
         let (name, settings) = text.split_once(':').unwrap_or((text, ""));

@@ -66,6 +66,12 @@ fn misuse(message: String) -> Error {
     Error::new(ErrorKind::Setting, message)
 }
 
+pub(super) fn finds_clusters(model: &AnyModel) -> bool {
+    // The description of a mixture is large, since it has a full covariance matrix for each component.
+    model.downcast::<GaussianMixtureModel>().is_some()
+        || (!model.is_step() && model.describe().has_clusters())
+}
+
 /// The silhouette of the clusters that `model` finds in `data`, on a sample if the rows are many.
 pub(super) fn silhouette_of(model: &AnyModel, data: &Dataset, context: &Context) -> Result<Option<f64>> {
     let clustered = data.with_features(model.transform(data.features())?)?;
@@ -189,7 +195,7 @@ impl Workflow {
                 }
                 outcome => outcome?,
             };
-            if !model.describe().has_clusters() {
+            if !finds_clusters(&model) {
                 return Err(no_clusters());
             }
             log.check_convergence(pipeline, model.report());

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use ml_core::{Context, Dataset, Fit, Predict, Result, Task};
 
-use super::clusters::silhouette_of;
+use super::clusters::{finds_clusters, silhouette_of};
 use super::note::Note;
 use super::options::Workflow;
 use super::problem::Problem;
@@ -73,8 +73,7 @@ impl Trained {
     /// The [silhouette](ml_eval::silhouette) of the training rows, if the model finds clusters and there are two. It is
     /// measured in the columns as the learner saw them, and of more than a few thousand rows on a sample.
     pub fn silhouette(&self, context: &Context<'_>) -> Result<Option<f64>> {
-        if !self.learner.capabilities().supports(Task::Unsupervised) || !self.model.describe().has_clusters()
-        {
+        if !self.learner.capabilities().supports(Task::Unsupervised) || !finds_clusters(&self.model) {
             return Ok(None);
         }
         silhouette_of(&self.model, self.data(), context)

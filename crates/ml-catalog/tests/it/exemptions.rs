@@ -13,7 +13,7 @@ pub(crate) const VARIANTS: &[&str] = &[
     "bins:output=boundary",
     "bins:output=mean",
     "calibrated:method=isotonic",
-    "conformal:base=tree,method=split,sets=aps",
+    "conformal:method=split,sets=aps",
     "clip:rule=deviations",
     "one-hot:max_categories=2,sparse=true",
     "target-encode:smoothing=1",

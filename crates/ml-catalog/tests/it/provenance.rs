@@ -41,8 +41,23 @@ fn a_full_spec_gives_the_same_bytes() {
 #[test]
 fn a_full_spec_names_the_settings_of_members() {
     let full = learner("voting:members=knn/[bagging:base=logistic]").full_spec();
-    assert!(full.contains("k=5") && full.contains("base=[logistic:") && full.contains("max_iter="), "{full}");
+    assert!(
+        full.contains("weights=uniform") && full.contains("base=[logistic:") && full.contains("max_iter="),
+        "{full}"
+    );
     assert_eq!(learner(&full).full_spec(), full);
+}
+
+#[test]
+fn the_full_spec_of_every_entry_parses_as_itself() {
+    for entry in crate::chosen_entries() {
+        let full = learner(entry.name()).full_spec();
+        assert_eq!(learner(&full).to_string(), full);
+        assert!(
+            entry.settings().iter().all(|setting| full.contains(&format!("{}=", setting.key()))),
+            "{full}"
+        );
+    }
 }
 
 #[track_caller]
@@ -88,9 +103,9 @@ fn every_job_of_a_workflow_can_be_refitted_from_its_model() -> Result<()> {
 
 #[test]
 fn the_committed_file_of_format_3_keeps_its_origin() -> Result<()> {
-    let bytes = include_bytes!("../models/conformal.model");
+    let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/models/conformal.model")).unwrap();
     assert_eq!(bytes[8..12], 3u32.to_le_bytes());
-    let model = AnyModel::from_bytes(bytes)?;
+    let model = AnyModel::from_bytes(&bytes)?;
     let origin = model.provenance().unwrap();
     assert!(
         origin.spec.starts_with("conformal:base=[gradient-boosting:") && origin.spec.contains("rounds=100")

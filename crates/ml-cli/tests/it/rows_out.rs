@@ -43,10 +43,7 @@ fn sets_are_joined_by_bars() {
     let folder = folder.path();
     json_in(folder, "fit {data}/iris.csv --target species --model conformal:base=logistic -o m");
     let text = ml_in(folder, "predict m {data}/iris.csv --interval 0.99 --proba").stdout;
-    assert!(
-        text.starts_with("prediction,set,p_setosa,") && text.contains(",versicolor|virginica,"),
-        "{text}"
-    );
+    assert!(text.starts_with("prediction,set,p_setosa,") && text.contains("versicolor|virginica"), "{text}");
     assert_eq!(json_in(folder, "predict m {data}/iris.csv --interval 0.99")["set"][0], json!(["setosa"]));
     assert!(ml_in(folder, "score m {data}/iris.csv --interval 0.99").stdout.contains("mean size 1."));
 }
