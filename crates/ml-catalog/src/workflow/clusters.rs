@@ -27,7 +27,7 @@ const MAX_DIFFERENCES: usize = 1_000_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClusterCriterion {
-    /// The [silhouette](ml_eval::silhouette), in the columns as the learner sees them. Higher is better.
+    /// The [silhouette](ml_eval::silhouette()), in the columns as the learner sees them. Higher is better.
     Silhouette,
     /// The Bayesian information criterion of a mixture. Lower is better.
     Bic,

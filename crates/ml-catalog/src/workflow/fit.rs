@@ -70,7 +70,7 @@ impl Trained {
         &self.notes
     }
 
-    /// The [silhouette](ml_eval::silhouette) of the training rows, if the model finds clusters and there are two. It is
+    /// The [silhouette](ml_eval::silhouette()) of the training rows, if the model finds clusters and there are two. It is
     /// measured in the columns as the learner saw them, and of more than a few thousand rows on a sample.
     pub fn silhouette(&self, context: &Context<'_>) -> Result<Option<f64>> {
         if !self.learner.capabilities().supports(Task::Unsupervised) || !finds_clusters(&self.model) {
