@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library and the workspace crates that it may depend on. `ml-catalog`, `ml-report` and `ml-cli` stand above them all.
-const LIBRARIES: [(&str, &[&str]); 12] = [
+const LIBRARIES: [(&str, &[&str]); 13] = [
     ("ml-data", &[]),
     ("ml-macros", &[]),
     ("ml-core", &["ml-data", "ml-macros"]),
@@ -20,6 +20,7 @@ const LIBRARIES: [(&str, &[&str]); 12] = [
     ("ml-eval", &["ml-core", "ml-prob"]),
     ("ml-preprocess", &["ml-core"]),
     ("ml-neighbors", &["ml-core"]),
+    ("ml-explain", &["ml-core"]),
 ];
 
 fn root() -> &'static Path {

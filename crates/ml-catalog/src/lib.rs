@@ -55,6 +55,6 @@ pub use workflow::Workflow;
 
 // The types that `AnyModel::downcast` finds, and those of the scores and descriptions.
 pub use {
-    ml_ensemble, ml_eval, ml_kernel, ml_linear, ml_neighbors, ml_nn, ml_preprocess, ml_prob, ml_trees,
-    serde_json,
+    ml_ensemble, ml_eval, ml_explain, ml_kernel, ml_linear, ml_neighbors, ml_nn, ml_preprocess, ml_prob,
+    ml_trees, serde_json,
 };

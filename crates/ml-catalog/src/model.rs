@@ -184,6 +184,13 @@ impl Transform for AnyModel {
         }
         Ok(self.output_schema().align(data.features())?.to_owned_features())
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        let mut sources = ml_core::structure::chained_sources(self.input_schema(), self.steps())?;
+        let written = self.steps().last().map_or(self.input_schema(), Transform::output_schema);
+        let kept = ml_core::structure::matched_columns(self.output_schema(), written)?;
+        Some(kept.into_iter().map(|j| std::mem::take(&mut sources[j])).collect())
+    }
 }
 
 impl Persist for AnyModel {

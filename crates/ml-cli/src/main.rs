@@ -5,6 +5,7 @@ mod cluster_ranking;
 mod commands;
 mod destination;
 mod dialect;
+mod explanations;
 mod file_format;
 mod files;
 mod flags;

@@ -139,14 +139,14 @@ impl Predictions {
 }
 
 /// A JSON list that comes after the predictions, and so waits in a temporary file.
-struct SpooledList(BufWriter<File>);
+pub(crate) struct SpooledList(pub(crate) BufWriter<File>);
 
 impl SpooledList {
-    fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         Ok(Self(BufWriter::new(tempfile::tempfile()?)))
     }
 
-    fn copy_to(self, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn copy_to(self, out: &mut dyn Write) -> io::Result<()> {
         let mut file = self.0.into_inner()?;
         file.rewind()?;
         write!(out, "[")?;

@@ -6,6 +6,7 @@ use ml_core::linalg::{Moments, argmax};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::Settings;
+use ml_core::structure::{Link, PlainTree, Structure, Trees};
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, Labels, Matrix, Output, Persist, Predict,
     Prediction, Probabilities, Result, Schema, Target, Task,
@@ -102,6 +103,18 @@ impl Predict for BaselineModel {
             Error::unsupported("a regression gives no probabilities; ask for its predictions")
         })?;
         Probabilities::new(classes.clone(), self.answer_for(x)?)
+    }
+
+    /// A sum of no trees.
+    fn structure(&self) -> Structure<'_> {
+        let tree = Box::new(|_| PlainTree::default());
+        Structure::Trees(Trees {
+            baseline: self.answer.clone(),
+            link: Link::Identity,
+            count: 0,
+            tree,
+            has_weights: true,
+        })
     }
 }
 

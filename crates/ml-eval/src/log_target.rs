@@ -7,6 +7,7 @@ use ml_core::persist::{Node, require};
 use ml_core::rand::seq::index;
 use ml_core::serde_json::json;
 use ml_core::settings::Settings;
+use ml_core::structure::{Ensemble, Member, Structure, Summand};
 use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Error, Features, Fit, Persist, Predict, Prediction, Result,
     Task,
@@ -208,6 +209,11 @@ impl<M: Predict> Predict for LogTargetModel<M> {
         let inverse = Inverse { log_factor: 0.0, ceiling: f64::INFINITY, ..self.inverse };
         let intervals = self.inner.predict_interval(x, level)?.into_iter();
         Ok(intervals.map(|(lower, upper)| (inverse.apply(lower), inverse.apply(upper))).collect())
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let inner = Ensemble::sum([Member::new(&self.inner, 1.0)], Summand::Answers);
+        Structure::Ensemble(inner.mapped(|_, logarithm| self.inverse.apply(logarithm)))
     }
 }
 

@@ -28,6 +28,16 @@ impl LinearMap {
         Self { schema: schema.clone(), centre, weights, at_centre, intercepts }
     }
 
+    /// The same functions, written about another `centre`.
+    pub(crate) fn centred_at(mut self, centre: Vec<f64>) -> Self {
+        let shift: Vec<f64> = centre.iter().zip(&self.centre).map(|(new, old)| new - old).collect();
+        self.at_centre
+            .iter_mut()
+            .zip(self.weights.rows())
+            .for_each(|(value, row)| *value += dot(row, &shift));
+        Self { centre, ..self }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         self.weights.is_finite()
             && [&self.centre, &self.at_centre, &self.intercepts].into_iter().flatten().all(|v| v.is_finite())

@@ -133,6 +133,10 @@ impl Transform for EditedNeighborsModel {
         x.require_finite(NAME)?;
         Ok(x.to_owned_features())
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(ml_core::structure::one_to_one(self.input_schema()))
+    }
 }
 
 impl Describe for EditedNeighborsModel {

@@ -207,6 +207,10 @@ impl Transform for BinsModel {
             self.cuts[j].as_ref().map(|cut| |v| cut.apply(v))
         })
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(ml_core::structure::one_to_one(self.input_schema()))
+    }
 }
 
 impl Persist for BinsModel {

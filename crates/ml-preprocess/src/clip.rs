@@ -142,6 +142,10 @@ impl Transform for ClipModel {
             ((low, high) != UNBOUNDED).then_some(move |v: f64| v.clamp(low, high))
         })
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(ml_core::structure::one_to_one(self.input_schema()))
+    }
 }
 
 impl Persist for ClipModel {

@@ -118,6 +118,10 @@ impl Transform for DropDuplicatesModel {
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         Ok(aligned(&self.schema, x)?.to_owned_features())
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(ml_core::structure::one_to_one(self.input_schema()))
+    }
 }
 
 impl Persist for DropDuplicatesModel {

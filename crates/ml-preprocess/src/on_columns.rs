@@ -198,6 +198,17 @@ impl<M: Transform> Transform for OnColumnsModel<M> {
         let written = step.transform_training(&data.with_features(pick(&x, &self.chosen)?)?, context)?;
         join(&[x, written], &self.sources, &self.output)
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        let Some(step) = &self.step else { return Some(ml_core::structure::one_to_one(&self.input)) };
+        let chosen: Vec<Vec<usize>> = self.chosen.iter().map(|&j| vec![j]).collect();
+        let written = ml_core::structure::traced_sources(&step.sources()?, &chosen)?;
+        let trace = |source: &Source| match source.table {
+            INPUT => Some(vec![source.column]),
+            _ => written.get(source.column).cloned(),
+        };
+        self.sources.iter().map(trace).collect()
+    }
 }
 
 impl<M: Transform + Persist> Persist for OnColumnsModel<M> {

@@ -12,6 +12,7 @@
 //! ```
 
 mod escape;
+pub mod explanation;
 mod plot;
 mod report;
 mod summary;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ml_core::describe::Describe;
 use ml_core::persist::{Node, Provenance, require};
+use ml_core::structure::{self, Ensemble, Structure, Summand};
 use ml_core::{
     Error, Features, LabelSets, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
     Task, parallel,
@@ -163,6 +164,22 @@ impl Predict for AutoModel {
 
     fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<LabelSets> {
         self.bounds()?.sets(self, x, level)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let members = self.members.iter().flat_map(|member| {
+            let weight = member.weight / member.models.len() as f64;
+            let models = member.models.iter();
+            models.map(move |own| structure::Member::new(&own.model, weight).reading(own.columns.as_deref()))
+        });
+        let Finish { power, slope, shift, floor, .. } = self.finish;
+        let n_classes = self.output.classes().map(|classes| classes.len());
+        let powered = move |p: f64| p.clamp(0.0, 1.0).powf(power);
+        Structure::Ensemble(Ensemble::sum(members, Summand::Answers).mapped(move |_, mean| match n_classes {
+            None => (slope * mean + shift).max(floor),
+            Some(2) => powered(mean) / (powered(mean) + powered(1.0 - mean)),
+            Some(_) => powered(mean),
+        }))
     }
 }
 

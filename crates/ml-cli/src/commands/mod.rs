@@ -5,6 +5,7 @@ mod compare;
 mod convert;
 mod cv;
 mod describe;
+mod explain;
 mod fit;
 mod models;
 mod plot;
@@ -57,6 +58,8 @@ pub(crate) enum Command {
     Predict(predict::Predict),
     /// Write the columns that a saved model's steps make of each row
     Transform(transform::Transform),
+    /// Say how much each column added to each answer of a saved model
+    Explain(explain::Explain),
     /// Measure a saved model on rows with known answers
     Score(score::Score),
     /// Cross-validate one learner
@@ -91,6 +94,7 @@ impl Command {
             Self::Fit(command) => command.run(context, format),
             Self::Predict(command) => command.run(format),
             Self::Transform(command) => command.run(format),
+            Self::Explain(command) => command.run(context, format),
             Self::Score(command) => command.run(format),
             Self::Cv(command) => command.run(context, format),
             Self::Compare(command) => command.run(context, format),

@@ -4,6 +4,7 @@ mod auto;
 mod believable;
 mod commands;
 mod errors;
+mod explain;
 mod files;
 mod format_1;
 mod instruction_sets;

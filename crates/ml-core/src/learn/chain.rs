@@ -155,6 +155,10 @@ impl<A: Transform, B: Transform> Transform for ChainModel<A, B> {
         let later = self.last.lineage()?;
         later.iter().map(|origin| (origin.source < earlier.len()).then(|| origin.through(&earlier))).collect()
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        crate::structure::chained_sources(self.input_schema(), [&self.first as &dyn Transform, &self.last])
+    }
 }
 
 impl<A: Persist, B: Persist> Persist for ChainModel<A, B> {

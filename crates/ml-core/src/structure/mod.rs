@@ -3,8 +3,12 @@
 //! A view's columns are those of the model's [schema](crate::Predict::schema), with categories as indices and missing
 //! values as NaN.
 
+mod ensemble;
+mod sources;
 mod trees;
 
+pub use ensemble::{Ensemble, Finish, Member, Offset, SumMap, Summand};
+pub use sources::{chained_sources, matched_columns, one_to_one, traced_sources};
 pub use trees::{Branching, PlainTree, TreeNode, Trees};
 
 use crate::{Matrix, Predict, Transform};
@@ -20,6 +24,12 @@ pub enum Structure<'a> {
     Trees(Trees<'a>),
     /// Steps, in order, and the model that reads their output.
     Chain(Vec<&'a dyn Transform>, &'a dyn Predict),
+    /// A weighted sum of other models, or a function of one.
+    Ensemble(Ensemble<'a>),
+    /// The values, probabilities and scores of another model. The class may be chosen by another rule.
+    Wrapper(&'a dyn Predict),
+    /// Another model, with a column added to its score.
+    Offset(Offset<'a>),
 }
 
 impl Structure<'_> {
@@ -29,7 +39,8 @@ impl Structure<'_> {
             Self::Linear(linear) => Some(linear.link.clone()),
             Self::Trees(trees) => Some(trees.link.clone()),
             Self::Chain(_, last) => last.structure().link(),
-            Self::Opaque => None,
+            Self::Offset(offset) => offset.base.structure().link(),
+            Self::Opaque | Self::Ensemble(_) | Self::Wrapper(_) => None,
         }
     }
 }

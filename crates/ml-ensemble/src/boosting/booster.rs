@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use ml_core::rand::RngExt;
 use ml_core::{Context, Dataset, Error, FitReport, Reservation, Result, matrix_bytes, validate};
+use ml_trees::engine::LeafWeights;
 
 use super::bins::bin_columns;
 use super::bundles::Binned;
@@ -20,7 +21,7 @@ use super::split::Rules;
 use super::targets::TargetReader;
 use super::team::{self, Outline};
 use super::validation::Validation;
-use super::{GradientBoosting, few_rows};
+use super::{GradientBoosting, few_rows, leaf_weights};
 use crate::size;
 
 /// The least sum of hessians in a leaf, relative to the hessian of a typical row.
@@ -44,6 +45,9 @@ pub(super) struct Booster {
     units: Units,
     /// With every round so far.
     learned: Learned,
+    leaf_weights: Vec<LeafWeights>,
+    /// Whether the weights of the rows differ.
+    is_weighted: bool,
     kept_rounds: usize,
     kept_gains: Vec<f64>,
     _memory: [Reservation; 3],
@@ -100,6 +104,7 @@ impl Booster {
         let outline = Outline { n_scores: baseline.len(), draws, row_bytes, histogram_bytes };
         let (growers, spare_memory) = team::growers(settings, &binned, &outline, context);
 
+        let is_weighted = weights.iter().any(|&weight| weight != weights[0]);
         let mut booster = Self {
             settings: settings.clone(),
             supports: Supports::new(&binned),
@@ -122,6 +127,8 @@ impl Booster {
                 training_loss: Vec::new(),
                 report: None,
             },
+            leaf_weights: Vec::new(),
+            is_weighted,
             kept_rounds: 0,
             kept_gains: vec![0.0; x.n_columns()],
             _memory: [row_memory, histogram_memory, spare_memory],
@@ -195,14 +202,19 @@ impl Booster {
                 min_hessian: MIN_HESSIAN * typical_hessian * units.hessian,
                 supports: self.supports.for_tree(binned, &rows, self.min_rows),
             };
-            grower.grow(rows, &self.objective, &rules, chosen.as_deref())
+            let weights = self.is_weighted.then_some(rows.weights);
+            let grown = grower.grow(rows, &self.objective, &rules, chosen.as_deref());
+            (leaf_weights::of_latest_tree(grower, &grown, weights), grown)
         };
-        for (score, grown) in team::grow_each(growers, &mut self.scored, grow).into_iter().enumerate() {
+        for (score, (weights, grown)) in
+            team::grow_each(growers, &mut self.scored, grow).into_iter().enumerate()
+        {
             grown.divisions.iter().for_each(|division| learned.gains[division.column] += division.gain);
             if let Some(validation) = &mut self.validation {
                 validation.add(score, &grown);
             }
             learned.trees.push(grown.tree);
+            self.leaf_weights.push(weights);
         }
         if min_samples_leaf.is_none() && learned.gains.iter().all(|&gain| gain == 0.0) {
             self.min_rows = (self.min_rows / 2).max(1);
@@ -223,6 +235,8 @@ impl Booster {
         if learned.trees.iter().any(|tree| tree.leaves().any(|leaf| !tree.value(leaf).is_finite())) {
             finite(f64::INFINITY, self.kept_rounds)?;
         }
-        Ok(GradientBoostingModel::new(learned))
+        let mut leaf_weights = self.leaf_weights;
+        leaf_weights.truncate(learned.trees.len());
+        Ok(GradientBoostingModel::new(learned, leaf_weights))
     }
 }

@@ -50,6 +50,8 @@ pub(super) struct Grown {
     pub(super) divisions: Vec<Division>,
     /// By leaf.
     pub(super) steps: Vec<f64>,
+    /// By leaf, its node and its number of rows.
+    pub(super) sizes: Vec<(usize, f64)>,
 }
 
 pub(super) struct Grower {
@@ -108,11 +110,12 @@ impl Grower {
         let steps = self.steps(&leaves, &rows, objective, rules);
         let scores = rows.scores.par_chunks_mut(self.shards[0].n_rows());
         self.shards.par_iter_mut().zip(scores).for_each(|(shard, scores)| shard.finish(&steps, scores));
+        let sizes = leaves.iter().map(|leaf| (leaf.node, rules.units.read(leaf.total).2 as f64)).collect();
         for (leaf, &step) in leaves.into_iter().zip(&steps) {
             tree.set_value(leaf.node, step);
             self.release(leaf.histogram);
         }
-        Grown { tree, divisions, steps }
+        Grown { tree, divisions, steps, sizes }
     }
 
     /// The left child takes the place of leaf `k` and the right one comes last. Only the lighter one is counted.

@@ -14,6 +14,7 @@ mod grower;
 mod histogram;
 mod layout;
 mod leaf_numbers;
+mod leaf_weights;
 mod loss;
 mod model;
 mod partition;

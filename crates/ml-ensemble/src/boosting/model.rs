@@ -7,7 +7,9 @@ use ml_core::structure::{Link, Structure, Trees};
 use ml_core::{
     Error, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema,
 };
-use ml_trees::engine::{Block, Tree, check_row, for_each_leaf, map_blocks, map_runs, normalized};
+use ml_trees::engine::{
+    Block, LeafWeights, Tree, check_row, for_each_leaf, map_blocks, map_runs, normalized,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Loss;
@@ -38,12 +40,14 @@ pub(super) struct Learned {
 #[derive(Clone, Debug, PartialEq)]
 pub struct GradientBoostingModel {
     learned: Learned,
+    /// One for each tree, or none if the model was saved in version 1.
+    leaf_weights: Vec<LeafWeights>,
     layout: Option<Layout>,
 }
 
 impl GradientBoostingModel {
-    pub(super) fn new(learned: Learned) -> Self {
-        Self { layout: Layout::new(&learned.trees), learned }
+    pub(super) fn new(learned: Learned, leaf_weights: Vec<LeafWeights>) -> Self {
+        Self { layout: Layout::new(&learned.trees), learned, leaf_weights }
     }
 
     /// The loss that was minimised.
@@ -242,7 +246,9 @@ impl Predict for GradientBoostingModel {
         };
         let tree = move |t: usize| {
             let score = (t % baseline.len()) as u32;
-            trees[t].to_plain(|plain, leaf| plain.new_leaf([(score, trees[t].value(leaf))], 0.0))
+            let weights = self.leaf_weights.get(t).map(|own| own.by_node(&trees[t]));
+            let weight = |leaf: usize| weights.as_ref().map_or(0.0, |weights| weights[leaf]);
+            trees[t].to_plain(|plain, leaf| plain.new_leaf([(score, trees[t].value(leaf))], weight(leaf)))
         };
         let baseline = baseline.clone();
         Structure::Trees(Trees {
@@ -250,18 +256,21 @@ impl Predict for GradientBoostingModel {
             link,
             count: trees.len(),
             tree: Box::new(tree),
-            has_weights: false,
+            has_weights: self.leaf_weights.len() == trees.len(),
         })
     }
 }
 
 impl Persist for GradientBoostingModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new(Self::KIND, 1, &self.learned)
+        Node::new(Self::KIND, 2, &(&self.learned, &self.leaf_weights))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let learned: Learned = node.decode(Self::KIND, 1)?;
+        let (learned, leaf_weights): (Learned, Vec<LeafWeights>) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, Vec::new()),
+            _ => node.decode(Self::KIND, 2)?,
+        };
         let Learned { schema, output, loss, present, baseline, trees, gains, .. } = &learned;
         let classes_suit = present.is_sorted_by(|a, b| a < b)
             && present.last().map_or(*loss != Loss::LogLoss, |&last| {
@@ -276,6 +285,7 @@ impl Persist for GradientBoostingModel {
         require(gains.len() == schema.n_columns(), "the columns are miscounted")?;
         require(baseline.iter().chain(gains).all(|number| number.is_finite()), "a number is not finite")?;
         trees.iter().try_for_each(|tree| tree.check(schema))?;
-        Ok(Self::new(learned))
+        require(LeafWeights::all_suit(&leaf_weights, trees), "the weights do not suit the leaves")?;
+        Ok(Self::new(learned, leaf_weights))
     }
 }

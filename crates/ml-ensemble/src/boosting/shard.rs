@@ -138,6 +138,12 @@ impl Shard {
         rows.map(|i| [all.y[i] - all.scores[i], all.weights[i]]).collect()
     }
 
+    /// The rows of `leaf` that take part, counted from the first of all.
+    pub(super) fn sampled_rows(&self, leaf: usize, buffer: &mut Vec<u32>) -> impl Iterator<Item = usize> {
+        let rows = self.partition.rows_of(leaf, buffer).iter().map(|&row| row as usize);
+        rows.filter(|&i| !self.is_sampled || !self.cells[i].is_empty()).map(|i| self.first_row + i)
+    }
+
     /// Adds each leaf's step to the `scores` of these rows.
     pub(super) fn finish(&mut self, steps: &[f64], scores: &mut [f64]) {
         self.partition.add_steps(steps, scores);

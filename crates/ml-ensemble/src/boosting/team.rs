@@ -6,7 +6,7 @@ use ml_core::{Context, Reservation, parallel};
 use rayon::prelude::*;
 
 use super::bundles::Binned;
-use super::grower::{Grower, Grown};
+use super::grower::Grower;
 use super::scored::{CHUNK, OneScore, Scored};
 use super::shard::Shard;
 use super::siblings::{Listed, TablePool};
@@ -71,17 +71,17 @@ pub(super) fn growers(
 }
 
 /// The tree that `grow` gives for each score, in their order.
-pub(super) fn grow_each(
+pub(super) fn grow_each<T: Send>(
     growers: &mut [Grower],
     scored: &mut Scored,
-    grow: impl Fn(&mut Grower, OneScore) -> Grown + Sync,
-) -> Vec<Grown> {
+    grow: impl Fn(&mut Grower, OneScore) -> T + Sync,
+) -> Vec<T> {
     let waiting = Mutex::new(scored.each_score().enumerate());
     let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = |grower: &mut Grower| {
         Vec::from_iter(std::iter::from_fn(next).map(|(k, rows)| (k, grow(grower, rows))))
     };
-    let mut trees: Vec<(usize, Grown)> = growers.par_iter_mut().flat_map_iter(work).collect();
+    let mut trees: Vec<(usize, T)> = growers.par_iter_mut().flat_map_iter(work).collect();
     trees.sort_unstable_by_key(|tree| tree.0);
     trees.into_iter().map(|tree| tree.1).collect()
 }

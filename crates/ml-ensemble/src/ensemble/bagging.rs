@@ -9,6 +9,7 @@ use ml_core::persist::{Node, require};
 use ml_core::rand::seq::SliceRandom;
 use ml_core::serde_json::{Value, json};
 use ml_core::settings::{InRange, Settings};
+use ml_core::structure::{Ensemble, Member, Structure, Summand};
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
     Probabilities, Result, Rng,
@@ -203,6 +204,12 @@ impl<M: Predict> Predict for BaggingModel<M> {
 
     fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
         panel::probabilities(self.output(), || self.mean(x))
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let members = self.members().iter().zip(self.columns());
+        let members = members.map(|(model, columns)| Member::new(model, 1.0).reading(columns));
+        Structure::Ensemble(Ensemble::mean(members, Summand::Answers))
     }
 }
 

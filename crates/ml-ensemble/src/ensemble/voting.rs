@@ -5,6 +5,7 @@ use ml_core::describe::{Describe, Description};
 use ml_core::linalg::{norm, softmax_in_place};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{Choice, InRange, Settings};
+use ml_core::structure::{Ensemble, Member, Structure, Summand};
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
     Probabilities, Result, Target, parallel, validate,
@@ -207,6 +208,13 @@ impl<M: Predict> Predict for VotingModel<M> {
 
     fn predict_proba(&self, x: &Features<'_>) -> Result<Probabilities> {
         panel::probabilities(self.output(), || self.mean(x))
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let members =
+            self.members().iter().zip(&self.weights).map(|(model, &weight)| Member::new(model, weight));
+        let is_hard = !self.soft && self.output().classes().is_some();
+        Structure::Ensemble(Ensemble::mean(members, if is_hard { Summand::Votes } else { Summand::Answers }))
     }
 }
 

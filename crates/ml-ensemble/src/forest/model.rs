@@ -9,7 +9,9 @@ use ml_core::structure::{Link, PlainTree, Structure, Trees};
 use ml_core::{
     Error, Features, Matrix, Output, Persist, Predict, Prediction, Probabilities, Result, Schema, Task,
 };
-use ml_trees::engine::{Member, RankedTrees, Tree, check_row, for_each_leaf, map_blocks, normalized};
+use ml_trees::engine::{
+    LeafWeights, Member, RankedTrees, Tree, check_row, for_each_leaf, map_blocks, normalized,
+};
 use serde::{Deserialize, Serialize};
 
 use super::OutOfBag;
@@ -58,18 +60,32 @@ pub struct RandomForestModel {
     trees: Vec<Tree>,
     ranked: Option<RankedTrees>,
     distributions: Vec<Distributions>,
+    /// One for each tree, or none if some were saved in version 1.
+    leaf_weights: Vec<LeafWeights>,
     /// The sum over the trees of each one's normalised importances.
     importances: Vec<f64>,
     pub(super) out_of_bag: Option<OutOfBag>,
 }
 
 impl RandomForestModel {
-    pub(super) fn new(schema: Schema, output: Output, members: Vec<Member>) -> Self {
+    pub(super) fn new(schema: Schema, output: Output, mut members: Vec<Member>) -> Self {
         let mut importances = vec![0.0; schema.n_columns()];
         members.iter().for_each(|member| ml_core::linalg::axpy(1.0, &member.importances, &mut importances));
+        let leaf_weights =
+            members.iter_mut().map(|member| std::mem::take(&mut member.leaf_weights)).collect();
         let parts = |Member { tree, ends, probabilities, .. }| (tree, Distributions { ends, probabilities });
         let (trees, distributions) = members.into_iter().map(parts).unzip();
-        Self { schema, output, trees, ranked: None, distributions, importances, out_of_bag: None }.laid_out()
+        Self {
+            schema,
+            output,
+            trees,
+            ranked: None,
+            distributions,
+            leaf_weights,
+            importances,
+            out_of_bag: None,
+        }
+        .laid_out()
     }
 
     fn laid_out(self) -> Self {
@@ -126,6 +142,10 @@ impl RandomForestModel {
         }
         self.trees.append(&mut other.trees);
         self.distributions.append(&mut other.distributions);
+        self.leaf_weights.append(&mut other.leaf_weights);
+        if self.leaf_weights.len() != self.trees.len() {
+            self.leaf_weights.clear();
+        }
         ml_core::linalg::axpy(1.0, &other.importances, &mut self.importances);
         Ok(Self { out_of_bag: None, ..self }.laid_out())
     }
@@ -205,12 +225,14 @@ impl RandomForestModel {
         let tree = &self.trees[t];
         let count = self.trees.len() as f64;
         let Distributions { ends, probabilities } = &self.distributions[t];
+        let weights = self.leaf_weights.get(t).map(|own| own.by_node(tree));
         tree.to_plain(|plain, leaf| {
+            let weight = weights.as_ref().map_or(0.0, |weights| weights[leaf]);
             if ends.is_empty() {
-                return plain.new_leaf([(0, tree.value(leaf) / count)], 0.0);
+                return plain.new_leaf([(0, tree.value(leaf) / count)], weight);
             }
             let votes = distribution(ends, probabilities, tree.value(leaf));
-            plain.new_leaf(votes.iter().map(|&(class, probability)| (class, probability / count)), 0.0)
+            plain.new_leaf(votes.iter().map(|&(class, probability)| (class, probability / count)), weight)
         })
     }
 
@@ -250,7 +272,7 @@ impl Predict for RandomForestModel {
             link: Link::Identity,
             count: self.trees.len(),
             tree: Box::new(|t| self.plain_tree(t)),
-            has_weights: false,
+            has_weights: !self.leaf_weights.is_empty(),
         })
     }
 }
@@ -258,15 +280,30 @@ impl Predict for RandomForestModel {
 impl Persist for RandomForestModel {
     fn to_node(&self) -> Result<Node> {
         let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = self;
-        Node::new(Self::KIND, 1, &(schema, output, trees, distributions, importances, out_of_bag))
+        let version_1 = (schema, output, trees, distributions, importances, out_of_bag);
+        Node::new(Self::KIND, 2, &(version_1, &self.leaf_weights))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let (schema, output, trees, distributions, importances, out_of_bag) = node.decode(Self::KIND, 1)?;
-        let model = Self { schema, output, trees, ranked: None, distributions, importances, out_of_bag };
+        let (version_1, leaf_weights) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, Vec::new()),
+            _ => node.decode(Self::KIND, 2)?,
+        };
+        let (schema, output, trees, distributions, importances, out_of_bag) = version_1;
+        let model = Self {
+            schema,
+            output,
+            trees,
+            ranked: None,
+            distributions,
+            leaf_weights,
+            importances,
+            out_of_bag,
+        };
         let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = &model;
         require(!trees.is_empty() && trees.len() == distributions.len(), "the trees are miscounted")?;
         trees.iter().try_for_each(|tree| tree.check(schema))?;
+        require(LeafWeights::all_suit(&model.leaf_weights, trees), "the weights do not suit the leaves")?;
         let suits = |(tree, distributions): (&Tree, &Distributions)| match output.task() {
             Task::Classify => distributions.suit(tree, output.width()),
             task => task == Task::Regress && distributions.ends.is_empty(),

@@ -8,6 +8,7 @@ use ml_core::describe::{Describe, Description, Units};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::{Choice, InRange, Settings};
+use ml_core::structure::{Ensemble, Member, Structure, Summand};
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, Labels, Matrix, Persist, Predict, Prediction,
     Probabilities, Result, parallel,
@@ -228,6 +229,14 @@ impl<M: Predict> Predict for CalibratedModel<M> {
             row.iter_mut().for_each(|p| *p /= total);
         }
         Probabilities::new(classes.clone(), p)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let inner = Ensemble::sum([Member::new(&self.inner, 1.0)], Summand::Evidence);
+        // Two classes have one map.
+        Structure::Ensemble(
+            inner.mapped(|class, score| self.maps[class.min(self.maps.len() - 1)].apply(score)),
+        )
     }
 }
 

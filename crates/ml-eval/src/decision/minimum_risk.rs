@@ -6,6 +6,7 @@ use ml_core::linalg::{argmax, max_abs};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::{self, json};
 use ml_core::settings::{Form, Settings, Value, ValueType, syntax};
+use ml_core::structure::Structure;
 use ml_core::{
     Capabilities, Classes, Context, Dataset, Error, Features, Fit, Label, Labels, Matrix, Persist, Predict,
     Prediction, Probabilities, Result, validate,
@@ -188,6 +189,10 @@ impl<M: Predict> Predict for MinimumRiskModel<M> {
 
     fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<ml_core::LabelSets> {
         self.inner.predict_set(x, level)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Wrapper(&self.inner)
     }
 }
 

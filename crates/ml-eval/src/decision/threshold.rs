@@ -5,6 +5,7 @@ use ml_core::internal::text::{quoted, significant};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::{Form, InRange, Settings, Value, ValueType};
+use ml_core::structure::Structure;
 use ml_core::{
     Capabilities, Context, Dataset, Error, Features, Fit, Label, Labels, Matrix, Persist, Predict,
     Prediction, Probabilities, Result, validate,
@@ -240,6 +241,10 @@ impl<M: Predict> Predict for ThresholdedModel<M> {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         self.inner.decision_scores(x)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Wrapper(&self.inner)
     }
 }
 

@@ -196,6 +196,10 @@ impl Transform for BumpModel {
         })?;
         Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some((0..self.output.n_columns()).map(|k| vec![k / self.centers.n_columns()]).collect())
+    }
 }
 
 #[derive(Serialize, Deserialize)]

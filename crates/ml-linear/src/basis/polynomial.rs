@@ -174,6 +174,10 @@ impl Transform for PolynomialModel {
         })?;
         Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(self.monomials.iter().map(|factors| factors.iter().map(|&(j, _)| j).collect()).collect())
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -23,7 +23,8 @@ pub(super) fn fit(
     let present: Vec<u32> =
         (0..).zip(&totals).filter(|(_, weight)| **weight > 0.0).map(|(code, _)| code).collect();
     let _memory = reserve(data, score_count(present.len()), context)?;
-    let problem = Problem::new(settings, data, standardized(settings, data)?, present, data.total_weight())?;
+    let (design, means) = standardized(settings, data)?;
+    let problem = Problem::new(settings, data, design, present, data.total_weight())?;
 
     // Start from the best model without features: the logarithms of the class frequencies.
     let n_scores = problem.n_scores();
@@ -48,7 +49,8 @@ pub(super) fn fit(
             uncertainty,
         )
     };
-    let map = problem.linear_map(&point)?;
+    // The design leaves mostly-zero columns unshifted, but explanations start from the means.
+    let map = problem.linear_map(&point)?.centred_at(means).finite(super::NAME)?;
     Ok(LogisticRegressionModel {
         map,
         output: data.output(),

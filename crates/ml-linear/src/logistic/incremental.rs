@@ -92,7 +92,7 @@ impl LogisticRegression {
             &settings.admit(&earlier.map_or_else(|| Ok(batch.clone()), |model| as_for(model, batch))?)?;
         let (design, mut stream) = match earlier {
             None => {
-                let design = standardized(settings, data)?;
+                let (design, _) = standardized(settings, data)?;
                 let scale = design.scale().to_vec();
                 (design, Stream { scale, total_weight: 0.0, updates: 0 })
             }

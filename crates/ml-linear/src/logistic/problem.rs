@@ -30,11 +30,16 @@ fn strengths(settings: &LogisticRegression, total_weight: f64) -> Result<(f64, f
     if per_weight(l1 + l2).is_finite() { Ok((per_weight(l1), per_weight(l2))) } else { Err(overflow(NAME)) }
 }
 
-/// `data` standardised by their own moments.
-pub(super) fn standardized(settings: &LogisticRegression, data: &Dataset) -> Result<Standardized> {
+/// `data` standardised by their own moments, and the means of their columns.
+pub(super) fn standardized(
+    settings: &LogisticRegression,
+    data: &Dataset,
+) -> Result<(Standardized, Vec<f64>)> {
     // The loss's curvature is at most ¼, which the floor puts on a par with the penalty's.
     let floor = 2.0 * strengths(settings, data.total_weight())?.1.sqrt();
-    Standardized::new(data.features(), &finite_moments(data, NAME)?, settings.intercept, floor)
+    let moments = finite_moments(data, NAME)?;
+    let design = Standardized::new(data.features(), &moments, settings.intercept, floor)?;
+    Ok((design, moments.iter().map(|column| column.mean()).collect()))
 }
 
 impl<'a> Problem<'a> {

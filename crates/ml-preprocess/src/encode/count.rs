@@ -120,6 +120,10 @@ impl Transform for CountEncodeModel {
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.lookups.transform(x)
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(self.lookups.sources())
+    }
 }
 
 impl Persist for CountEncodeModel {

@@ -75,6 +75,13 @@ impl Lookups {
         self.columns.iter().flatten().map(|own| own.tables.len()).sum()
     }
 
+    /// The input column of each output column.
+    pub(super) fn sources(&self) -> Vec<Vec<usize>> {
+        let width = |own: &Lookup| usize::from(own.keep) + own.tables.len();
+        let widths = self.columns.iter().map(|own| own.as_ref().map_or(1, width));
+        widths.enumerate().flat_map(|(j, width)| std::iter::repeat_n(vec![j], width)).collect()
+    }
+
     pub(super) fn reserve_output(&self, n_rows: usize, context: &Context) -> Result<()> {
         let bytes = matrix_bytes(n_rows, self.n_new_columns());
         context.reserve_step_output("the encoded columns", bytes, "raise `min_categories`")

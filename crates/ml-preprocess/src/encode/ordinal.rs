@@ -154,6 +154,10 @@ impl Transform for OrdinalModel {
             Some(move |rank: f64| if rank == unseen { -1.0 } else { rank })
         })
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(ml_core::structure::one_to_one(self.input_schema()))
+    }
 }
 
 impl Persist for OrdinalModel {

@@ -46,6 +46,17 @@ impl<R: Recipe> Appended<R> {
         self.recipes.iter().map(R::sources).collect()
     }
 
+    /// The sorted sources of the old columns and then of the new.
+    pub(super) fn all_sources(&self) -> Vec<Vec<usize>> {
+        let mut all = ml_core::structure::one_to_one(&self.input);
+        for mut sources in self.sources() {
+            sources.sort_unstable();
+            sources.dedup();
+            all.push(sources);
+        }
+        all
+    }
+
     pub(super) fn transform(&self, x: &Features) -> Result<OwnedFeatures> {
         let x = aligned(&self.input, x)?;
         if self.recipes.is_empty() {

@@ -153,6 +153,10 @@ impl Transform for ArithmeticModel {
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.columns.transform(x)
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(self.columns.all_sources())
+    }
 }
 
 impl Persist for ArithmeticModel {

@@ -6,6 +6,7 @@ use ml_core::faer::MatMut;
 use ml_core::linalg::{dot, multiply, multiply_into};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
+use ml_core::structure::{Linear, Link, Structure};
 use ml_core::{
     Capabilities, Classes, Context, Dataset, Features, Fit, Label, Matrix, Persist, Predict, Prediction,
     Probabilities, Result,
@@ -153,6 +154,24 @@ impl Predict for LdaModel {
 
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         Ok(decision_scores(self.scores(x)?))
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let present: Vec<usize> = (0..self.classes.len()).filter(|&k| self.priors()[k] > 0.0).collect();
+        let factors = self.summary.standardization.factors();
+        let by_class = |k: usize, j: usize| match factors.get(j) {
+            Some(factor) => self.slopes[(present[k], j)] * factor,
+            None => self.offsets[present[k]] + self.priors()[present[k]].ln(),
+        };
+        // A row for each column, and a last one for the scores at the mean.
+        let d = factors.len();
+        let terms = decision_scores(Matrix::from_fn(d + 1, present.len(), |j, k| by_class(k, j)));
+        Structure::Linear(Linear {
+            centre: self.summary.standardization.means().to_vec(),
+            weights: Matrix::from_fn(terms.n_columns(), d, |k, j| terms[(j, k)]),
+            at_centre: terms.row(d).to_vec(),
+            link: Link::Logit(present.iter().map(|&k| k as u32).collect()),
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The range and ticks of an axis.
 
-use ml_core::internal::text::significant;
+use ml_core::internal::text::{date_text, significant};
 
 /// Magnitudes outside these would overflow or vanish in the arithmetic of an axis.
 const MAX_MAGNITUDE: f64 = 1e300;
@@ -12,6 +12,8 @@ pub(crate) struct Axis {
     pub(super) name: String,
     low: f64,
     high: f64,
+    /// Whether the values are days, and the ticks dates.
+    holds_dates: bool,
 }
 
 impl Axis {
@@ -30,7 +32,12 @@ impl Axis {
         } else {
             1.0
         };
-        Self { name: name.to_owned(), low: low - margin, high: high + margin }
+        Self { name: name.to_owned(), low: low - margin, high: high + margin, holds_dates: false }
+    }
+
+    /// The same axis, with dates at its ticks if it `holds_dates`.
+    pub(crate) fn dated(self, holds_dates: bool) -> Self {
+        Self { holds_dates, ..self }
     }
 
     /// How far along the axis `value` lies, from 0 to 1. What is far outside is brought nearer, to be clipped.
@@ -45,7 +52,8 @@ impl Axis {
 
     /// Multiples of 1, 2 or 5 times a power of ten, with their text.
     pub(super) fn ticks(&self) -> Vec<(f64, String)> {
-        let min_step = (self.high - self.low) / 6.5;
+        // Dates are longer than numbers, and so fewer.
+        let min_step = (self.high - self.low) / if self.holds_dates { 4.0 } else { 6.5 };
         let unit = 10f64.powf(min_step.log10().floor());
         let step =
             unit * [1.0, 2.0, 5.0].into_iter().find(|factor| factor * unit >= min_step).unwrap_or(10.0);
@@ -54,7 +62,9 @@ impl Axis {
         let values = (0..MAX_TICKS).map(|k| ((self.low / step).ceil() + f64::from(k)) * step);
         values
             .take_while(|&value| value <= self.high)
-            .map(|value| (value, significant(value, digits)))
+            .map(|value| {
+                (value, if self.holds_dates { date_text(value) } else { significant(value, digits) })
+            })
             .collect()
     }
 }

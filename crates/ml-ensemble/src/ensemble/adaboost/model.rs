@@ -5,6 +5,7 @@ use ml_core::describe::{Describe, Description};
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::{Value, json};
+use ml_core::structure::{Ensemble, Finish, Link, Member, Structure, Summand};
 use ml_core::{
     Error, Features, FitReport, Matrix, Persist, Predict, Prediction, Probabilities, Result, StopReason,
     Task, parallel,
@@ -162,6 +163,18 @@ impl<M: Predict> Predict for AdaBoostModel<M> {
 
     fn report(&self) -> Option<&FitReport> {
         self.report.as_ref()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        // A regression answers with a median, which is no sum.
+        if self.output().task() != Task::Classify {
+            return Structure::Opaque;
+        }
+        let members =
+            self.members().iter().zip(self.weights()).map(|(model, &weight)| Member::new(model, weight));
+        let present = (0..).zip(&self.rounds.present).filter(|(_, present)| **present).map(|(code, _)| code);
+        let finish = Finish::Link(Link::Logit(present.collect()));
+        Structure::Ensemble(Ensemble::sum(members, Summand::Votes).finished(finish))
     }
 }
 

@@ -84,6 +84,10 @@ impl Transform for TargetEncodeModel {
             targets.iter().zip(&priors).zip(self.smoothing(j)).map(means).collect()
         })
     }
+
+    fn sources(&self) -> Option<Vec<Vec<usize>>> {
+        Some(self.lookups.sources())
+    }
 }
 
 impl Persist for TargetEncodeModel {

@@ -8,7 +8,7 @@ use super::lanes::Lanes;
 use super::partition::{Neighbour, partition};
 use super::search::Searcher;
 use super::table::{NO_CODE, Sample};
-use crate::engine::{Tree, midpoint, normalized};
+use crate::engine::{LeafWeights, Tree, midpoint, normalized};
 
 /// A node whose threshold has yet to be read.
 struct Unread {
@@ -20,7 +20,7 @@ struct Unread {
 /// Thresholds are read so many at a time, by when their values have been prefetched.
 const UNREAD_BATCH: usize = 64;
 
-/// Returns the tree and its importances. In the limits, the samples together count as `size` rows.
+/// Returns the tree, its importances and its leaves' weights. In the limits, the samples together count as `size` rows.
 #[inline(always)]
 pub(super) fn grow<I: Impurity>(
     simd: impl Lanes,
@@ -29,7 +29,7 @@ pub(super) fn grow<I: Impurity>(
     mut samples: Vec<Sample<I::Target>>,
     size: usize,
     seed: u64,
-) -> (Tree, Vec<f64>) {
+) -> (Tree, Vec<f64>, LeafWeights) {
     let settings = &grower.ranked.settings;
     let row_weight = samples.iter().map(|sample| impurity.weight_of(sample)).sum::<f64>() / size as f64;
     // A limit at its minimum is not applied, so that rows lighter than the mean can still be separated.
@@ -46,6 +46,7 @@ pub(super) fn grow<I: Impurity>(
     let mut tree = Tree::new(0.0);
     let mut gains = vec![0.0; grower.table.fields.len()];
     let mut unread = Vec::with_capacity(UNREAD_BATCH);
+    let mut leaves = Vec::new();
     let mut stack = vec![(0, 0..samples.len(), 0)];
     while let Some((node, range, depth)) = stack.pop() {
         let (own, out) = if depth % 2 == 0 { (&samples, &mut spare) } else { (&spare, &mut samples) };
@@ -55,6 +56,7 @@ pub(super) fn grow<I: Impurity>(
             (if may_split { searcher.search(simd, impurity, own, range.clone()) } else { None })
         else {
             tree.set_number(node, impurity.leaf(own));
+            leaves.push((node, own.iter().map(|sample| impurity.weight_of(sample)).sum()));
             continue;
         };
         let field = split.field;
@@ -89,7 +91,8 @@ pub(super) fn grow<I: Impurity>(
     }
     read_thresholds(grower, &mut unread, &mut tree);
     tree.nodes.shrink_to_fit();
-    (tree, normalized(gains))
+    let leaf_weights = LeafWeights::new(&tree, leaves);
+    (tree, normalized(gains), leaf_weights)
 }
 
 fn read_thresholds(grower: &BinnedGrower, unread: &mut Vec<Unread>, tree: &mut Tree) {

@@ -119,15 +119,16 @@ impl<'a> BinnedGrower<'a> {
         match &self.ranked.response {
             Response::Values { values, unit } => {
                 let samples = samples_of(|k| k, self.table.stride, counts, values);
-                let (tree, importances) =
+                let (tree, importances, leaf_weights) =
                     builder::grow(simd, self, &mut Variance::new(*unit), samples, size, seed);
-                Member { tree, importances, ends: Vec::new(), probabilities: Vec::new() }
+                Member { tree, importances, leaf_weights, ends: Vec::new(), probabilities: Vec::new() }
             }
             Response::Classes { codes, .. } => {
                 let samples = samples_of(|k| self.by_class[k] as usize, self.table.stride, counts, codes);
                 let mut gini = Gini::new(&self.factors, self.few_rows());
-                let (tree, importances) = builder::grow(simd, self, &mut gini, samples, size, seed);
-                Member { tree, importances, ends: gini.ends, probabilities: gini.probabilities }
+                let (tree, importances, leaf_weights) =
+                    builder::grow(simd, self, &mut gini, samples, size, seed);
+                Member { tree, importances, leaf_weights, ends: gini.ends, probabilities: gini.probabilities }
             }
         }
     }
