@@ -21,6 +21,7 @@ pages! {
     decisions: "docs/decisions.md",
     intervals: "docs/intervals.md",
     evaluation: "docs/evaluation.md",
+    explanations: "docs/explanations.md",
     preprocessing: "docs/preprocessing.md",
     text_and_dates: "docs/text-and-dates.md",
     probability: "docs/probability.md",

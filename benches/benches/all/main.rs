@@ -3,6 +3,7 @@
 mod committees;
 mod core;
 mod evaluation;
+mod explanations;
 mod kernel;
 mod linear;
 mod neighbors;
@@ -37,6 +38,7 @@ fn main() {
     let criterion = &mut quick.measurement_time(Duration::from_secs(2)).configure_from_args();
     core::run(criterion);
     evaluation::run(criterion);
+    explanations::run(criterion);
     kernel::run(criterion);
     linear::run(criterion);
     neighbors::run(criterion);

@@ -7,6 +7,8 @@ mod comparing;
 mod compatibility;
 mod conformance;
 mod exemptions;
+#[cfg(feature = "read")]
+mod explaining;
 mod intervals;
 mod kernel;
 mod leakage;

@@ -15,6 +15,7 @@ impl Describe for GradientBoostingModel {
         let mut facts = self.fit_figures();
         facts["loss"] = self.loss().to_string().into();
         facts["baseline"] = self.baseline().into();
+        facts["leaves"] = self.trees().iter().map(|tree| tree.leaves().count()).sum::<usize>().into();
         let rounds = counted(self.n_rounds(), "round");
         let last_loss = self.loss_curve().last().copied().unwrap_or(0.0);
         let text = format!("{rounds}, training {} {}", self.loss(), significant(last_loss, 6));
