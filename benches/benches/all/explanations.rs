@@ -17,7 +17,9 @@ pub(crate) fn run(criterion: &mut Criterion) {
         ("forest", "forest:trees=20", 500, false),
         ("sampled", "knn", 20, false),
     ] {
-        let model = LazyCell::new(|| AnyLearner::parse(spec).unwrap().with_automatic_preparation().fit(&data).unwrap());
+        let model = LazyCell::new(|| {
+            AnyLearner::parse(spec).unwrap().with_automatic_preparation().fit(&data).unwrap()
+        });
         let x = sample_rows(data.features(), n_rows, 0).unwrap();
         criterion.bench_function(&format!("explain/{name}"), |b| {
             let explainer = Explainer::new(&*model);

@@ -16,7 +16,7 @@ ROUNDS = 300
 DEPTH = 6
 TREES = 50
 LEAF_ROWS = 5
-# The rows that are explained. `shap` takes about a tenth of a second for each.
+# The rows that are explained. `shap` takes some hundredths of a second for each.
 ROWS = {"boosting": 10_000, "forest": 128}
 SPECS = {
     "boosting": f"gradient-boosting:rounds={ROUNDS},max_depth={DEPTH},max_leaves={2**DEPTH},min_samples_leaf=20",

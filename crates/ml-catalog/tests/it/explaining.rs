@@ -15,7 +15,8 @@ fn table(n_rows: usize, is_new: bool) -> Table {
         let price = if i % 7 == 3 { String::new() } else { price.to_string() };
         let shop = if is_new && i == 1 { "new" } else { ["east", "north", "west", ""][i * 5 % 11 % 4] };
         let day = format!("{}-{:02}-{:02}", 2019 + i % 4, 1 + i % 11, 1 + i % 27);
-        let note = format!("{} parcel {}", ["late", "quick", "torn"][size as usize / 20], ["again", "today"][i % 2]);
+        let note =
+            format!("{} parcel {}", ["late", "quick", "torn"][size as usize / 20], ["again", "today"][i % 2]);
         let note = if i % 9 == 2 { "" } else { &note };
         text += &format!("{size},{price},{shop},{day},{note},{cost},{age},{}\n", i % 5);
     }
@@ -24,12 +25,20 @@ fn table(n_rows: usize, is_new: bool) -> Table {
 
 /// A value, two classes, four, two of three, and three of four.
 fn targets(x: &Features) -> Vec<Target> {
-    let values = Vec::from_iter(x.column(0).iter().zip(x.column(5).iter()).map(|(a, b)| 1.0 + a + (a * b).sqrt() / 2.0));
+    let values = Vec::from_iter(
+        x.column(0).iter().zip(x.column(5).iter()).map(|(a, b)| 1.0 + a + (a * b).sqrt() / 2.0),
+    );
     let classes = |count: i64, codes: &[u32]| {
         let code = |value: &f64| codes[((value / 75.0 * codes.len() as f64) as usize).min(codes.len() - 1)];
         Labels::from_codes(Classes::new(0..count), values.iter().map(code).collect()).unwrap().into()
     };
-    vec![values.clone().into(), classes(2, &[0, 1]), classes(4, &[0, 1, 2, 3]), classes(3, &[0, 2]), classes(4, &[0, 2, 3])]
+    vec![
+        values.clone().into(),
+        classes(2, &[0, 1]),
+        classes(4, &[0, 1, 2, 3]),
+        classes(3, &[0, 2]),
+        classes(4, &[0, 2, 3]),
+    ]
 }
 
 /// The learner for an entry, with a step in front of a tree, and little work for the slow ones.
@@ -51,7 +60,8 @@ fn learner(spec: &str) -> AnyLearner {
 /// The model's own answer for each row and score, beside what the explanation makes of it.
 fn assert_sums(model: &AnyModel, x: &Features, explanation: &Explanation, place: &str) {
     let scores = explanation.scores();
-    let code = |k: usize| model.output().classes().unwrap().require(scores.class(k).unwrap()).unwrap() as usize;
+    let code =
+        |k: usize| model.output().classes().unwrap().require(scores.class(k).unwrap()).unwrap() as usize;
     let predicted = model.predict(x).unwrap();
     let probabilities = model.predict_proba(x).map(|own| own.into_matrix());
     let margins = model.decision_scores(x);
@@ -66,13 +76,21 @@ fn assert_sums(model: &AnyModel, x: &Features, explanation: &Explanation, place:
                 Scale::Log => (output.exp(), predicted.matrix().unwrap()[(i, k)]),
                 Scale::Probability => (output, probabilities.as_ref().unwrap()[(i, code(k))]),
                 Scale::LogOdds => (softmax[k], probabilities.as_ref().unwrap()[(i, code(k))]),
-                Scale::Vote => (output, f64::from(predicted.labels().unwrap().codes()[i] as usize == code(k))),
-                _ => (output, margins.as_ref().map(|own| own[(i, code(k).min(own.n_columns() - 1))]).unwrap()),
+                Scale::Vote => {
+                    (output, f64::from(predicted.labels().unwrap().codes()[i] as usize == code(k)))
+                }
+                _ => {
+                    (output, margins.as_ref().map(|own| own[(i, code(k).min(own.n_columns() - 1))]).unwrap())
+                }
             };
             // Symmetric boosting and the networks add in single precision.
             let is_single = ["symmetric", "auto", "mlp", "tabular"].iter().any(|name| place.contains(name));
             let tolerance = if is_single { 1e-5 } else { 1e-9 } * real.abs().max(1.0);
-            assert!((found - real).abs() < tolerance, "{place}, row {i}: {found}, not {real}; {}", explanation.legend());
+            assert!(
+                (found - real).abs() < tolerance,
+                "{place}, row {i}: {found}, not {real}; {}",
+                explanation.legend()
+            );
         }
     }
 }
@@ -152,12 +170,20 @@ fn the_base_is_the_weighted_mean_output_of_the_training_rows() {
     let x = table(200, false).features().clone();
     let weights = Vec::from_iter((0..200).map(|i| 0.3 + f64::from(i % 4)));
     let unbagged = "forest:trees=3,bootstrap=false,min_samples_leaf=4";
-    for (spec, target) in [("ridge", 0), ("lasso", 0), ("logistic", 1), ("lda", 1), ("gradient-boosting:rounds=9", 0), (unbagged, 0)] {
+    for (spec, target) in [
+        ("ridge", 0),
+        ("lasso", 0),
+        ("logistic", 1),
+        ("lda", 1),
+        ("gradient-boosting:rounds=9", 0),
+        (unbagged, 0),
+    ] {
         for weights in [vec![1.0; 200], weights.clone()] {
             let data = Dataset::new(x.clone(), targets(&x)[target].clone()).unwrap();
             let model = learner(spec).fit(&data.with_weights(weights.clone()).unwrap()).unwrap();
             let explanation = Explainer::new(&model).explain(&x).unwrap();
-            let total: f64 = weights.iter().enumerate().map(|(i, weight)| weight * explanation.output(0, i)).sum();
+            let total: f64 =
+                weights.iter().enumerate().map(|(i, weight)| weight * explanation.output(0, i)).sum();
             let mean = total / weights.iter().sum::<f64>();
             assert_eq!(explanation.legend().references, [Reference::Training], "{spec}");
             assert!((explanation.base(0) - mean).abs() < 1e-7, "{spec}: {} for {mean}", explanation.base(0));
@@ -211,7 +237,9 @@ fn merged_forests_keep_their_weights() {
     let data = ml_core::datasets::iris();
     let forest = ml_ensemble::RandomForest::new().trees(3);
     let [a, b] = [0, 1].map(|seed| forest.fit_with(&data, &Context::new().with_seed(seed)).unwrap());
-    let values = |model: &dyn Predict| Explainer::new(model).explain(data.features()).unwrap().values(1).clone().into_vec();
+    let values = |model: &dyn Predict| {
+        Explainer::new(model).explain(data.features()).unwrap().values(1).clone().into_vec()
+    };
     let means = Vec::from_iter(values(&a).iter().zip(values(&b)).map(|(a, b)| (a + b) / 2.0));
     assert!(values(&a.merge(b).unwrap()).iter().zip(means).all(|(a, b)| (a - b).abs() < 1e-12));
 }

@@ -10,7 +10,8 @@ pub(crate) fn shapley(m: usize, worth: impl Fn(usize) -> f64) -> Vec<f64> {
     let value = |player: usize| {
         let gain = |others: usize| {
             let size = others.count_ones() as usize;
-            factorial(size) * factorial(m - 1 - size) / factorial(m) * (worths[others | 1 << player] - worths[others])
+            factorial(size) * factorial(m - 1 - size) / factorial(m)
+                * (worths[others | 1 << player] - worths[others])
         };
         (0..1 << m).filter(|others| others >> player & 1 == 0).map(gain).sum()
     };
@@ -21,7 +22,9 @@ pub(crate) fn shapley(m: usize, worth: impl Fn(usize) -> f64) -> Vec<f64> {
 pub(crate) fn interventional(row: &[f64], background: &Matrix, answer: impl Fn(&[f64]) -> f64) -> Vec<f64> {
     shapley(row.len(), |joined| {
         let mixed = |other: &[f64]| {
-            answer(&Vec::from_iter((0..row.len()).map(|j| if joined >> j & 1 == 1 { row[j] } else { other[j] })))
+            answer(&Vec::from_iter(
+                (0..row.len()).map(|j| if joined >> j & 1 == 1 { row[j] } else { other[j] }),
+            ))
         };
         background.rows().map(mixed).sum::<f64>() / background.n_rows() as f64
     })
@@ -30,7 +33,10 @@ pub(crate) fn interventional(row: &[f64], background: &Matrix, answer: impl Fn(&
 #[track_caller]
 pub(crate) fn assert_close(found: &[f64], expected: &[f64]) {
     assert_eq!(found.len(), expected.len());
-    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-11), "{found:?} in place of {expected:?}");
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-11),
+        "{found:?} in place of {expected:?}"
+    );
 }
 
 /// A regression that is `answer` of each row, and shows `trees` if it has any.
@@ -62,6 +68,12 @@ impl Predict for Given {
             return Structure::Opaque;
         }
         let tree = Box::new(|t: usize| self.trees[t].clone());
-        Structure::Trees(Trees { baseline: vec![0.0], link: Link::Identity, count: self.trees.len(), tree, has_weights: true })
+        Structure::Trees(Trees {
+            baseline: vec![0.0],
+            link: Link::Identity,
+            count: self.trees.len(),
+            tree,
+            has_weights: true,
+        })
     }
 }

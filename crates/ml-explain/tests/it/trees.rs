@@ -2,7 +2,10 @@
 
 use ml_core::rand::RngExt;
 use ml_core::structure::{Branching, PlainTree, Structure, TreeNode};
-use ml_core::{Column, Context, Features, Matrix, Output, OwnedFeatures, Predict, Prediction, Result, Rng, Schema, Transform};
+use ml_core::{
+    Column, Context, Features, Matrix, Output, OwnedFeatures, Predict, Prediction, Result, Rng, Schema,
+    Transform,
+};
 use ml_explain::{Explainer, Method};
 
 use crate::subsets::{Given, assert_close, interventional, shapley};
@@ -60,7 +63,9 @@ fn expectation(tree: &PlainTree, at: usize, row: &[f64], known: &dyn Fn(usize) -
             let [a, b] = [*left, left + 1].map(|child| expectation(tree, child, row, known));
             let cell = row[*column];
             let right = match a.0 + b.0 {
-                _ if known(*column) => f64::from(if cell.is_nan() { *missing_right } else { branching.goes_right(cell) }),
+                _ if known(*column) => {
+                    f64::from(if cell.is_nan() { *missing_right } else { branching.goes_right(cell) })
+                }
                 0.0 => 0.5,
                 total => b.0 / total,
             };
@@ -84,7 +89,10 @@ fn values_from_the_weights_are_those_of_every_subset() {
         let explanation = Explainer::new(&model).explain(&x).unwrap();
         assert_eq!(explanation.legend().method, Method::Exact);
         for (i, row) in x.to_matrix().rows().enumerate() {
-            assert_close(explanation.values(0).row(i), &path_dependent(&model.trees, row, [0, 1, 2, 3, 4, 5, 6, 7]));
+            assert_close(
+                explanation.values(0).row(i),
+                &path_dependent(&model.trees, row, [0, 1, 2, 3, 4, 5, 6, 7]),
+            );
             assert_close(&[explanation.output(0, i)], &[(model.answer)(row)]);
         }
     }
@@ -97,9 +105,13 @@ fn values_against_a_background_are_those_of_every_subset() {
     let x = random_rows(35, rng);
     for count in [1, 150] {
         let background = random_rows(count, rng);
-        let explanation = Explainer::new(&model).background(&background).max_background(count).explain(&x).unwrap();
+        let explanation =
+            Explainer::new(&model).background(&background).max_background(count).explain(&x).unwrap();
         for (i, row) in x.to_matrix().rows().enumerate() {
-            assert_close(explanation.values(0).row(i), &interventional(row, &background.to_matrix(), &model.answer));
+            assert_close(
+                explanation.values(0).row(i),
+                &interventional(row, &background.to_matrix(), &model.answer),
+            );
             assert_close(&[explanation.output(0, i)], &[(model.answer)(row)]);
         }
     }
@@ -148,6 +160,9 @@ fn the_columns_of_one_input_are_one_player() {
     let x = random_rows(20, rng);
     let explanation = Explainer::new(&grouped).explain(&x).unwrap();
     for (i, row) in x.to_matrix().rows().enumerate() {
-        assert_close(explanation.values(0).row(i), &path_dependent(&grouped.model.trees, row, grouped.origins));
+        assert_close(
+            explanation.values(0).row(i),
+            &path_dependent(&grouped.model.trees, row, grouped.origins),
+        );
     }
 }

@@ -13,7 +13,8 @@ fn random_rows(count: usize, n_columns: usize, stream: u64) -> Matrix {
 }
 
 fn tangled(row: &[f64]) -> f64 {
-    (row.iter().enumerate().map(|(j, cell)| cell / (1 + j % 3) as f64).sum::<f64>()).sin() + row[0] * row[1] * row[2]
+    (row.iter().enumerate().map(|(j, cell)| cell / (1 + j % 3) as f64).sum::<f64>()).sin()
+        + row[0] * row[1] * row[2]
 }
 
 #[test]
@@ -40,8 +41,10 @@ fn sampled_values_miss_by_their_standard_errors() {
     for seed in 0..200 {
         let explanation = explainer.clone().seed(seed).explain(&(&x).into()).unwrap();
         assert_close(&[explanation.output(0, 0)], &[tangled(x.row(0))]);
-        squared_misses += explanation.values(0).row(0).iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-        variances += explanation.standard_errors(0).unwrap().row(0).iter().map(|error| error * error).sum::<f64>();
+        squared_misses +=
+            explanation.values(0).row(0).iter().zip(&exact).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        variances +=
+            explanation.standard_errors(0).unwrap().row(0).iter().map(|error| error * error).sum::<f64>();
     }
     assert!((0.8..1.25).contains(&(squared_misses / variances)), "{squared_misses} against {variances}");
 }
@@ -78,7 +81,12 @@ impl Predict for Rate {
         let weights = Matrix::from_rows(&[[2.0]]);
         match &self.base {
             Some(base) => Structure::Offset(Offset { base: &**base, column: 0, is_logged: true }),
-            None => Structure::Linear(Linear { centre: vec![3.0], weights, at_centre: vec![1.0], link: Link::Log }),
+            None => Structure::Linear(Linear {
+                centre: vec![3.0],
+                weights,
+                at_centre: vec![1.0],
+                link: Link::Log,
+            }),
         }
     }
 }
@@ -86,7 +94,8 @@ impl Predict for Rate {
 #[test]
 fn an_exposure_adds_its_logarithm() {
     let rate = |age: f64| (1.0 + 2.0 * (age - 3.0)).exp();
-    let base = Rate { given: Given::new(Schema::numeric(["age"]).unwrap(), move |row| rate(row[0])), base: None };
+    let base =
+        Rate { given: Given::new(Schema::numeric(["age"]).unwrap(), move |row| rate(row[0])), base: None };
     let given = Given::new(Schema::numeric(["years", "age"]).unwrap(), move |row| row[0] * rate(row[1]));
     let model = Rate { given, base: Some(Box::new(base)) };
     let x = Features::from_rows(&[[0.5, 4.0]]);

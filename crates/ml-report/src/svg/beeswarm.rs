@@ -10,6 +10,8 @@ const ROW_HEIGHT: f64 = 32.0;
 const PADDING: f64 = 20.0;
 /// Dots within one such width are piled up, at most this far apart.
 const PILE_WIDTH: f64 = 3.0;
+/// Dots are drawn in layers of so many, so that no shade covers all the others.
+const LAYER_DOTS: usize = 25;
 /// From the lowest values to the highest, in colours that the colour-blind can tell apart.
 const SHADES: [&str; 7] = ["#0072b2", "#3a6fae", "#6f68a3", "#99608f", "#b85a6f", "#cc5a45", "#e66100"];
 
@@ -62,7 +64,7 @@ pub(crate) fn swarm_chart(title: &str, measure: &str, swarms: &[Swarm], width: f
     document(width, bottom + 46.0, &shortened(title, (width / 8.0) as usize), &body)
 }
 
-/// The dots about the line `y`, as one path of round points for each shade.
+/// The dots about the line `y`, as a path of round points for each layer and shade.
 fn piled(dots: impl Iterator<Item = (f64, Option<f64>)>, y: f64) -> String {
     let mut heights = BTreeMap::<i64, u32>::new();
     let mut placed = Vec::new();
@@ -74,13 +76,13 @@ fn piled(dots: impl Iterator<Item = (f64, Option<f64>)>, y: f64) -> String {
     }
     let tallest = heights.into_values().max().unwrap_or(1);
     let spacing = (0.8 * ROW_HEIGHT / f64::from(tallest)).min(PILE_WIDTH);
-    let mut paths = BTreeMap::<&str, String>::new();
-    for (x, level, shade) in placed {
+    let mut paths = BTreeMap::<(usize, &str), String>::new();
+    for (k, (x, level, shade)) in placed.into_iter().enumerate() {
         let fill = shade
             .map_or(GREY, |shade| SHADES[((shade * SHADES.len() as f64) as usize).min(SHADES.len() - 1)]);
-        *paths.entry(fill).or_default() += &format!("M{x:.1} {:.1}h0", y + level * spacing);
+        *paths.entry((k / LAYER_DOTS, fill)).or_default() += &format!("M{x:.1} {:.1}h0", y + level * spacing);
     }
-    let path = |(fill, points)| {
+    let path = |((_, fill), points)| {
         format!(
             "<path d=\"{points}\" stroke=\"{fill}\" stroke-width=\"3.6\" stroke-linecap=\"round\" opacity=\"0.75\"/>\n"
         )
