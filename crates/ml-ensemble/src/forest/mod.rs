@@ -2,6 +2,7 @@
 
 pub(crate) mod bootstrap;
 mod describe;
+mod distributions;
 mod fit;
 mod model;
 mod out_of_bag;
