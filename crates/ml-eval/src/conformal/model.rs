@@ -4,6 +4,7 @@ use ml_core::describe::{Describe, Description, Units};
 use ml_core::internal::text::significant;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
+use ml_core::structure::Structure;
 use ml_core::{Error, Features, LabelSets, Matrix, Persist, Predict, Prediction, Probabilities, Result};
 
 use super::{Bounds, KIND};
@@ -54,6 +55,10 @@ impl<M: Predict, D: Predict> Predict for ConformalModel<M, D> {
 
     fn predict_set(&self, x: &Features<'_>, level: f64) -> Result<LabelSets> {
         self.bounds.sets(&self.inner, x, level)
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        Structure::Wrapper(&self.inner)
     }
 }
 
