@@ -3,6 +3,7 @@
 mod bench;
 mod fuzz;
 mod lint_python;
+mod onnx;
 mod package;
 mod python;
 mod reference;
@@ -27,6 +28,8 @@ enum Task {
     Reference(reference::Reference),
     /// Run ruff and mypy on the Python scripts
     LintPython,
+    /// Export every entry of the registry, and compare onnxruntime's answers with those of ml predict
+    Onnx(onnx::Onnx),
     /// Check that each crate packages, builds and passes its tests alone, and works for its users
     Package(package::Package),
     /// Bump, check, package and tag a crate; a dry run without --execute. Never publishes or pushes
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Reference(reference) => reference.run(),
         Task::LintPython => lint_python::run(),
+        Task::Onnx(onnx) => onnx.run(),
         Task::Package(package) => package.run(),
         Task::Release(release) => release.run(),
     };

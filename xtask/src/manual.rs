@@ -42,5 +42,7 @@ pages! {
     kernel_methods: "docs/kernel-methods.md",
     nearest_neighbors: "docs/nearest-neighbors.md",
     networks: "docs/networks.md",
+    serving: "docs/serving.md",
+    onnx: "docs/onnx.md",
     releasing: "docs/releasing.md",
 }

@@ -42,8 +42,13 @@ fn crates_depend_only_on_those_below_them() {
         let name = package["name"].as_str().unwrap();
         let allowed: Vec<&str> = match name {
             "ml-catalog" => LIBRARIES.iter().map(|(name, _)| *name).collect(),
+            "ml-onnx" => vec!["ml-core"],
             "ml-report" => vec!["ml-catalog", "ml-core", "ml-eval"],
-            "ml-cli" => LIBRARIES.iter().map(|(name, _)| *name).chain(["ml-catalog", "ml-report"]).collect(),
+            "ml-cli" => LIBRARIES
+                .iter()
+                .map(|(name, _)| *name)
+                .chain(["ml-catalog", "ml-onnx", "ml-report"])
+                .collect(),
             _ => LIBRARIES
                 .iter()
                 .find(|(known, _)| *known == name)

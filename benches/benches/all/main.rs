@@ -10,6 +10,7 @@ mod neighbors;
 mod networks;
 mod pipeline;
 mod probability;
+mod serving;
 mod tree_committees;
 mod trees;
 
@@ -46,6 +47,7 @@ fn main() {
     networks::run(criterion);
     pipeline::run(criterion);
     probability::run(criterion);
+    serving::run(criterion);
     trees::run(criterion);
     tree_committees::run(criterion);
     criterion.final_summary();

@@ -33,6 +33,7 @@ mod reference_levels;
 mod registry;
 mod score_text;
 mod screening;
+mod serving;
 mod spec;
 mod strongest_terms;
 mod target_leakage;
@@ -51,6 +52,7 @@ pub use model::AnyModel;
 pub use provenance::reproduction;
 pub use registry::Registry;
 pub use screening::{ColumnNote, Screening, screen, screen_except};
+pub use serving::{Answer, RowPredictor};
 pub use workflow::Workflow;
 
 // The types that `AnyModel::downcast` finds, and those of the scores and descriptions.

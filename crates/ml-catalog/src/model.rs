@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::{Node, Provenance, require};
 use ml_core::structure::Structure;
 use ml_core::{
@@ -125,6 +126,11 @@ impl Predict for AnyModel {
         self.input_schema()
     }
 
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let last = self.predictor()?;
+        Transform::graph(self, x)?.answered(last.schema(), last)
+    }
+
     fn output(&self) -> &Output {
         self.predictor().map_or(&self.no_output, |model| model.output())
     }
@@ -171,6 +177,16 @@ impl Transform for AnyModel {
             Fitted::Predictor(model) => model.schema(),
             Fitted::Step(step) => step.output_schema(),
         }
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let mut values = x;
+        let mut schema = self.input_schema();
+        for step in self.steps() {
+            values = values.transformed(schema, step)?;
+            schema = step.output_schema();
+        }
+        values.aligned(schema, self.output_schema())
     }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {

@@ -18,9 +18,10 @@ pub(crate) enum FileFormat {
     Model,
     Html,
     Svg,
+    Onnx,
 }
 
-const OWN_EXTENSIONS: [(&str, FileFormat); 12] = [
+const OWN_EXTENSIONS: [(&str, FileFormat); 13] = [
     ("csv", FileFormat::Csv),
     ("tsv", FileFormat::Tsv),
     ("tab", FileFormat::Tsv),
@@ -33,11 +34,12 @@ const OWN_EXTENSIONS: [(&str, FileFormat); 12] = [
     ("html", FileFormat::Html),
     ("htm", FileFormat::Html),
     ("svg", FileFormat::Svg),
+    ("onnx", FileFormat::Onnx),
 ];
 
 /// Formats that other programs would expect under these extensions. Any other, such as `txt`, promises nothing.
 const FOREIGN_EXTENSIONS: &str = "parquet pq arrow feather ipc orc avro jsonl ndjson xlsx xls xlsm ods xml yaml yml npy npz \
-    h5 hdf5 rds rdata sav dta sqlite db pkl pickle joblib onnx pmml pdf png jpg jpeg gif webp docx zip bz2 xz zst lz4 7z tar tgz";
+    h5 hdf5 rds rdata sav dta sqlite db pkl pickle joblib pmml pdf png jpg jpeg gif webp docx zip bz2 xz zst lz4 7z tar tgz";
 
 impl fmt::Display for FileFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -50,6 +52,7 @@ impl fmt::Display for FileFormat {
             Self::Model => "a model",
             Self::Html => "HTML",
             Self::Svg => "SVG",
+            Self::Onnx => "ONNX",
         })
     }
 }

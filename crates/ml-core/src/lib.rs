@@ -27,6 +27,7 @@ pub mod conformance;
 pub mod datasets;
 pub mod describe;
 pub mod generate;
+pub mod graph;
 pub mod information;
 #[doc(hidden)]
 pub mod internal;

@@ -74,13 +74,17 @@ pub(crate) fn is_code(cell: &str) -> bool {
     cell.starts_with('0') || telephone || inexact
 }
 
+pub(crate) const USUAL_MISSING_WORDS: [&str; 11] =
+    ["NA", "N/A", "n/a", "#N/A", "<NA>", "?", "\\N", "null", "NULL", "NaN", "nan"];
+pub(crate) const SPREADSHEET_ERRORS: [&str; 8] =
+    ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
+
 pub(crate) fn is_usual_missing_word(cell: &str) -> bool {
-    matches!(cell, "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "?" | "\\N" | "null" | "NULL" | "NaN" | "nan")
-        || is_spreadsheet_error(cell)
+    USUAL_MISSING_WORDS.contains(&cell) || is_spreadsheet_error(cell)
 }
 
 pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
-    matches!(cell, "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!" | "#SPILL!" | "#CALC!")
+    SPREADSHEET_ERRORS.contains(&cell)
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,11 +2,35 @@
 //!
 //! Work is cut by its size alone and combined in a fixed order, so floating-point sums keep their bits.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::{ErrorKind, Result};
+
+thread_local! {
+    static IS_SERIAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with the loops of this module on the calling thread, so that a small job does not queue in a busy pool.
+///
+/// The results are the same. Direct calls of rayon still go to the pool if they have more than one item.
+pub fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_SERIAL.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_SERIAL.replace(true));
+    work()
+}
+
+/// Whether this thread is inside [`on_this_thread`].
+pub fn is_serial() -> bool {
+    IS_SERIAL.get()
+}
 
 /// Consecutive ranges of at most `length` (at least 1) that cover `range`.
 pub fn blocks(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
@@ -40,6 +64,10 @@ pub fn reduce<T: Send>(
             return leaf(range);
         }
         let middle = range.start + range.len().div_ceil(grain) / 2 * grain;
+        if is_serial() {
+            let left = descend(range.start..middle, grain, leaf, merge);
+            return merge(left, descend(middle..range.end, grain, leaf, merge));
+        }
         let (left, right) = rayon::join(
             || descend(range.start..middle, grain, leaf, merge),
             || descend(middle..range.end, grain, leaf, merge),
@@ -73,6 +101,9 @@ pub fn sum(
 /// that they needed. So whether work fits does not depend on the threads. Waiting for memory instead could deadlock:
 /// a waiting thread may have stolen part of the work that holds it.
 pub fn try_map<T: Send>(n: usize, task: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+    if is_serial() {
+        return (0..n).map(task).collect();
+    }
     let outcomes: Vec<Result<T>> = (0..n).into_par_iter().map(&task).collect();
     let settle = |(index, outcome): (usize, Result<T>)| match outcome {
         Err(error) if error.kind() == ErrorKind::Limit => task(index),

@@ -1,6 +1,7 @@
 //! The model to beat.
 
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::{aligned, significant};
 use ml_core::linalg::{Moments, argmax};
 use ml_core::persist::{Node, require};
@@ -86,6 +87,10 @@ impl BaselineModel {
 
 impl Predict for BaselineModel {
     ml_core::accessors!(schema: schema, output: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_numbers(x.builder().constant(&self.answer), &self.output))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match self.output.classes() {

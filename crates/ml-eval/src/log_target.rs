@@ -1,6 +1,7 @@
 //! Regression on the logarithm of the target.
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::{exact, significant};
 use ml_core::internal::weights;
 use ml_core::persist::{Node, require};
@@ -194,6 +195,12 @@ impl<M> LogTargetModel<M> {
 
 impl<M: Predict> Predict for LogTargetModel<M> {
     described_by_inner!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let Inverse { shift, log_factor, ceiling } = self.inverse;
+        let logarithm = self.inner.graph(x)?.prediction + log_factor;
+        Ok(Answers::of_values((logarithm.at_most(ceiling).exp() - shift).clamp(0.0, f64::MAX)))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let logarithms = self.inner.predict(x)?;

@@ -1,6 +1,7 @@
 //! What the learners that wrap a classifier share.
 
 use ml_core::describe::Description;
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::Node;
 use ml_core::serde_json::Value;
 use ml_core::{Capabilities, Classes, Error, Features, Matrix, Persist, Predict, Result, Task};
@@ -36,6 +37,17 @@ pub(crate) fn class_scores(model: &impl Predict, x: &Features) -> Result<Matrix>
     scores.ok_or_else(|| {
         Error::unsupported("this needs probabilities or decision scores; choose another classifier")
     })
+}
+
+/// The decision scores of a graph, [`by_class`].
+pub(crate) fn margins_in<'g>(answers: &Answers<'g>, n_classes: usize) -> Result<Values<'g>> {
+    match answers.scores {
+        Some(score) if score.width() == 1 && n_classes == 2 => Ok((-score).append(score)),
+        Some(scores) if scores.width() == n_classes => Ok(scores),
+        _ => {
+            Err(Error::unsupported("this needs probabilities or decision scores; choose another classifier"))
+        }
+    }
 }
 
 /// The one model that `node` wraps.

@@ -2,6 +2,7 @@
 //!
 //! Schölkopf et al. (2001), "Estimating the support of a high-dimensional distribution".
 
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::{Node, Persist};
 use ml_core::settings::{InRange, Settings};
 use ml_core::{
@@ -130,6 +131,11 @@ impl OneClassSvmModel {
 
 impl Predict for OneClassSvmModel {
     ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let score = self.machines.expansion.graph(x)?;
+        Ok(Answers::of_values(score.greater_or_equal(0.0)).with_scores(Some(score)))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes =

@@ -2,6 +2,7 @@
 //!
 //! Saunders, Gammerman and Vovk (1998), "Ridge regression learning algorithm in dual variables".
 
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::weights;
 use ml_core::linalg::{Cholesky, dot, sum};
 use ml_core::persist::{Node, Persist, require};
@@ -146,6 +147,10 @@ impl KernelRidgeModel {
 
 impl Predict for KernelRidgeModel {
     ml_core::accessors!(schema: expansion.schema, output: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_values(self.expansion.graph(x)?))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.expansion.values(NAME, x)?.into())

@@ -4,6 +4,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::quoted;
 use ml_core::linalg::argmax;
 use ml_core::persist::{Node, Persist};
@@ -228,6 +229,26 @@ impl SvcModel {
 
 impl Predict for SvcModel {
     ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let values = self.machines.expansion.graph(x)?;
+        let pairs = pairs(&self.present);
+        // Each machine's vote starts with its first class, and moves to the second if the value is positive.
+        let mut start = vec![-1.0; self.classes.len()];
+        self.present.iter().for_each(|&code| start[code as usize] = 0.0);
+        pairs.iter().for_each(|&[first, _]| start[first] += 1.0);
+        let sign = |class: usize, m: usize| f64::from(class == pairs[m][1]) - f64::from(class == pairs[m][0]);
+        let signs = Matrix::from_fn(start.len(), pairs.len(), sign);
+        let votes = values.greater(0.0).product(signs.clone()) + start;
+        let sums = values.clamp(-1e100, 1e100).product(signs);
+        let scores = votes + sums / ((sums.abs() + 1.0) * 3.0);
+        let winner = if self.break_ties { scores } else { votes }.argmax();
+        Ok(Answers::of_values(winner).with_scores(Some(if self.classes.len() == 2 {
+            values
+        } else {
+            scores
+        })))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let codes = self.votes(x, self.break_ties)?.rows().map(|votes| argmax(votes) as u32).collect();

@@ -2,6 +2,7 @@
 //!
 //! Smola and Schölkopf (2004), "A tutorial on support vector regression".
 
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::weights;
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, Persist, require};
@@ -141,6 +142,10 @@ impl SvrModel {
 
 impl Predict for SvrModel {
     ml_core::accessors!(schema: machines.expansion.schema, output: output, report: machines.report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_values(self.machines.expansion.graph(x)?))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.machines.expansion.values(NAME, x)?.into())

@@ -3,6 +3,7 @@
 //! Wilson (1972), "Asymptotic properties of nearest neighbor rules using edited data".
 
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::counted;
 use ml_core::persist::{Node, Persist};
 use ml_core::serde_json::json;
@@ -127,6 +128,11 @@ impl EditedNeighborsModel {
 
 impl Transform for EditedNeighborsModel {
     ml_core::accessors!(input_schema: schema, output_schema: schema);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        x.require_finite();
+        Ok(x)
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.schema.align(x)?;

@@ -16,6 +16,7 @@
 mod coding;
 mod describe;
 mod engine;
+mod graph;
 mod layer;
 mod model;
 mod options;

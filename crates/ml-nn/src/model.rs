@@ -1,5 +1,6 @@
 //! The fitted model.
 
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::{counted, quoted};
 use ml_core::linalg::softmax_in_place;
 use ml_core::{
@@ -203,6 +204,10 @@ impl MlpModel {
 
 impl Predict for MlpModel {
     ml_core::accessors!(schema: parts.schema, output: parts.output, report: parts.report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        crate::graph::of_network(self, x)
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match &self.parts.coding {

@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::significant;
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, require};
@@ -153,6 +154,13 @@ impl Cut {
         if value - low <= high - value { low } else { high }
     }
 
+    fn graph<'g>(&self, value: Values<'g>) -> Values<'g> {
+        let pair = value.rank(&self.edges).lookup(ml_core::Matrix::from_rows(&self.replacements));
+        let low = pair.at(0);
+        let high = pair.at(1);
+        value.is_missing().select(value, (value - low).less_or_equal(high - value).select(low, high))
+    }
+
     /// The intervals, with as many digits as tell their edges apart.
     fn names(&self) -> Vec<String> {
         let shown =
@@ -201,6 +209,10 @@ impl BinsModel {
 
 impl Transform for BinsModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(x.map_columns(|j, value| self.cuts[j].as_ref().map_or(value, |cut| cut.graph(value))))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.input, x)?, &self.output, |j| {

@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::rounding::is_constant;
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, require};
@@ -135,6 +136,11 @@ impl ClipModel {
 
 impl Transform for ClipModel {
     ml_core::accessors!(input_schema: schema, output_schema: schema);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let (lows, highs): (Vec<f64>, Vec<f64>) = self.limits.iter().copied().unzip();
+        Ok(x.clamp(lows, highs))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.schema, x)?, &self.schema, |j| {

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
 use ml_core::settings::Settings;
@@ -114,6 +115,10 @@ pub struct DropDuplicatesModel {
 
 impl Transform for DropDuplicatesModel {
     ml_core::accessors!(input_schema: schema, output_schema: schema);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(x)
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         Ok(aligned(&self.schema, x)?.to_owned_features())

@@ -1,5 +1,6 @@
 //! The cells of a categorical or few-valued column as small whole numbers.
 
+use ml_core::graph::Values;
 use ml_core::internal::rounding::is_constant;
 use ml_core::internal::text::exact;
 use ml_core::{Features, Result, Schema};
@@ -66,6 +67,15 @@ impl Levels {
                 column.iter().map(code).collect()
             }
         }
+    }
+
+    /// [`codes`](Self::codes) of one value of a graph.
+    pub(crate) fn graph<'g>(&self, value: Values<'g>) -> Values<'g> {
+        let present = match self {
+            Self::Categories(_) => value,
+            Self::Values(values) => value.position(values),
+        };
+        value.is_missing().select(self.n_known() as f64 + 1.0, present)
     }
 
     /// How to write `level`, for column `j` of `schema`.

@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::{Form, Settings, Value, ValueType, syntax};
@@ -184,6 +185,13 @@ impl<M: Transform> OnColumnsModel<M> {
 
 impl<M: Transform> Transform for OnColumnsModel<M> {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let Some(step) = &self.step else { return Ok(x) };
+        let chosen = Schema::new(self.chosen.iter().map(|&j| self.input.column(j)).collect())?;
+        let written = x.pick(self.chosen.iter().copied()).transformed(&chosen, step)?;
+        Ok(x.builder().concat(self.sources.iter().map(|own| [x, written][own.table].at(own.column))))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.input, x)?;

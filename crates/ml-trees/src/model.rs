@@ -1,6 +1,7 @@
 //! A fitted tree: its predictions and its file.
 
 use ml_core::describe::Describe;
+use ml_core::graph::{Answers, TreeSum, Values};
 use ml_core::persist::{Node, require};
 use ml_core::structure::{Link, PlainTree, Structure, Trees};
 use ml_core::{
@@ -116,6 +117,17 @@ impl DecisionTreeModel {
 
 impl Predict for DecisionTreeModel {
     ml_core::accessors!(schema: about.schema, output: about.output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let tree = self.grown.tree();
+        let value = tree.to_plain(|plain, leaf| plain.new_leaf([(0, tree.value(leaf))], 0.0));
+        let prediction = x.through_trees(TreeSum::new(1, [value]));
+        let Some(classes) = self.about.output.classes() else { return Ok(Answers::of_values(prediction)) };
+        let fractions =
+            tree.to_plain(|plain, leaf| plain.new_leaf(self.grown.probabilities(leaf).to_vec(), 0.0));
+        let probabilities = x.through_trees(TreeSum::new(classes.len(), [fractions]));
+        Ok(Answers::of_probabilities(probabilities).with_prediction(prediction))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let values = self.map_leaves(x, 1, |leaf, out| out[0] = self.grown.tree().value(leaf))?;

@@ -18,6 +18,7 @@ mod decision;
 mod describe;
 mod fold_model;
 mod folds;
+mod graph;
 mod importance;
 mod meter;
 mod model;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ml_core::describe::Describe;
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::{Node, Provenance, require};
 use ml_core::structure::{self, Ensemble, Structure, Summand};
 use ml_core::{
@@ -139,6 +140,10 @@ impl AutoModel {
 impl Predict for AutoModel {
     fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        self.to_graph(x)
     }
 
     fn output(&self) -> &Output {

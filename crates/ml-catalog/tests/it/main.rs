@@ -10,6 +10,7 @@ mod exemptions;
 #[cfg(feature = "read")]
 mod explaining;
 mod intervals;
+mod graphs;
 mod kernel;
 mod leakage;
 mod memory;
@@ -18,6 +19,7 @@ mod preparing;
 #[cfg(feature = "read")]
 mod provenance;
 mod repeatability;
+mod serving;
 mod sound_defaults;
 mod specs;
 mod steps;

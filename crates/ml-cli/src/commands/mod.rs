@@ -6,6 +6,7 @@ mod convert;
 mod cv;
 mod describe;
 mod explain;
+mod export;
 mod fit;
 mod models;
 mod plot;
@@ -72,6 +73,8 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Draw a saved model's decision regions, curve or components as SVG
     Plot(plot::Plot),
+    /// Write a saved model as ONNX, from raw columns to the answer
+    Export(export::Export),
     /// Draw new rows from a saved generative model
     Sample(sample::Sample),
     /// Write a table as plain CSV, ARFF or LIBSVM
@@ -101,6 +104,7 @@ impl Command {
             Self::Tune(command) => command.run(context, format),
             Self::Show(command) => command.run(format),
             Self::Plot(command) => command.run(format),
+            Self::Export(command) => command.run(format),
             Self::Sample(command) => command.run(context, format),
             Self::Convert(command) => command.run(format),
             Self::Models(command) => command.run(format),

@@ -5,6 +5,7 @@ mod believable;
 mod commands;
 mod errors;
 mod explain;
+mod export;
 mod files;
 mod format_1;
 mod instruction_sets;

@@ -11,6 +11,7 @@ pub mod weights;
 
 pub use early_stopping::split_for_early_stopping;
 pub use ml_data::internal::{CalendarPlace, rounding, task_remedy, text, zeros_for_sums};
+pub use ml_data::internal::{CellReader, column_positions, missing_numbers};
 pub use quantile::weighted_quantile;
 
 pub use crate::learn::FittedStep;

@@ -1,6 +1,7 @@
 //! Fitting and applying pipelines.
 
 use super::{Chain, Context, Fit, FitReport, Predict, Transform};
+use crate::graph::Values;
 use crate::persist::{Node, Persist};
 use crate::structure::Structure;
 use crate::{
@@ -143,6 +144,10 @@ impl<A: Transform, B: Transform> Transform for ChainModel<A, B> {
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.last.transform(&self.first.transform(x)?)
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        self.first.graph(x)?.transformed(self.first.output_schema(), &self.last)
     }
 
     fn transform_training(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<OwnedFeatures> {

@@ -1,8 +1,11 @@
 //! Many classes from a learner for two.
 
+mod graph;
+
 use super::{Context, Fit, FitReport, Predict};
 use crate::describe::layouts::member_table;
 use crate::describe::{Describe, Description};
+use crate::graph::{Answers, Values};
 use crate::linalg::argmax;
 use crate::persist::{Node, Persist, require};
 use crate::structure::{Linear, Link, Structure};
@@ -204,6 +207,10 @@ impl<M: Predict> Predict for OneVsRestModel<M> {
     fn decision_scores(&self, x: &Features<'_>) -> Result<Matrix> {
         let scores = self.class_scores(x)?;
         Ok(if scores.n_columns() == 2 { Matrix::from_column(scores.column(1)) } else { scores })
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        self.to_graph(x)
     }
 
     /// That of the first member that fell short, or else of the first that did not converge, or else of the one that took longest.

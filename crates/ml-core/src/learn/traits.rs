@@ -1,6 +1,7 @@
 //! `Fit`, `Predict` and `Transform`, and the `Chain` that `Fit::then` returns.
 
 use super::{BoxedFit, Context, FitReport};
+use crate::graph::{self, Answers, Values};
 use crate::structure::Structure;
 use crate::{
     Capabilities, Dataset, Error, Features, LabelSets, Matrix, Output, OwnedFeatures, Prediction,
@@ -129,6 +130,14 @@ pub trait Predict: Send + Sync {
         Err(Error::unsupported("this model gives no sets of classes; fit its learner inside `conformal`"))
     }
 
+    /// The answers for one row as a [`graph`], where `x` has the columns of the [`schema`](Self::schema).
+    ///
+    /// By default it follows from the [`structure`](Self::structure), and an opaque model is refused by name. A model
+    /// whose structure is not the whole of its answer must override this.
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        graph::of_structure(self, x)
+    }
+
     /// How the fit went, if it was iterative.
     fn report(&self) -> Option<&FitReport> {
         None
@@ -156,6 +165,13 @@ pub trait Transform: Send + Sync {
     /// A step that reads the target cross-fits here, so that no row's features depend on its own target.
     fn transform_training(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<OwnedFeatures> {
         self.transform(data.features())
+    }
+
+    /// The output for one row as a [`graph`], where `x` has the columns of the [`input_schema`](Self::input_schema).
+    ///
+    /// By default the step is refused by name.
+    fn graph<'g>(&self, _x: Values<'g>) -> Result<Values<'g>> {
+        Err(graph::refusal_of::<Self>())
     }
 
     /// The origin of each output column, if each is a rescaled copy or an indicator of one input column.

@@ -1,6 +1,7 @@
 //! Tests of ml-core through its public API.
 
 mod features;
+mod graphs;
 mod kernels;
 mod memory;
 mod model_file;

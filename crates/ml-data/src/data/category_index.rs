@@ -1,7 +1,8 @@
 //! Finding a cell's category among those that a model knows. Files and tables built in code share these rules.
 
-use std::cell::OnceCell;
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -46,16 +47,22 @@ pub(crate) enum Match {
 }
 
 pub(crate) struct CategoryIndex<'a> {
-    categories: &'a [String],
-    exact: HashMap<&'a str, usize>,
+    categories: Cow<'a, [String]>,
+    exact: HashMap<Cow<'a, str>, usize>,
     /// By [`fuzzy_key`]; `None` where several categories share one.
-    alike: OnceCell<HashMap<String, Option<usize>>>,
+    alike: OnceLock<HashMap<String, Option<usize>>>,
 }
 
 impl<'a> CategoryIndex<'a> {
     pub(crate) fn new(categories: &'a [String]) -> Self {
-        let exact = categories.iter().map(String::as_str).zip(0..).collect();
-        Self { categories, exact, alike: OnceCell::new() }
+        let exact = categories.iter().map(Cow::from).zip(0..).collect();
+        Self { categories: categories.into(), exact, alike: OnceLock::new() }
+    }
+
+    /// An index with its own copy of the `categories`.
+    pub(crate) fn owning(categories: &[String]) -> Self {
+        let exact = categories.iter().cloned().map(Cow::from).zip(0..).collect();
+        Self { categories: categories.to_vec().into(), exact, alike: OnceLock::new() }
     }
 
     pub(crate) fn find(&self, cell: &str, missing: &MissingWords) -> Match {

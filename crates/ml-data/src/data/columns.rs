@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Features, SparseColumns};
-use crate::parallel::blocks;
+use crate::parallel::{blocks, is_serial};
 use crate::rounding::is_constant;
 
 impl Features<'_> {
@@ -26,7 +26,8 @@ impl Features<'_> {
             self.read_columns(0..n, group.clone(), buffer, n);
             group.enumerate().map(|(k, j)| visit(j, &buffer[k * n..][..n])).collect()
         };
-        groups.into_par_iter().map_init(Vec::new, visit_group).flatten_iter().collect()
+        let least = if is_serial() { groups.len() } else { 1 };
+        groups.into_par_iter().with_min_len(least).map_init(Vec::new, visit_group).flatten_iter().collect()
     }
 }
 

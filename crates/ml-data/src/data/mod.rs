@@ -2,6 +2,7 @@
 
 mod align;
 pub(crate) mod category_index;
+pub(crate) mod cell_reader;
 pub(crate) mod columns;
 mod dataset;
 mod dense;

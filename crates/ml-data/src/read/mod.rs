@@ -40,6 +40,7 @@ mod limits;
 mod line_filter;
 mod notes;
 mod number;
+pub(crate) mod one_cell;
 mod plan;
 mod raw_columns;
 mod readings;

@@ -4,6 +4,7 @@
 
 use ml_core::describe::layouts::kind_of;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::{counted, significant};
 use ml_core::persist::{Node, require};
 use ml_core::rand::seq::SliceRandom;
@@ -197,6 +198,15 @@ impl<M: Predict> BaggingModel<M> {
 
 impl<M: Predict> Predict for BaggingModel<M> {
     super::panel_accessors!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        self.panel.mean_in(x, &vec![1.0; self.columns.len()], |m| match &self.columns[m] {
+            Some(own) => {
+                self.panel.ask_with(x.pick(own.iter().copied()), &self.schema().select(own)?, m, true)
+            }
+            None => self.panel.ask_in(x, m, true),
+        })
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         panel::decide(self.output(), self.mean(x)?)

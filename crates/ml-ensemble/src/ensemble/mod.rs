@@ -4,6 +4,7 @@ mod adaboost;
 mod bagging;
 mod experts;
 mod filtering;
+mod graph;
 mod panel;
 mod sampling;
 mod stacking;

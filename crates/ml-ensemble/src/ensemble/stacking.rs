@@ -4,6 +4,7 @@
 
 use ml_core::describe::layouts::{kind_of, member_table};
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
 use ml_core::{
@@ -143,6 +144,14 @@ impl<M: Predict, C: Predict> StackingModel<M, C> {
 impl<M: Predict, C: Predict> Predict for StackingModel<M, C> {
     fn schema(&self) -> &Schema {
         &self.panel.schema
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let output = &self.panel.output;
+        let skipped = usize::from(output.classes().is_some() && output.width() == 2);
+        let ask = |m: usize| Ok(self.panel.ask_in(x, m, true)?.pick(skipped..output.width()));
+        let answers = (0..self.members().len()).map(ask).collect::<Result<Vec<_>>>()?;
+        x.builder().concat(answers).answered(self.combiner.schema(), &self.combiner)
     }
 
     fn output(&self) -> &Output {

@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::member_table;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::{norm, softmax_in_place};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{Choice, InRange, Settings};
@@ -201,6 +202,10 @@ impl<M: Predict> VotingModel<M> {
 
 impl<M: Predict> Predict for VotingModel<M> {
     super::panel_accessors!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        self.panel.mean_in(x, &self.weights, |m| self.panel.ask_in(x, m, self.soft))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         panel::decide(self.output(), self.mean(x)?)

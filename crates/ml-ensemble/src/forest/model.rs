@@ -1,8 +1,11 @@
 //! A fitted forest: its predictions, merging and file.
 
+mod graph;
+
 use std::ops::Range;
 
 use ml_core::describe::Describe;
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::quoted;
 use ml_core::persist::{Node, require};
 use ml_core::structure::{Link, PlainTree, Structure, Trees};
@@ -213,6 +216,10 @@ impl RandomForestModel {
 
 impl Predict for RandomForestModel {
     ml_core::accessors!(schema: schema, output: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_numbers(self.mean_votes_in(x), &self.output))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match self.output.classes() {

@@ -2,6 +2,8 @@
 //!
 //! Ayer, Brunk, Ewing, Reid and Silverman (1955); for calibration, Zadrozny and Elkan (2002).
 
+use ml_core::Matrix;
+use ml_core::graph::Values;
 use serde::{Deserialize, Serialize};
 
 use super::Example;
@@ -59,6 +61,19 @@ impl Steps {
         }
         let scale = if (x1 - x0).is_finite() { 1.0 } else { 0.5 };
         (y0 + (y1 - y0) * ((score * scale - x0 * scale) / (x1 * scale - x0 * scale))).clamp(y0, y1)
+    }
+
+    pub(super) fn graph<'g>(&self, score: Values<'g>) -> Values<'g> {
+        let segment = |above: usize| {
+            let (x0, y0) = self.knots[above.saturating_sub(1)];
+            let (x1, y1) = self.knots[above.min(self.knots.len() - 1)];
+            [0.5 * x0, 0.5 * x1 - 0.5 * x0, y0, y1]
+        };
+        let segments = Matrix::from_rows(&Vec::from_iter((0..=self.knots.len()).map(segment)));
+        let own = score.rank(&Vec::from_iter(self.knots.iter().map(|knot| knot.0))).lookup(segments);
+        let [half_start, half_length, y0, y1] = [0, 1, 2, 3].map(|k| own.at(k));
+        let between = y0 + (y1 - y0) * ((score * 0.5 - half_start) / half_length);
+        y0.equal(y1).select(y0, between.clamp(y0, y1))
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -1,10 +1,12 @@
 //! Turning scores into probabilities that match observed frequencies.
 
+mod graph;
 mod isotonic;
 mod platt;
 mod reliability;
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::{Choice, InRange, Settings};
@@ -202,6 +204,10 @@ fn require_numbers(scores: &Matrix, x: &Features) -> Result<()> {
 
 impl<M: Predict> Predict for CalibratedModel<M> {
     described_by_inner!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        graph::calibrated(&self.inner.graph(x)?, &self.maps, self.output().width())
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

@@ -2,6 +2,7 @@
 //!
 //! Platt (1999), "Probabilistic outputs for support vector machines and comparisons to regularized likelihood methods".
 
+use ml_core::graph::Values;
 use ml_core::internal::linalg::exp;
 use ml_core::linalg::{Moments, sigmoid};
 use ml_core::optimize::Newton;
@@ -76,6 +77,11 @@ impl Sigmoid {
         // Kept finite, since a slope of 0 times infinity is NaN.
         let z = ((score - self.centre) / self.unit).clamp(f64::MIN, f64::MAX);
         sigmoid((self.slope * z + self.intercept).clamp(-700.0, 700.0))
+    }
+
+    pub(super) fn graph<'g>(&self, score: Values<'g>) -> Values<'g> {
+        let z = ((score - self.centre) / self.unit).clamp(f64::MIN, f64::MAX);
+        (z * self.slope + self.intercept).clamp(-700.0, 700.0).sigmoid()
     }
 
     pub(super) fn is_sound(&self) -> bool {

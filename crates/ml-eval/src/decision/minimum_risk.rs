@@ -1,6 +1,7 @@
 //! The Bayes decision for a cost matrix.
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::quoted;
 use ml_core::linalg::{argmax, max_abs};
 use ml_core::persist::{Node, require};
@@ -175,6 +176,13 @@ impl<M: Predict> MinimumRiskModel<M> {
 
 impl<M: Predict> Predict for MinimumRiskModel<M> {
     described_by_inner!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let inner = self.inner.graph(x)?;
+        let probabilities =
+            inner.probabilities.ok_or_else(|| Error::unsupported("minimum-risk needs probabilities"))?;
+        Ok(inner.with_prediction(probabilities.least_expected_cost(&self.costs)).with_scores(None))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let mut gains = self.risks(x)?;

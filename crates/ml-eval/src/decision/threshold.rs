@@ -1,6 +1,7 @@
 //! Calling a class whenever its score reaches a threshold.
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::{quoted, significant};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -16,7 +17,7 @@ use crate::out_of_fold::inner_scores;
 use crate::positive::rarest_class;
 use crate::roc::operating_points;
 use crate::wrapper::{
-    class_scores, classes_of, classifying, describe_wrapper, described_by_inner, only_child,
+    class_scores, classes_of, classifying, describe_wrapper, described_by_inner, margins_in, only_child,
 };
 use crate::{Counts, positive_class};
 
@@ -218,6 +219,17 @@ impl<M: Predict> ThresholdedModel<M> {
 
 impl<M: Predict> Predict for ThresholdedModel<M> {
     described_by_inner!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let inner = self.inner.graph(x)?;
+        let classes = classes_of(self)?;
+        let positive = classes.require(&self.positive)? as usize;
+        let scores = inner.probabilities.map_or_else(|| margins_in(&inner, classes.len()), Ok)?;
+        let others = || (0..classes.len()).filter(|&k| k != positive);
+        let best_other = scores.pick(others()).argmax().entry(others().map(|k| k as f64));
+        Ok(inner
+            .with_prediction(scores.at(positive).less(self.threshold).select(best_other, positive as f64)))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let classes = classes_of(self)?;

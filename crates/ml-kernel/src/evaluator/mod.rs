@@ -1,6 +1,7 @@
 //! A kernel with its settings resolved.
 
 mod blocks;
+mod graph;
 mod wire;
 
 use ml_core::internal::linalg::{Pairing, RowStore, sum_by, vectorize};

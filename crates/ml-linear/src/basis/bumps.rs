@@ -1,5 +1,6 @@
 //! Gaussian bumps and sigmoid steps along each column.
 
+use ml_core::graph::Values;
 use ml_core::internal::linalg::{exp_in_place, sigmoid_in_place};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
@@ -172,6 +173,14 @@ impl BumpModel {
 
 impl Transform for BumpModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        x.require_finite();
+        let sources = || (0..self.centers.as_slice().len()).map(|k| k / self.centers.n_columns());
+        let z =
+            (x.pick(sources()) - self.centers.as_slice()) / Vec::from_iter(sources().map(|j| self.widths[j]));
+        Ok(if self.shape == Shape::Gaussian { (z * (z * -0.5)).exp() } else { z.sigmoid() })
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -1,6 +1,7 @@
 //! Basis functions: steps that let a linear model fit a curve.
 
 pub(crate) mod bumps;
+mod monomial_graph;
 pub(crate) mod polynomial;
 pub(crate) mod radial;
 

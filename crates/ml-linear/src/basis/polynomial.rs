@@ -1,5 +1,6 @@
 //! Products of columns.
 
+use ml_core::graph::Values;
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
 use ml_core::settings::{Choice, InRange, Settings};
@@ -140,6 +141,10 @@ pub struct PolynomialModel {
 
 impl Transform for PolynomialModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(super::monomial_graph::products(x, &self.monomials))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use ml_core::graph::{Distance, Values};
 use ml_core::internal::linalg::exp_in_place;
 use ml_core::linalg::norm;
 use ml_core::persist::{Node, require};
@@ -177,6 +178,14 @@ impl RadialBasisModel {
 
 impl Transform for RadialBasisModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        x.require_finite();
+        let Some(origin) = self.centers.rows().next() else { return Ok(x.pick([])) };
+        let placed = |k: usize, j: usize| (self.centers[(k, j)] - origin[j]) / self.width;
+        let centers = Matrix::from_fn(self.centers.n_rows(), origin.len(), placed);
+        Ok((((x - origin) / self.width).distances(Distance::Squared, centers) * -0.5).exp())
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = self.input.align(x)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ml_core::graph::Values;
 use ml_core::internal::rounding::is_constant;
 use ml_core::{Features, Schema};
 use serde::{Deserialize, Serialize};
@@ -148,6 +149,19 @@ impl Encoding {
     /// The values in an encoded row.
     pub(super) fn row_length(&self) -> usize {
         self.numbers.len() + self.flagged.len() + self.categories.len()
+    }
+
+    /// The scaled numbers of one row of a graph, and the level of each of its categorical columns.
+    pub(super) fn graph<'g>(&self, x: Values<'g>) -> (Values<'g>, Values<'g>) {
+        let each = |field: fn(&Number) -> f64| Vec::from_iter(self.numbers.iter().map(field));
+        let halves = x.pick(self.numbers.iter().map(|number| number.column)) * 0.5;
+        let z = (halves - each(|number| number.half_median)) / each(|number| number.half_spread);
+        let scaled = z.fill_missing(0.0).clamp(each(|number| -number.bound), each(|number| number.bound));
+        let level = |category: &Category| {
+            let cells = (0..category.levels.len()).map(|code| code as f64).chain([f64::NAN]);
+            x.at(category.column).entry(cells.map(|cell| category.level(cell).into()))
+        };
+        (scaled, x.builder().concat(self.categories.iter().map(level)))
     }
 
     pub(super) fn encode(&self, x: &Features, rows: Range<usize>) -> Rows {

@@ -4,6 +4,11 @@ use std::ops::{Add, Mul, Sub};
 
 use pulp::Simd;
 
+/// The gate of an activation goes from 0 to 1 within this distance of 0.
+pub(super) const BEND_REACH: f32 = 2.5;
+/// cos 2πr for |r| ≤ ½, as a polynomial in r².
+pub(super) const WAVE_TERMS: [f32; 5] = [0.999_959, -19.730_942, 64.671_44, -82.390_81, 45.646_507];
+
 /// The rows that pass through the network together. A *line* holds one input or unit for each of them.
 pub(super) const BLOCK: usize = 32;
 
@@ -81,8 +86,7 @@ impl<S: Simd> Lanes<S> {
     /// It is −z·(1 − g), where the gate g is a cubic step from 0 to 1. So the activation is close to GELU.
     #[inline(always)]
     pub(super) fn bend(self) -> (Self, Self) {
-        const REACH: f32 = 2.5;
-        let t = (self * (1.0 / REACH)).clamp(-1.0, 1.0);
+        let t = (self * (1.0 / BEND_REACH)).clamp(-1.0, 1.0);
         let square = t * t;
         let gate_less_one = t * (square * -0.25 + 0.75) - 0.5;
         (self * gate_less_one, gate_less_one + t * (square * -0.75 + 0.75))
@@ -93,11 +97,12 @@ impl<S: Simd> Lanes<S> {
     pub(super) fn wave(self) -> (Self, Self) {
         /// Adding 1.5 · 2²³ rounds to an integer.
         const ROUNDER: f32 = 12_582_912.0;
-        const TERMS: [f32; 5] = [0.999_959, -19.730_942, 64.671_44, -82.390_81, 45.646_507];
         let r = self - (self + ROUNDER - ROUNDER);
         let s = r * r;
-        let value = (((s * TERMS[4] + TERMS[3]) * s + TERMS[2]) * s + TERMS[1]) * s + TERMS[0];
-        let slope = ((s * (8.0 * TERMS[4]) + 6.0 * TERMS[3]) * s + 4.0 * TERMS[2]) * s + 2.0 * TERMS[1];
+        let value = (((s * WAVE_TERMS[4] + WAVE_TERMS[3]) * s + WAVE_TERMS[2]) * s + WAVE_TERMS[1]) * s
+            + WAVE_TERMS[0];
+        let slope = ((s * (8.0 * WAVE_TERMS[4]) + 6.0 * WAVE_TERMS[3]) * s + 4.0 * WAVE_TERMS[2]) * s
+            + 2.0 * WAVE_TERMS[1];
         (value, slope * r)
     }
 }

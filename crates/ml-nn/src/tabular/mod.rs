@@ -9,6 +9,7 @@ mod encoding;
 mod forward;
 #[cfg(test)]
 mod gradient_check;
+mod graph;
 mod initial;
 mod lanes;
 mod layout;

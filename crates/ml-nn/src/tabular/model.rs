@@ -1,5 +1,6 @@
 //! The fitted model.
 
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::softmax_in_place;
 use ml_core::{
     Error, Features, FitReport, Matrix, Output, Predict, Prediction, Probabilities, Result, Schema, parallel,
@@ -85,6 +86,10 @@ impl TabularNetModel {
 
 impl Predict for TabularNetModel {
     ml_core::accessors!(schema: schema, output: output, report: report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(self.to_graph(x))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         match self.head {

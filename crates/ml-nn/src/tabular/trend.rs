@@ -4,6 +4,7 @@
 //! relation that levels off gets none on the excess.
 
 use ml_core::faer::{MatMut, MatRef};
+use ml_core::graph::Values;
 use ml_core::linalg::{Cholesky, dot, multiply_into};
 use ml_core::{Matrix, parallel};
 use serde::{Deserialize, Serialize};
@@ -77,6 +78,14 @@ impl Trend {
             body * clipped + tail * excess
         };
         self.terms.iter().map(term).sum()
+    }
+
+    /// [`at`](Self::at) in a graph, given the numbers before and after clipping.
+    pub(super) fn graph<'g>(&self, scaled: Values<'g>, clipped: Values<'g>) -> Values<'g> {
+        let numbers = || self.terms.iter().map(|term| term.0);
+        let coefficients = |part: usize| Vec::from_iter(self.terms.iter().map(|term| term.1[part]));
+        let body = clipped.pick(numbers());
+        (body * coefficients(0) + (scaled.pick(numbers()) - body) * coefficients(1)).sum()
     }
 
     pub(super) fn n_numbers(&self) -> usize {

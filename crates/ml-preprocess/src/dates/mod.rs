@@ -1,11 +1,13 @@
 //! The calendar parts of dates.
 
 mod evidence;
+mod graph;
 mod parts;
 
 use evidence::DatedRow;
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::CalendarPlace;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -143,6 +145,14 @@ impl DatePartsModel {
 
 impl Transform for DatePartsModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        if self.parts.is_empty() {
+            return Ok(x);
+        }
+        let added = x.builder().concat(self.parts.iter().map(|&(j, part)| graph::part_of(x.at(j), part)));
+        Ok(x.builder().concat(self.sources.iter().map(|own| [x, added][own.table].at(own.column))))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.input, x)?;

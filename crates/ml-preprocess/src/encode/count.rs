@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::weights;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
@@ -111,6 +112,10 @@ impl CountEncodeModel {
 impl Transform for CountEncodeModel {
     fn input_schema(&self) -> &Schema {
         &self.lookups.input
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(self.lookups.graph(x))
     }
 
     fn output_schema(&self) -> &Schema {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ml_core::graph::Values;
 use ml_core::persist::require;
 use ml_core::{Column, Context, Features, OwnedFeatures, Result, Schema, matrix_bytes, parallel};
 use serde::{Deserialize, Serialize};
@@ -85,6 +86,15 @@ impl Lookups {
     pub(super) fn reserve_output(&self, n_rows: usize, context: &Context) -> Result<()> {
         let bytes = matrix_bytes(n_rows, self.n_new_columns());
         context.reserve_step_output("the encoded columns", bytes, "raise `min_categories`")
+    }
+
+    pub(super) fn graph<'g>(&self, x: Values<'g>) -> Values<'g> {
+        x.map_columns(|j, value| {
+            let Some(Lookup { levels, keep, tables }) = &self.columns[j] else { return value };
+            let table = ml_core::Matrix::from_fn(levels.count(), tables.len(), |level, k| tables[k][level]);
+            let new = levels.graph(value).lookup(table);
+            if *keep { value.append(new) } else { new }
+        })
     }
 
     pub(super) fn transform(&self, x: &Features) -> Result<OwnedFeatures> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::quoted;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
@@ -146,6 +147,11 @@ impl OrdinalModel {
 
 impl Transform for OrdinalModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let unseen = |j: usize| self.input.categories(j).map_or(f64::NAN, |all| all.len() as f64);
+        Ok(x.equal(Vec::from_iter((0..x.width()).map(unseen))).select(-1.0, x))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         // Matching the categories to the input schema is what ranks them.

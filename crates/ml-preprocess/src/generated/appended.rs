@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ml_core::describe::Description;
+use ml_core::graph::Values;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::{Column, Features, OwnedFeatures, Result, Schema, parallel};
@@ -21,6 +22,9 @@ pub(super) trait Recipe: Serialize + DeserializeOwned + Sync {
 
     /// Its values, from all the input `columns`.
     fn values(&self, columns: &[Arc<Vec<f64>>]) -> Vec<f64>;
+
+    /// The same in a graph.
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>>;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +69,11 @@ impl<R: Recipe> Appended<R> {
         let old = parallel::try_map(x.n_columns(), |j| Ok(x.shared_column(j)))?;
         let new = parallel::try_map(self.recipes.len(), |k| Ok(Arc::new(self.recipes[k].values(&old))))?;
         Features::from_columns(x.n_rows(), old.into_iter().chain(new))?.with_schema(self.output.clone())
+    }
+
+    pub(super) fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let new = self.recipes.iter().map(|recipe| recipe.graph(x)).collect::<Result<Vec<_>>>()?;
+        Ok(x.append(x.builder().concat(new)))
     }
 
     /// Whether each input column is read. Saving it keeps a small file from claiming a huge table.

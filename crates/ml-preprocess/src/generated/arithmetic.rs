@@ -1,6 +1,7 @@
 //! Differences, sums, products and ratios of numeric columns.
 
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::weights;
 use ml_core::persist::Node;
 use ml_core::settings::{InRange, Settings};
@@ -144,6 +145,10 @@ impl ArithmeticModel {
 impl Transform for ArithmeticModel {
     fn input_schema(&self) -> &Schema {
         &self.columns.input
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        self.columns.graph(x)
     }
 
     fn output_schema(&self) -> &Schema {

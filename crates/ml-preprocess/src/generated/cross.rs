@@ -1,6 +1,7 @@
 //! Combinations of categorical columns.
 
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::weights;
 use ml_core::persist::Node;
 use ml_core::settings::{InRange, Settings};
@@ -163,6 +164,10 @@ impl CrossModel {
 impl Transform for CrossModel {
     fn input_schema(&self) -> &Schema {
         &self.columns.input
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        self.columns.graph(x)
     }
 
     fn output_schema(&self) -> &Schema {

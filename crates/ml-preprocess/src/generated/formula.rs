@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ml_core::graph::Values;
 use ml_core::linalg::Moments;
 use ml_core::{Column, Schema};
 use serde::{Deserialize, Serialize};
@@ -93,6 +94,19 @@ impl Recipe for Formula {
             }
         };
         name.filter(|_| input.categories(self.left).is_none()).map(Column::numeric)
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> ml_core::Result<Values<'g>> {
+        let left = x.at(self.left);
+        let right = x.at(self.right);
+        let value = match &self.operation {
+            Operation::Difference => left - right,
+            Operation::Sum => left + right,
+            Operation::Product => left * right,
+            Operation::Ratio => left / right,
+            Operation::Deviation { levels, means } => left - levels.graph(right).entry(means.iter().copied()),
+        };
+        Ok(value.abs().less(f64::INFINITY).select(value, f64::NAN))
     }
 
     fn values(&self, columns: &[Arc<Vec<f64>>]) -> Vec<f64> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use ml_core::graph::{Values, refusal};
 use ml_core::{Column, Features, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +102,18 @@ impl Recipe for Joint {
         };
         let name = Vec::from_iter(self.parts.iter().map(|&(j, _)| input.name(j))).join(" × ");
         Some(Column::categorical(name, self.kept.iter().map(distinct).chain(["(other)".to_owned()])))
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> ml_core::Result<Values<'g>> {
+        if self.n_combinations().is_none_or(|count| count > 1 << f64::MANTISSA_DIGITS) {
+            return Err(refusal("a `cross` of so many categories"));
+        }
+        let (first, levels) = &self.parts[0];
+        let mut key = levels.graph(x.at(*first));
+        for (j, levels) in &self.parts[1..] {
+            key = key * levels.count() as f64 + levels.graph(x.at(*j));
+        }
+        Ok(key.position(&Vec::from_iter(self.kept.iter().map(|&key| key as f64))))
     }
 
     fn values(&self, columns: &[Arc<Vec<f64>>]) -> Vec<f64> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::quoted;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -135,6 +136,24 @@ impl<R, C> LearnedImputeModel<R, C> {
 impl<R: Predict, C: Predict> Transform for LearnedImputeModel<R, C> {
     fn input_schema(&self) -> &Schema {
         self.plain.input_schema()
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let filled = self.plain.graph(x)?;
+        let mut columns = filled;
+        for (j, member) in self.members.iter().enumerate() {
+            let model: &dyn Predict = match member {
+                Some(Member::Numeric(model)) => model,
+                Some(Member::Categorical(model)) => model,
+                None => continue,
+            };
+            let inputs = others(x.width(), j);
+            let schema = self.output_schema().select(&inputs)?;
+            let predicted = filled.pick(inputs).answered(&schema, model)?.prediction;
+            require(predicted.width() == 1, "a column's model has several outputs")?;
+            columns = columns.replaced([j], x.at(j).is_missing().select(predicted, filled.at(j)));
+        }
+        Ok(columns)
     }
 
     fn output_schema(&self) -> &Schema {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::linalg::Moments;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -294,6 +295,14 @@ impl ImputeModel {
 
 impl Transform for ImputeModel {
     ml_core::accessors!(input_schema: learned.input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let (widened, indices): (Vec<usize>, Vec<f64>) =
+            (0..x.width()).filter_map(|j| Some((j, self.displaced_index(j)?))).unzip();
+        let codes = x.pick(widened.clone());
+        let filled = x.replaced(widened, codes + codes.equal(indices)).fill_missing(self.fills());
+        Ok(filled.append(x.pick(self.learned.flagged.clone()).is_missing()))
+    }
 
     fn lineage(&self) -> Option<Vec<Origin>> {
         let columns = (0..self.learned.input.n_columns()).map(Origin::column);

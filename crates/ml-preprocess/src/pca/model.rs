@@ -2,6 +2,7 @@
 
 use ml_core::describe::{Describe, Description};
 use ml_core::faer::MatMut;
+use ml_core::graph::Values;
 use ml_core::internal::text::{aligned, significant};
 use ml_core::linalg::{multiply, multiply_into};
 use ml_core::persist::{Node, require};
@@ -97,6 +98,16 @@ fn finished(rows: Matrix, source: &Features, schema: &Schema) -> Result<OwnedFea
 
 impl Transform for PcaModel {
     ml_core::accessors!(input_schema: learned.input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let mut scores = (x - self.means()).product(self.components().clone());
+        if self.learned.whiten {
+            let divisor = |&deviation: &f64| if deviation > 0.0 { deviation } else { f64::INFINITY };
+            scores = scores / Vec::from_iter(self.learned.deviations.iter().map(divisor));
+        }
+        scores.require_finite();
+        Ok(scores)
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         const BLOCK: usize = 192;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::{Error, Features, Origin, OwnedFeatures, Persist, Result, Schema, Transform, parallel};
@@ -133,6 +134,15 @@ impl ScalerModel {
 
 impl Transform for ScalerModel {
     ml_core::accessors!(input_schema: schema, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let numeric = || (0..self.shifts.len()).filter(|&j| self.schema.dictionary(j).is_none());
+        let shifts = Vec::from_iter(numeric().map(|j| self.shifts[j]));
+        let scales = Vec::from_iter(numeric().map(|j| self.scales[j]));
+        let scaled = (x.pick(numeric()) - shifts) / scales * self.width + self.low;
+        scaled.fill_missing(0.0).require_finite();
+        Ok(x.replaced(numeric(), scaled))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let Self { low, width, .. } = *self;

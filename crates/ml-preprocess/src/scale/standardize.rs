@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::linalg::Moments;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
@@ -101,6 +102,10 @@ impl StandardizeModel {
 
 impl Transform for StandardizeModel {
     ml_core::accessors!(input_schema: scaler.schema, output_schema: scaler.output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        self.scaler.graph(x)
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         self.scaler.transform(x)

@@ -5,6 +5,7 @@ mod variance;
 
 pub use information::SelectByInformation;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::{self, significant};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -58,6 +59,10 @@ impl SelectionModel {
 
 impl Transform for SelectionModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(x.pick(self.kept.iter().copied()))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         aligned(&self.input, x)?

@@ -130,8 +130,9 @@ impl Vectorizer {
 
     /// The vector of each text of `corpus`, of Euclidean length `norm` unless it has no term.
     pub(super) fn vectors(&self, corpus: &Corpus, norm: f64) -> Vec<Vector> {
+        let least = if ml_core::parallel::is_serial() { corpus.words.len() } else { BLOCK };
         let words: Vec<_> =
-            corpus.words.par_iter().with_min_len(BLOCK).map(|word| self.look_up(word)).collect();
+            corpus.words.par_iter().with_min_len(least).map(|word| self.look_up(word)).collect();
         let log_counts: Vec<f64> = (0..32).map(|count| f64::from(count).ln()).collect();
         let of_block = |texts: &[Vec<u32>]| {
             let n_terms = self.idf.len();

@@ -3,6 +3,7 @@
 //! Fisher (1936), "The use of multiple measurements in taxonomic problems".
 
 use ml_core::faer::MatMut;
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::{dot, multiply, multiply_into};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
@@ -143,6 +144,10 @@ impl LdaModel {
 
 impl Predict for LdaModel {
     ml_core::accessors!(schema: summary.schema, output: summary.output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(self.summary.graph(x, |z| z.product(self.slopes.clone()) + &self.offsets))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

@@ -2,6 +2,7 @@
 //!
 //! The shrinkage towards a multiple of the identity is that of Friedman (1989), "Regularized discriminant analysis".
 
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::{axpy, dot, multiply_into};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
@@ -171,6 +172,19 @@ impl QdaModel {
 
 impl Predict for QdaModel {
     ml_core::accessors!(schema: summary.schema, output: summary.output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let log_density = |z: Values<'g>, code: usize| {
+            let Some(ClassCovariance { whitening, .. }) = &self.covariances[code] else {
+                return z.builder().constant(0.0);
+            };
+            let whitened = (z - self.summary.means.row(code)).product(whitening.matrix.clone());
+            ((whitened * whitened).sum() + whitening.log_determinant) * -0.5
+        };
+        Ok(self
+            .summary
+            .graph(x, |z| z.builder().concat((0..self.classes.len()).map(|code| log_density(z, code)))))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

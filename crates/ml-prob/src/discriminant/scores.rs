@@ -1,5 +1,6 @@
 //! From the log densities of the classes to probabilities.
 
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::require;
 use ml_core::{Classes, Error, Features, Matrix, Probabilities, Result, Task, validate};
@@ -22,6 +23,17 @@ impl Summary {
         require(self.means.is_finite() && are_fractions, "a mean or a shrinkage is out of range")?;
         normalized("priors", &self.priors).map_err(Error::damaged)?;
         Ok(classes.clone())
+    }
+
+    /// The answers for one row of a graph, given the `log_densities` of a standardised row.
+    pub(super) fn graph<'g>(
+        &self,
+        x: Values<'g>,
+        log_densities: impl FnOnce(Values<'g>) -> Values<'g>,
+    ) -> Answers<'g> {
+        let densities = log_densities((x - self.standardization.means()) * self.standardization.factors());
+        densities.require_finite();
+        Answers::of_log_odds(densities + Vec::from_iter(self.priors.iter().map(|prior| prior.ln())))
     }
 
     /// ln πₖ + ln p(x | k) for each row of `x` and each class, up to a term that the classes share.

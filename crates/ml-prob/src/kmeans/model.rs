@@ -1,6 +1,7 @@
 //! Fitted centres.
 
 use ml_core::describe::Describe;
+use ml_core::graph::{Answers, Distance, Values};
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
 use ml_core::{
@@ -86,6 +87,13 @@ impl KMeansModel {
 
 impl Predict for KMeansModel {
     ml_core::accessors!(schema: schema, output: output, report: report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let squares =
+            ((x - &self.frame.origin) / &self.frame.scale).distances(Distance::Squared, self.centers.clone());
+        squares.require_finite();
+        Ok(Answers::of_values((-squares).argmax()))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         let x = self.schema.align(x)?;

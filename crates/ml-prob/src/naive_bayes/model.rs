@@ -1,5 +1,6 @@
 //! A fitted naive Bayes model.
 
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::softmax_in_place;
 use ml_core::{
     Classes, Dataset, Error, Features, Labels, Matrix, Predict, Prediction, Probabilities, Result, Rng,
@@ -113,6 +114,10 @@ impl NaiveBayesModel {
 
 impl Predict for NaiveBayesModel {
     ml_core::accessors!(schema: tally.schema, output: tally.output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_log_odds(self.scorer.graph(x, &self.tally.schema)))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

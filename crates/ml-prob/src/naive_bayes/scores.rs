@@ -1,5 +1,7 @@
 //! ln p(class) + Σ ln p(xⱼ | class) for many rows.
 
+mod graph;
+
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use ml_core::internal::linalg::vectorize;

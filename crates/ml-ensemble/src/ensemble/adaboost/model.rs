@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::member_table;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::{Value, json};
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
+use crate::ensemble::graph::weighted_median;
 use crate::ensemble::panel::{self, Panel};
 use crate::ensemble::panel_accessors;
 
@@ -133,6 +135,23 @@ fn softmax(mut scores: Matrix) -> Matrix {
 
 impl<M: Predict> Predict for AdaBoostModel<M> {
     panel_accessors!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let answers =
+            (0..self.members().len()).map(|m| self.panel.ask_in(x, m, false)).collect::<Result<Vec<_>>>()?;
+        if self.output().task() != Task::Classify {
+            ml_core::validate::matrix_size(
+                "the comparisons of the rounds",
+                32 * answers.len(),
+                answers.len(),
+                "use fewer rounds",
+            )?;
+            return Ok(Answers::of_values(weighted_median(x.builder().concat(answers), self.weights())));
+        }
+        let start = x.builder().constant(self.no_votes(1)?.as_slice());
+        let rounds = answers.into_iter().zip(self.weights());
+        Ok(Answers::of_log_odds(rounds.fold(start, |scores, (votes, &weight)| votes * weight + scores)))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         if self.output().task() == Task::Classify {

@@ -2,6 +2,7 @@
 
 mod describe;
 mod em;
+mod graph;
 mod mixture;
 mod model;
 

@@ -1,5 +1,6 @@
 //! The fitted model.
 
+use ml_core::graph::{Answers, Values};
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::{
@@ -159,6 +160,10 @@ impl MixtureOfExpertsModel {
 
 impl Predict for MixtureOfExpertsModel {
     ml_core::accessors!(schema: schema, output: output, report: report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        Ok(Answers::of_numbers(self.mean_in(x), &self.output))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         panel::decide(&self.output, self.mean(x)?)

@@ -3,6 +3,7 @@
 //! Schapire (1990), "The strength of weak learnability".
 
 mod answer;
+mod graph;
 mod model;
 mod stream;
 

@@ -2,6 +2,7 @@
 
 use ml_core::describe::layouts::member_table;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::counted;
 use ml_core::persist::{Node, require};
 use ml_core::{Error, Features, Matrix, Persist, Predict, Prediction, Probabilities, Result, Task};
@@ -47,6 +48,10 @@ impl<M: Predict> FilteringModel<M> {
 
 impl<M: Predict> Predict for FilteringModel<M> {
     crate::ensemble::panel_accessors!();
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        super::graph::of_panel(&self.panel, x)
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         if self.output().classes().is_some() {

@@ -1,5 +1,7 @@
 //! What becomes of one categorical column.
 
+use ml_core::Matrix;
+use ml_core::graph::Values;
 use serde::{Deserialize, Serialize};
 
 // Part of the model file: a change here is a new version of it.
@@ -51,6 +53,21 @@ impl Encoding {
         self.kept.iter().enumerate().for_each(|(position, &k)| slots[k] = Slot::One(position));
         self.omitted.iter().for_each(|&k| slots[k] = Slot::None);
         slots
+    }
+
+    /// The indicators of a `code` among `count` categories.
+    pub(super) fn graph<'g>(&self, code: Values<'g>, count: usize) -> Values<'g> {
+        // The position that is set, its height, and whether the category is unseen.
+        let row = |slot| match slot {
+            Slot::One(position) => [position as f64, self.height, 0.0],
+            Slot::None => [-1.0, 0.0, 0.0],
+            Slot::Unseen => [-1.0, 0.0, 1.0],
+        };
+        let missing = [-1.0, f64::NAN, 0.0];
+        let rows: Vec<[f64; 3]> = self.slots(count).into_iter().map(row).chain([missing]).collect();
+        let found = code.lookup(Matrix::from_rows(&rows));
+        let indicators = found.at(0).one_hot(self.width()) * found.at(1);
+        if self.unseen.is_empty() { indicators } else { indicators + found.at(2) * &self.unseen }
     }
 
     /// Omits the kept categories whose positions are `unwanted`.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::quoted;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
@@ -180,6 +181,13 @@ impl OneHotModel {
 
 impl Transform for OneHotModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let column = |(j, encoding): (usize, Option<(&Encoding, &[String])>)| {
+            encoding.map_or(x.at(j), |(own, all)| own.graph(x.at(j), all.len()))
+        };
+        Ok(x.builder().concat(self.plan().map(column)))
+    }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         let x = aligned(&self.input, x)?;

@@ -1,5 +1,6 @@
 //! One Gaussian, and the densities of a tile of rows.
 
+use ml_core::graph::Values;
 use ml_core::internal::linalg::{exp, ln};
 use ml_core::linalg::{Cholesky, Triangle, solve_triangular};
 use ml_core::{Matrix, Rng};
@@ -68,6 +69,18 @@ impl Component {
             };
         }
         offsets.iter().zip(&self.mean).map(|(offset, mean)| offset + mean).collect()
+    }
+
+    /// [`log_joint`](Self::log_joint) of one row of a graph.
+    pub(super) fn graph<'g>(&self, x: Values<'g>) -> Values<'g> {
+        let centred = x - &self.mean;
+        let is_diagonal = self.whitening.n_rows() == 1;
+        let z = if is_diagonal {
+            centred * self.whitening.row(0)
+        } else {
+            centred.product(self.whitening.clone())
+        };
+        (z * z).sum() * -0.5 + self.log_peak
     }
 
     /// ln weight + the log density of each row of `tile`. `centred` is scratch of the tile's size.

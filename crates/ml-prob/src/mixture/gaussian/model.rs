@@ -1,6 +1,7 @@
 //! A fitted Gaussian mixture.
 
 use ml_core::describe::Describe;
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
 use ml_core::{
@@ -188,6 +189,13 @@ impl GaussianMixtureModel {
 
 impl Predict for GaussianMixtureModel {
     ml_core::accessors!(schema: schema, output: output, report: report);
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let placed = (x - &self.frame.origin) / &self.frame.scale;
+        let log_joints = x.builder().concat(self.components.iter().map(|component| component.graph(placed)));
+        placed.require_finite();
+        Ok(Answers::of_probabilities(log_joints.softmax()))
+    }
 
     fn predict(&self, x: &Features<'_>) -> Result<Prediction> {
         Ok(self.predict_proba(x)?.most_probable().into())

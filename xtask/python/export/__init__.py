@@ -1,0 +1,1 @@
+"""Checks of exported models in onnxruntime."""
