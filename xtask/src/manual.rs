@@ -33,6 +33,8 @@ pages! {
     data_files: "docs/data-files.md",
     linear_models: "docs/linear-models.md",
     logistic_regression: "docs/logistic-regression.md",
+    glm: "docs/glm.md",
+    inference: "docs/inference.md",
     perceptrons: "docs/perceptrons.md",
     optimisers: "docs/optimisers.md",
     trees: "docs/trees.md",

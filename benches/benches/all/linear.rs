@@ -2,12 +2,27 @@
 
 use criterion::Criterion;
 use ml_core::generate;
+use ml_core::rand::RngExt;
 use ml_linear::{
-    BayesianLinear, ElasticNet, GaussianBasis, Lasso, LogisticRegression, Ols, Penalty, Perceptron,
-    Polynomial, RadialBasis, Ridge, prelude::*,
+    BayesianLinear, ElasticNet, Family, GaussianBasis, Glm, Lasso, LogisticRegression, Ols, Penalty,
+    Perceptron, Polynomial, RadialBasis, Ridge, prelude::*,
 };
 
 use crate::fit_and_predict;
+
+/// Counts that rise with the first of eight categorical columns.
+fn portfolio(n_rows: usize) -> Dataset<'static> {
+    let mut rng = Context::new().rng(0);
+    let names = Vec::from_iter((0..40).map(|level| format!("l{level:02}")));
+    let mut table = Table::new();
+    for j in 0..8 {
+        let levels = (0..n_rows).map(|_| names[rng.random_range(0..5 * (j + 1))].as_str());
+        table = table.with_categorical(&format!("c{j}"), Vec::from_iter(levels)).unwrap();
+    }
+    let first = table.features().column(0);
+    let counts = Vec::from_iter(first.iter().map(|level| rng.random_range(0.0..2.0 + level).floor()));
+    Dataset::new(table.features().clone(), counts).unwrap()
+}
 
 pub(crate) fn run(criterion: &mut Criterion) {
     let tall = generate::linear(100_000, &[0.5; 50], 1.0, 1.0, 0).unwrap();
@@ -35,6 +50,14 @@ pub(crate) fn run(criterion: &mut Criterion) {
         );
         fit_and_predict(criterion, &format!("perceptron/{shape}"), &Perceptron::new().epochs(10), &blobs);
         fit_and_predict(criterion, &format!("pocket/{shape}"), &Perceptron::pocket().epochs(10), &blobs);
+    }
+
+    let claims = portfolio(100_000);
+    for (name, family) in [("poisson", Family::Poisson), ("tweedie", Family::Tweedie)] {
+        let glm = Glm::new().family(family);
+        fit_and_predict(criterion, &format!("glm/100k-x-8-categories-{name}"), &glm, &claims);
+        let lasso = glm.alpha(1e-3).l1_ratio(1.0);
+        fit_and_predict(criterion, &format!("glm/100k-x-8-categories-{name}-lasso"), &lasso, &claims);
     }
 
     let curved = generate::friedman(20_000, 5, 1.0, 0).unwrap();

@@ -13,13 +13,14 @@ use ml_linear::{
     BayesianLinear, ElasticNet, GaussianBasis, Lasso, LogisticRegression, Ols, Perceptron, Polynomial, Ridge,
     SigmoidBasis,
 };
+use ml_linear::{Glm, OffsetModel};
 use ml_neighbors::{EditedNeighbors, Knn};
 use ml_nn::{Mlp, TabularNet};
 use ml_preprocess::internal::Checked;
 use ml_preprocess::{
     Arithmetic, Bins, Clip, CountEncode, Cross, DateParts, DropDuplicates, Impute, LearnedImpute, MinMax,
     OnColumns, OneHot, Ordinal, Pca, RobustScale, SelectByInformation, SelectByVariance, Standardize,
-    TargetEncode, Tfidf,
+    TargetEncode, Terms, Tfidf,
 };
 use ml_prob::{
     BernoulliNb, CategoricalNb, GaussianMixture, GaussianNb, KMeans, Lda, MultinomialNb, NaiveBayes, Qda,
@@ -50,6 +51,7 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::learner("lasso", "Least squares with an L1 penalty, which drops columns", Lasso::new()),
         Entry::learner("elastic-net", "Least squares with both penalties", ElasticNet::new()),
         Entry::learner("bayesian-linear", "Linear regression with a normal prior, tuned by the evidence", BayesianLinear::new()),
+        Entry::learner("glm", "Generalised linear models for counts, costs, rates and proportions", Glm::new()).on_request(),
         Entry::learner("logistic", "Logistic regression, binary or multinomial", LogisticRegression::new()),
         Entry::learner("perceptron", "Rosenblatt's perceptron, for classes that a hyperplane separates", Perceptron::new()),
         Entry::learner("pocket", "The perceptron, keeping the best weights that it met", PocketSpec::default()),
@@ -88,6 +90,7 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::step("count-encode", "Each category's fraction of the rows", CountEncode::new()),
         Entry::step("cross", "Adds the combinations of categories that interact", Cross::new()),
         Entry::step("arithmetic", "Adds the differences, sums, products and ratios that help", Arithmetic::new()),
+        Entry::step("terms", "The logarithms, interactions and reference levels that you name", Terms::new()),
         Entry::step("tfidf", "Free text as the TF-IDF of its words, phrases and fragments of words", Tfidf::new()),
         Entry::step("date-parts", "Adds the year, month, day, weekday and hour of each date", DateParts::new()),
         Entry::step("standardize", "Scales numeric columns to mean 0 and standard deviation 1", Standardize::new()),
@@ -108,6 +111,7 @@ pub(crate) fn entries() -> Vec<Entry> {
 /// The kinds that no spec makes. They are fitted in Rust, and their files load like any other.
 pub(crate) fn other_loaders() -> Vec<Loader> {
     vec![
+        Loader::predictor::<OffsetModel<AnyModel>>(),
         Loader::predictor::<OneVsRestModel<AnyModel>>(),
         Loader::predictor::<BinaryRelevanceModel<AnyModel>>(),
         Loader::predictor::<LabelPowersetModel<AnyModel>>(),

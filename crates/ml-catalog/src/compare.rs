@@ -7,6 +7,7 @@ use ml_core::{Context, Dataset, ErrorKind, Fit, Result, Task};
 use ml_eval::{Metric, Scoring, Search, Trials};
 
 use crate::learner::BASELINE;
+use crate::target_family::{skewed_family, specs_for};
 use crate::{AnyLearner, Registry};
 
 /// The order in which a budget is best spent: a quick answer or two, and then the likely winners.
@@ -15,6 +16,7 @@ const FOR_TALL_TABLES: &[&str] = &[
     "naive-bayes",
     "ridge",
     "logistic",
+    "glm",
     "gradient-boosting",
     "symmetric-boosting",
     "tabular-net",
@@ -40,6 +42,7 @@ const FOR_WIDE_TABLES: &[&str] = &[
     "logistic",
     "ridge",
     "lasso",
+    "glm",
     "naive-bayes",
     "elastic-net",
     "forest",
@@ -57,14 +60,19 @@ pub fn suitable_learners(task: Task) -> Vec<AnyLearner> {
 }
 
 /// The [`suitable_learners`] that can take the weights and storage of `data`, the likely winners first.
+///
+/// For a count, or an amount with a long right tail, a `glm` and a loss of `gradient-boosting` with a log link are among them.
 pub fn learners_for(data: &Dataset<'_>) -> Vec<AnyLearner> {
-    in_likely_order(suitable_learners(data.task()), data)
+    Registry::builtin().learners_for(data)
 }
 
 impl Registry {
     /// As [`learners_for`], among this registry's learners.
     pub fn learners_for(&self, data: &Dataset<'_>) -> Vec<AnyLearner> {
-        in_likely_order(self.suitable_learners(data.task()), data)
+        let mut learners = self.suitable_learners(data.task());
+        let specs = skewed_family(data).into_iter().flat_map(|family| specs_for(family, data));
+        learners.extend(specs.filter_map(|spec| self.parse(&spec).ok()));
+        in_likely_order(learners, data)
     }
 }
 
@@ -147,7 +155,8 @@ impl Compare {
         let mut given = self.learners.clone();
         let baseline = given.iter().position(is_baseline);
         if baseline.is_none() {
-            given.insert(0, AnyLearner::parse(BASELINE)?);
+            let offsets = given.first().map(|learner| learner.offsets.clone()).unwrap_or_default();
+            given.insert(0, AnyLearner::parse(BASELINE)?.with_offsets(offsets));
         }
         let candidates = given.iter().map(|learner| learner.clone().for_scoring(&scoring));
         let trials = Search::new(candidates.collect::<Result<Vec<_>>>()?)

@@ -11,9 +11,11 @@ use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Error, Fit, Persist, Predict, Result, Task, Transform,
 };
 use ml_eval::Scoring;
+use ml_linear::{Glm, OffsetColumns};
 
-use crate::entry::Role;
+use crate::entry::{Role, assigned};
 use crate::erased::Learner;
+use crate::offsets::behind_offsets;
 use crate::pipeline::{Pipeline, Started};
 use crate::spec::{Part, bad_spec, split_parts};
 use crate::{AnyModel, Registry, preparation};
@@ -40,6 +42,8 @@ pub struct AnyLearner {
     /// Never empty, and all but the last are steps.
     parts: Vec<Part>,
     automatic: bool,
+    /// Taken out in front of all the parts and their preparation.
+    pub(crate) offsets: OffsetColumns,
 }
 
 impl AnyLearner {
@@ -79,7 +83,7 @@ impl AnyLearner {
     }
 
     fn from_part(part: Part) -> Self {
-        Self { parts: vec![part], automatic: false }
+        Self { parts: vec![part], automatic: false, offsets: OffsetColumns::default() }
     }
 
     fn new(parts: Vec<Part>, automatic: bool) -> Result<Self> {
@@ -88,7 +92,7 @@ impl AnyLearner {
                 "`{}` predicts, so it can only stand last; put steps before it",
                 part.entry.name
             ))),
-            None => Ok(Self { parts, automatic }),
+            None => Ok(Self { parts, automatic, offsets: OffsetColumns::default() }),
         }
     }
 
@@ -199,7 +203,16 @@ impl AnyLearner {
 
     /// This learner after the preprocessing `steps`.
     pub fn after(self, steps: &Self) -> Result<Self> {
-        Self::new([steps.parts.clone(), self.parts].concat(), self.automatic || steps.automatic)
+        let joined =
+            Self::new([steps.parts.clone(), self.parts].concat(), self.automatic || steps.automatic)?;
+        Ok(Self { offsets: self.offsets, ..joined })
+    }
+
+    /// Has `fit` take an exposure or offset out of the columns, in front of every step, as [`Offset`](ml_linear::Offset) does.
+    /// The model reads the same `columns` from new rows.
+    #[must_use]
+    pub fn with_offsets(self, columns: OffsetColumns) -> Self {
+        Self { offsets: columns, ..self }
     }
 
     /// Has `fit` put in front whatever this learner needs: median imputation, z-scores, one-hot encoding, the parts of
@@ -228,6 +241,24 @@ impl AnyLearner {
 
     /// The parts with any automatic steps among them, and `data` as the first takes it.
     fn prepared_for<'a>(&self, data: &Dataset<'a>) -> Result<(Vec<Learner>, Dataset<'a>)> {
+        let last = &self.parts[self.parts.len() - 1];
+        if !self.offsets.is_empty() {
+            let mut base = self.clone().with_offsets(OffsetColumns::default());
+            if last.entry.name != AUTO {
+                return Ok((vec![behind_offsets(base, &self.offsets)], data.clone()));
+            }
+            // `auto` gives the columns to each of its members.
+            for (key, name) in [("exposure", &self.offsets.exposure), ("offset", &self.offsets.offset)] {
+                if let Some(name) = name {
+                    base = base.set(key, &format!("[{name}]"))?;
+                }
+            }
+            return base.prepared_for(data);
+        }
+        // After a step, the rows of a fold have lost their numbers in the table.
+        if last.entry.name == "glm" {
+            assigned(Glm::new(), last.given())?.check(data)?;
+        }
         let mut learners = self.learners();
         let data = self.with_named_text(data)?;
         // `auto` prepares the columns for each of its members.
@@ -239,6 +270,10 @@ impl AnyLearner {
         // Scaled dates are plain numbers, so a leading `date-parts` stays in front.
         if learners.len() > 1 && self.parts[0].entry.name == "date-parts" {
             learners.splice(1..1, preparation::steps_after_dates(&needs, data.features()));
+        } else if learners.len() > 1 && self.parts[0].entry.name == "terms" {
+            // It names the columns as the user knows them, and what it makes needs preparing too.
+            let terms = Pipeline(&learners[..1]).fit(&data)?.transform(data.features())?;
+            learners.splice(1..1, preparation::steps(&Pipeline(&learners[1..]).capabilities(), &terms));
         } else {
             learners.splice(..0, preparation::steps(&needs, data.features()));
         }
@@ -271,6 +306,7 @@ impl Fit for AnyLearner {
 
     fn capabilities(&self) -> Capabilities {
         let own = Pipeline(&self.learners()).capabilities();
+        let own = own.offsets(own.offsets && self.offsets.is_empty());
         if self.automatic { own.gaps(true).categories(true).text(true).wants_scaling(false) } else { own }
     }
 }

@@ -242,13 +242,15 @@ impl Describe for AnyModel {
                 .try_fold(units.clone(), |units, step| units.after(step));
             return own_units.filter(|_| is_pca).unwrap_or_default().noted(description);
         };
-        let own_units = self.steps().try_fold(units.clone(), |units, step| units.after(step));
+        // The user named what a leading `terms` makes, so coefficients are restated in its units.
+        let n_named = usize::from((self.parts[0].model() as &dyn Any).is::<ml_preprocess::TermsModel>());
+        let own_units = self.steps().skip(n_named).try_fold(units.clone(), |units, step| units.after(step));
         let description = match own_units.filter(|own| own.suit(model.schema().n_columns())) {
             Some(own_units) => model.description(&own_units),
             None => units.noted(model.description(&Units::default())),
         };
         let description = match self.downcast() {
-            Some(encoder) => with_strongest_terms(description, model.schema(), encoder),
+            Some(encoder) => with_strongest_terms(description, encoder),
             None => description,
         };
         let description = match self.downcast() {

@@ -77,7 +77,10 @@ impl Part {
     /// Whether the value of any setting, at any depth, is or lists the name `column`.
     pub(crate) fn names_column(&self, column: &str) -> bool {
         let mut items = self.given.iter().flat_map(|(_, value)| value.split(['[', ']', ',', '=', '+']));
-        items.any(|item| item.trim() == column)
+        // `terms` joins the two columns of an interaction by a colon.
+        let is_in_pair =
+            |item: &str| self.entry.name == "terms" && item.split(':').any(|own| own.trim() == column);
+        items.any(|item| item.trim() == column || is_in_pair(item))
     }
 
     /// Whether this is a step that encodes as text the columns that it names, and no others.

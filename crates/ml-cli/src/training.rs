@@ -29,6 +29,12 @@ pub(crate) struct Training {
     /// A column of row weights: 2 counts twice as much as 1, and 0 is no row
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
+    /// A column that the target is in proportion to, such as years insured; for a log link, and read from new rows too
+    #[arg(long, value_name = "COL")]
+    exposure: Option<String>,
+    /// A column to add to the score of a learner with a link; read from new rows too
+    #[arg(long, value_name = "COL")]
+    offset: Option<String>,
     /// A column, such as a patient's number, whose rows every split keeps together; it is then no feature
     #[arg(long, value_name = "COL")]
     group: Option<String>,
@@ -65,6 +71,8 @@ impl Training {
             .set_if_given(self.target.as_deref(), Workflow::target)
             .set_if_given(task, Workflow::task)
             .set_if_given(self.weight.as_deref(), Workflow::weight)
+            .set_if_given(self.exposure.as_deref(), Workflow::exposure)
+            .set_if_given(self.offset.as_deref(), Workflow::offset)
             .set_if_given(self.group.as_deref(), Workflow::group)
             .set_if_given(self.time.as_deref(), Workflow::time);
         Ok(self.columns.configure(workflow))

@@ -165,7 +165,7 @@ impl<L: Fit<Model: Predict + 'static>> Fit for LogTarget<L> {
     }
 
     fn capabilities(&self) -> Capabilities {
-        self.inner.capabilities().with_tasks(&[Task::Regress]).probabilities(false)
+        self.inner.capabilities().with_tasks(&[Task::Regress]).probabilities(false).offsets(false)
     }
 }
 

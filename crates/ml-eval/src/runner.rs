@@ -64,6 +64,11 @@ impl<'a> Runner<'a> {
         deadline: Option<Instant>,
         context: &Context,
     ) -> Result<CrossValidation> {
+        if self.data.offsets().is_some() {
+            return Err(Error::unsupported(
+                "the test rows would be predicted without their offsets; keep those as a column, and wrap the learner in `Offset`",
+            ));
+        }
         let pace = deadline.map(|deadline| Pace::new(deadline, self.splits));
         let watch = |p: &Progress<'_>| match context.progress(p.stage, p.done, p.total, p.objective) {
             Ok(()) if !pace.as_ref().is_some_and(Pace::is_late) => ControlFlow::Continue(()),

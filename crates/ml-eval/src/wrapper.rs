@@ -10,7 +10,7 @@ use crate::evaluation::if_offered;
 
 /// What a wrapper can take: whatever the `inner` learner can, for classification alone.
 pub(crate) fn classifying(inner: Capabilities) -> Capabilities {
-    inner.with_tasks(&[Task::Classify])
+    inner.with_tasks(&[Task::Classify]).offsets(false)
 }
 
 /// The classes of a `model` that must be a classifier.

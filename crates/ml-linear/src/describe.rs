@@ -2,11 +2,12 @@
 
 use ml_core::describe::layouts::{coefficients, describe_step};
 use ml_core::describe::{Describe, Description, Units};
-use ml_core::internal::text::{aligned, quoted, significant};
+use ml_core::internal::text::{aligned, significant};
 use ml_core::serde_json::{Value, json};
 use ml_core::{Matrix, Predict, Schema};
 
 use crate::basis::{bumps, polynomial, radial};
+use crate::inference::add_facts;
 use crate::{
     BayesianLinearModel, BumpModel, Hyperplane, LogisticRegressionModel, OlsModel, PenalizedModel,
     PerceptronModel, PolynomialModel, RadialBasisModel, bayesian, logistic, ols, penalized, perceptron,
@@ -34,18 +35,14 @@ impl Describe for OlsModel {
         let (table, mut facts) =
             coefficients(self.schema(), &outputs, self.coefficient_matrix(), self.intercepts(), units);
         facts["rank"] = self.rank().into();
-        facts["standard_errors"] = single.map(|own| own.coefficients().standard_errors()).into();
-        facts["p_values"] = single
-            .map(|own| Value::from_iter(own.coefficients().estimates().iter().map(|e| e.p_value)))
-            .into();
+        let fit = single.map(|own| &**own);
+        let deviance = (outputs.len() == 1).then(|| ols::deviance(self, 0));
+        add_facts(&mut facts, fit.map_or(&[], |own| &own.tables), deviance.as_ref(), fit);
         let figures = [
             ("residual_sd", single.map(|own| own.residual_sd())),
             ("r2", single.and_then(|own| own.r2())),
             ("adjusted_r2", single.and_then(|own| own.adjusted_r2())),
             ("f", single.and_then(|own| own.f_statistic())),
-            ("log_likelihood", single.map(|own| own.log_likelihood())),
-            ("aic", single.map(|own| own.aic())),
-            ("bic", single.map(|own| own.bic())),
         ];
         figures.into_iter().for_each(|(key, value)| facts[key] = value.into());
         let text = match &summary {
@@ -123,20 +120,18 @@ impl Describe for LogisticRegressionModel {
         let classes: Vec<String> = self.scored_classes().iter().map(ToString::to_string).collect();
         let (mut text, mut facts) =
             coefficients(self.schema(), &classes, self.coefficient_matrix(), self.intercepts(), units);
-        facts["standard_errors"] = Value::Null;
+        let summary = self.summary().ok();
+        let mut tables = Vec::new();
         match inference {
-            Ok(tables) => {
-                let shown = tables.iter().map(|(class, table)| {
-                    format!("log odds of {} against the first class\n{table}", quoted(&class.to_string()))
-                });
-                text = shown.collect::<Vec<_>>().join("\n");
-                facts["standard_errors"] = match &tables[..] {
-                    [(_, table)] => table.standard_errors().into(),
-                    _ => tables.iter().map(|(_, table)| table.standard_errors()).collect(),
-                };
+            Ok(by_class) => {
+                tables.extend(by_class.into_iter().map(|(_, table)| table));
+                let alone = || Vec::from_iter(tables.iter().map(ToString::to_string)).join("\n");
+                text = summary.as_ref().map_or_else(alone, ToString::to_string);
             }
             Err(reason) => text += &format!("\nNo standard errors: {reason}.\n"),
         }
+        text.extend(self.caveats().iter().map(|caveat| format!("Warning: {caveat}.\n")));
+        add_facts(&mut facts, &tables, self.deviance.as_ref(), summary.as_ref());
         Description::new(text, facts)
     }
 }

@@ -1,10 +1,17 @@
-//! The catalogue's specs whose keys are not the settings of one learner.
+//! What only the other `ml` crates need: the families, and the specs whose keys are not the settings of one learner.
 
 use ml_core::Result;
 use ml_core::settings::{Choice, IntoLearner, Settings};
 
 use crate::basis::radial::DEFAULT_CENTERS;
 use crate::{Centers, Keep, Perceptron, RadialBasis};
+
+/// The losses that gradient boosting shares with generalised linear models.
+pub mod family {
+    pub use crate::family::Response;
+    pub use crate::family::terms::{Terms, binomial, gamma, gaussian, negative_binomial, poisson, tweedie};
+    pub use crate::glm::{Constant, best_constant};
+}
 
 /// The keys of `pocket`.
 #[derive(Clone, Debug, Settings)]

@@ -1,5 +1,5 @@
-//! Linear models: least squares with its statistics, penalised and Bayesian regression, basis functions, logistic
-//! regression and perceptrons.
+//! Linear models: least squares with its statistics, penalised and Bayesian regression, basis functions, generalised
+//! linear models, logistic regression and perceptrons.
 //!
 //! ```
 //! use ml_linear::{Ols, prelude::*};
@@ -15,12 +15,15 @@ mod basis;
 mod bayesian;
 mod describe;
 mod elastic_net;
+mod family;
+mod glm;
 mod inference;
 #[doc(hidden)]
 pub mod internal;
 mod least_squares;
 mod linear_map;
 mod logistic;
+mod offset;
 mod ols;
 mod penalized;
 mod perceptron;
@@ -32,10 +35,13 @@ pub use basis::{
 };
 pub use bayesian::{BayesianLinear, BayesianLinearModel};
 pub use elastic_net::{ElasticNet, ElasticNetCv, ElasticNetModel, Lasso, LassoModel};
-pub use inference::{CoefficientTable, Estimate};
+pub use family::{Family, Link};
+pub use glm::{Glm, GlmModel, LevelEffects};
+pub use inference::{Caveat, CoefficientTable, Estimate, FitSummary, StandardErrors};
 pub use least_squares::LeastSquaresSums;
 pub use logistic::{LogisticRegression, LogisticRegressionModel, Loss, Penalty, Solver};
 pub use ml_core::{self, ClassWeight, OneVsRest, optimize, prelude};
+pub use offset::{Offset, OffsetColumns, OffsetModel};
 pub use ols::{IntervalKind, Ols, OlsModel, OlsSummary, pseudo_inverse};
 pub use penalized::PenalizedModel;
 pub use perceptron::{Hyperplane, Keep, Perceptron, PerceptronModel};

@@ -3,7 +3,7 @@
 //! - Looking: [`Summary`], [`Correlations`], [`duplicate_rows`].
 //! - Cleaning: [`Impute`], [`LearnedImpute`], [`Clip`], [`DropDuplicates`].
 //! - Transforming: [`Standardize`], [`MinMax`], [`RobustScale`], [`Bins`], [`OneHot`], [`Ordinal`], [`OnColumns`].
-//! - Making features: [`TargetEncode`], [`CountEncode`], [`Cross`], [`Arithmetic`].
+//! - Making features: [`TargetEncode`], [`CountEncode`], [`Cross`], [`Arithmetic`], [`Terms`].
 //! - Reducing: [`SelectByVariance`], [`SelectByInformation`], [`Pca`].
 //! - Text and dates: [`Tfidf`], [`DateParts`].
 //!
@@ -41,6 +41,7 @@ mod select;
 mod spec;
 mod step;
 mod summary;
+mod terms;
 mod text;
 
 pub use bins::{BinOutput, Bins, BinsModel};
@@ -59,6 +60,7 @@ pub use pca::{Pca, PcaModel};
 pub use scale::{MinMax, RobustScale, ScalerModel, Standardize, StandardizeModel};
 pub use select::{SelectByInformation, SelectByVariance, SelectionModel};
 pub use summary::{BoxPlot, Correlations, Summary};
+pub use terms::{Terms, TermsModel};
 pub use text::{Tfidf, TfidfModel};
 
 /// For the catalogue. No promise of stability covers it.

@@ -11,13 +11,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import categories, evaluation, explaining, intervals, reading, rust, tables
+from . import categories, evaluation, explaining, glm, intervals, reading, rust, tables
 from .result import Result
 from .rivals import RUST
 from .timing import Failed, Timing, Unfinished, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
-CHECKS = evaluation.CHECKS | explaining.CHECKS | {"read-csv": reading.compare_reading}
+CHECKS = evaluation.CHECKS | explaining.CHECKS | glm.CHECKS | {"read-csv": reading.compare_reading}
 CHECKS |= dict.fromkeys(categories.TWINS, categories.compare_categories)
 JOB = [sys.executable, "-B", "-m", "peers.job"]
 

@@ -54,6 +54,8 @@ pub(super) struct Held<'a> {
     pub(super) answers: Vec<Matrix>,
     /// As [`select`] takes them.
     pub(super) burdens: Vec<[f64; 2]>,
+    /// Whether answers must stay in proportion to an exposure, which a shift or a floor would undo.
+    pub(super) is_proportional: bool,
 }
 
 pub(super) struct Combination {
@@ -85,7 +87,7 @@ fn floor_for(metric: Metric, y: &[f64]) -> f64 {
 impl Held<'_> {
     fn select_rows(&self, rows: &[usize]) -> Result<Self> {
         let answers = self.answers.iter().map(|own| rows_of(own, rows)).collect::<Result<_>>()?;
-        Ok(Self { data: self.data.select_rows(rows)?, answers, burdens: self.burdens.clone() })
+        Ok(Self { data: self.data.select_rows(rows)?, answers, burdens: self.burdens.clone(), ..*self })
     }
 
     /// The weights by log loss or squared error, which are quick to find.
@@ -111,7 +113,7 @@ impl Held<'_> {
         if let Ok(labels) = self.data.labels() {
             finish.power = fit_power(blended, labels.codes(), &relative(&self.data));
             finish.decision = Decision::fit(&finish.apply(blended.clone(), true), &self.data, scoring)?;
-        } else {
+        } else if !self.is_proportional {
             if selection_metric(scoring.metrics()[0], self.data.task()) == Metric::Mse {
                 (finish.slope, finish.shift) =
                     fit_line(blended.as_slice(), self.data.values()?, &relative(&self.data));

@@ -75,7 +75,7 @@ fn of_feature(feature: Feature, shape: &Shape) -> (f64, f64) {
         }
         Feature::Arithmetic => (ARITHMETIC_COLUMNS as f64 / 3.0, 150.0 * searched),
         Feature::LogTarget => (0.0, 100.0),
-        Feature::Phrases => (0.0, 0.0),
+        Feature::Phrases | Feature::Deviance => (0.0, 0.0),
     }
 }
 
@@ -140,6 +140,18 @@ pub(super) fn of(learner: Learner, features: &[Feature], shape: &Shape) -> Cost 
                 25.0 * scores.powf(0.8) * (n * (10.0 + entries) + 20.0 * shape.encoded_columns() as f64)
             };
             Cost { fixed: 60.0 * n * entries + solving, row: entries * (20.0 + scores), ..Cost::default() }
+        }
+        Learner::Glm { .. } => {
+            // About six Gram matrices, in which a category is one entry; or else some hundred passes of L-BFGS.
+            let entries = shape.entries + shape.text_bytes;
+            let width = shape.encoded_columns() as f64;
+            let solving = if width > 2000.0 || shape.text_bytes > 0.0 {
+                150.0 * (n * (10.0 + 2.0 * entries) + 40.0 * width)
+            } else {
+                let pairs = 0.6 * shape.categories.len() as f64 * entries + 0.04 * entries * entries;
+                6.0 * (n * (20.0 + 3.0 * entries + pairs) + 10.0 * width * width + 0.02 * width.powi(3))
+            };
+            Cost { fixed: 30.0 * n * entries + solving, row: 20.0 * entries, ..Cost::default() }
         }
         Learner::Forest { trees } => {
             let drawn = if shape.classes == 0 { 0.5 * d } else { d.sqrt() };

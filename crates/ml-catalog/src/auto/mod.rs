@@ -39,6 +39,7 @@ use ml_core::internal::weights::normalized;
 use ml_core::settings::{InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Error, ErrorKind, Fit, Result, Task};
 use ml_eval::{Metric, Scoring};
+use ml_linear::OffsetColumns;
 
 use self::folds::{Folds, require_enough_to_judge};
 use self::meter::Meter;
@@ -88,6 +89,12 @@ pub struct Auto {
     /// The learners to choose among, as `[SPEC]/[SPEC]`; `auto` is the built-in portfolio.
     #[setting(none = "auto")]
     members: Option<Vec<AnyLearner>>,
+    /// The column of exposures. Members then have a log link, and `auto` as the metric is poisson_deviance.
+    #[setting(no_setter)]
+    exposure: Option<String>,
+    /// The column of offsets, which members add to their score.
+    #[setting(no_setter)]
+    offset: Option<String>,
     /// Steps to put in front of every member, as `[SPEC]`. They are fitted inside each fold.
     #[setting(none = "none")]
     steps: Option<AnyLearner>,
@@ -103,6 +110,12 @@ impl Auto {
     /// The built-in portfolio, and no budget.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Gives every member an exposure or offset, as [`AnyLearner::with_offsets`] does. Only those with a link are tried.
+    #[must_use]
+    pub fn offsets(self, columns: OffsetColumns) -> Self {
+        Self { exposure: columns.exposure, offset: columns.offset, ..self }
     }
 
     /// As [`fit_with`](Fit::fit_with), and also returns the held-out answers and what went wrong on the way.
@@ -122,7 +135,7 @@ impl Auto {
         data.features().require_no_infinity()?;
         require_enough_to_judge(&data)?;
         let scoring = self.scoring_for(&data)?;
-        let shape = Shape::of(&data)?;
+        let shape = Shape::of(&data, OffsetColumns::new(self.exposure.as_deref(), self.offset.as_deref()))?;
         let meter = match self.budget {
             Some(budget) => Meter::of_time(began, budget, self.interrupt.clone()),
             None => Meter::of_work(&shape, self.effort, self.interrupt.clone()),
@@ -149,7 +162,11 @@ impl Auto {
     }
 
     fn scoring_for(&self, data: &Dataset) -> Result<Scoring> {
-        let usual = if data.task() == Task::Classify { Metric::LogLoss } else { Metric::Rmse };
+        let usual = match data.task() {
+            Task::Classify => Metric::LogLoss,
+            _ if self.exposure.is_some() => Metric::PoissonDeviance,
+            _ => Metric::Rmse,
+        };
         let mut given = self.scoring.clone().unwrap_or_else(|| Scoring::from([]));
         if let Some(class) = &self.positive {
             given = given.positive(class.as_str());

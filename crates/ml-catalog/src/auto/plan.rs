@@ -6,6 +6,7 @@ use super::bagging::{Patience, Stages, Stopping};
 use super::cost::{self, ARITHMETIC_COLUMNS, CROSS_COLUMNS, Cost, USUAL_EPOCHS};
 use super::portfolio::{Family, Feature, Learner, Recipe};
 use super::shape::Shape;
+use crate::target_family::{boosting_loss, glm_spec};
 
 /// The learning rate times the rounds that boosting needs, until a member has shown it.
 const USUAL_PATH: f64 = 15.0;
@@ -167,11 +168,13 @@ impl Planner {
             // The Poisson loss has a log link of its own, and refuses the negative logarithms of small targets.
             Feature::LogTarget => shape.has_positive_target && self.metric != Metric::PoissonDeviance,
             Feature::Phrases => shape.text_bytes > 0.0,
+            Feature::Deviance => true,
         };
         let mut features: Vec<Feature> = recipe.features.iter().copied().filter(applies).collect();
         if self.metric == Metric::Rmsle
             && shape.has_positive_target
             && !features.contains(&Feature::LogTarget)
+            && !features.contains(&Feature::Deviance)
         {
             features.push(Feature::LogTarget);
         }
@@ -186,6 +189,12 @@ impl Planner {
             Metric::PoissonDeviance => ",loss=poisson".to_owned(),
             _ => String::new(),
         }
+    }
+
+    /// The family for a recipe that minimises a deviance. That aims at the mean, so for a quantile only offsets call for it.
+    fn target_family(&self) -> Option<ml_linear::Family> {
+        let wants_mean = !matches!(self.metric, Metric::Rmsle | Metric::Mae | Metric::Pinball);
+        self.shape.family.filter(|_| wants_mean || !self.shape.offsets.is_empty())
     }
 
     /// `learner` behind the steps for `features`.
@@ -215,6 +224,8 @@ impl Planner {
     /// The member for `recipe`, unless even its shortest fit would take more than `work` over all the folds.
     pub(super) fn plan(&self, recipe: &Recipe, work: f64) -> Option<Plan> {
         let family = recipe.learner.family();
+        let deviance =
+            if recipe.features.contains(&Feature::Deviance) { Some(self.target_family()?) } else { None };
         let is_plain_linear = matches!(recipe.learner, Learner::Linear { .. })
             && !recipe.features.contains(&Feature::Arithmetic);
         let screened = self.screened.as_ref().filter(|_| !is_plain_linear);
@@ -234,7 +245,7 @@ impl Planner {
                 let schedule = self.schedule(&mut plan, rate, affordable)?;
                 format!(
                     "gradient-boosting:{schedule},max_leaves={leaves},max_bins={bins}{}",
-                    self.loss_keys()
+                    deviance.map_or_else(|| self.loss_keys(), |own| format!(",loss={}", boosting_loss(own)))
                 )
             }
             Learner::Symmetric { depth, bins, columns, rate } => {
@@ -259,6 +270,7 @@ impl Planner {
             Learner::Linear { .. } => "ridge:alpha=cv".to_owned(),
             Learner::Lasso { c } if classifies => format!("logistic:penalty=l1,c={c},tol=1e-3"),
             Learner::Lasso { .. } => "lasso".to_owned(),
+            Learner::Glm { strength } => glm_spec(deviance?, strength, shape.rows),
             Learner::Forest { trees } => format!("extra-trees:trees={trees}"),
             Learner::Kernel { c } if classifies => format!("svc:c={c},probability=true"),
             Learner::Kernel { c } => format!("kernel-ridge:alpha={}", rounded(1.0 / c)),

@@ -1,7 +1,7 @@
 //! The members that may be tried, as plain data.
 
-use Feature::{Arithmetic, Crosses, LogTarget, Phrases, Statistics};
-use Learner::{Forest, Kernel, Lasso, Leafwise, Linear, Net, Symmetric};
+use Feature::{Arithmetic, Crosses, Deviance, LogTarget, Phrases, Statistics};
+use Learner::{Forest, Glm, Kernel, Lasso, Leafwise, Linear, Net, Symmetric};
 
 /// Members of one family make like errors, and run at a like speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub(super) enum Learner {
     Linear { c: f64 },
     /// `logistic` with an L1 penalty and this `c`, or `lasso`.
     Lasso { c: f64 },
+    /// `glm`, with a ridge penalty as strong as this many rows.
+    Glm { strength: f64 },
     /// `extra-trees`.
     Forest { trees: usize },
     /// `svc` or `kernel-ridge`, with this cost of errors.
@@ -45,7 +47,7 @@ impl Learner {
             Self::Leafwise { .. } => Family::Leafwise,
             Self::Symmetric { .. } => Family::Symmetric,
             Self::Net { .. } => Family::Net,
-            Self::Linear { .. } | Self::Lasso { .. } => Family::Linear,
+            Self::Linear { .. } | Self::Lasso { .. } | Self::Glm { .. } => Family::Linear,
             Self::Forest { .. } => Family::Forest,
             Self::Kernel { .. } => Family::Kernel,
         }
@@ -61,6 +63,8 @@ pub(super) enum Feature {
     Crosses,
     Arithmetic,
     LogTarget,
+    /// The loss of the target's family. A recipe that has it is tried only where the table has a family.
+    Deviance,
     /// Of free text, only the words and phrases, and not their fragments.
     Phrases,
 }
@@ -104,15 +108,31 @@ pub(super) const PORTFOLIO: &[Recipe] = &[
     recipe(Net { width: 64, layers: 3, frequencies: 8, length: 2.0 }, "weight_decay=0.1,dropout=0", &[]),
 
     recipe(Leafwise { leaves: 40, bins: 255, rate: 0.03 }, "max_features=0.45,l2=0.5,random_thresholds=true,min_samples_leaf=3", &[Arithmetic]),
+    recipe(Leafwise { leaves: 16, bins: 255, rate: 0.04 }, "max_features=0.5,min_samples_leaf=20,subsample=0.8", &[Deviance]),
     recipe(Leafwise { leaves: 100, bins: 127, rate: 0.03 }, "max_features=0.4,l2=1.5,random_thresholds=true,min_samples_leaf=10", &[Statistics, LogTarget]),
     recipe(Leafwise { leaves: 80, bins: 255, rate: 0.03 }, "max_features=0.5,l2=1,min_samples_leaf=3,subsample=0.9", &[]),
     recipe(Leafwise { leaves: 128, bins: 255, rate: 0.03 }, "max_features=0.6,l2=1,random_thresholds=true,min_samples_leaf=2,subsample=0.8", &[Arithmetic]),
 
     recipe(Linear { c: 0.3 }, "", &[Phrases]),
     recipe(Linear { c: 1.0 }, "", &[Arithmetic, LogTarget]),
+    recipe(Glm { strength: 3.0 }, "", &[Deviance]),
     recipe(Lasso { c: 0.1 }, "", &[]),
     recipe(Linear { c: 3.0 }, "", &[]),
     recipe(Linear { c: 0.03 }, "", &[]),
     recipe(Forest { trees: 40 }, "min_samples_leaf=2", &[Statistics]),
     recipe(Kernel { c: 10.0 }, "gamma=0.01", &[Arithmetic, LogTarget]),
+];
+
+/// The members that can honour an exposure or offset.
+#[rustfmt::skip]
+pub(super) const WITH_OFFSETS: &[Recipe] = &[
+    recipe(Leafwise { leaves: 16, bins: 255, rate: 0.06 }, "max_features=0.5,min_samples_leaf=20", &[Deviance]),
+    recipe(Glm { strength: 1.0 }, "", &[Deviance]),
+    recipe(Leafwise { leaves: 4, bins: 64, rate: 0.04 }, "max_features=0.5,subsample=0.8", &[Deviance]),
+    recipe(Glm { strength: 30.0 }, "", &[Deviance]),
+
+    recipe(Leafwise { leaves: 8, bins: 255, rate: 0.03 }, "max_features=0.5,random_thresholds=true,subsample=0.8", &[Deviance]),
+    recipe(Leafwise { leaves: 2, bins: 64, rate: 0.1 }, "max_features=0.5,subsample=0.8", &[Deviance]),
+    recipe(Leafwise { leaves: 48, bins: 255, rate: 0.03 }, "max_features=0.5,random_thresholds=true,min_samples_leaf=40", &[Deviance]),
+    recipe(Glm { strength: 5.0 }, "l1_ratio=0.9", &[Deviance]),
 ];

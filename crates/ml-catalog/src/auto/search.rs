@@ -16,7 +16,7 @@ use super::fold_model::FoldModel;
 use super::folds::Folds;
 use super::meter::Meter;
 use super::plan::{Plan, Planner};
-use super::portfolio::{Family, OPENING, PORTFOLIO, Recipe};
+use super::portfolio::{Family, OPENING, PORTFOLIO, Recipe, WITH_OFFSETS};
 use super::screening::screen;
 use super::shape::Shape;
 use crate::AnyLearner;
@@ -90,6 +90,7 @@ impl<'a, 'c> Search<'a, 'c> {
             data: folds.data.select_rows(&folds.held_rows)?,
             answers: Vec::new(),
             burdens: Vec::new(),
+            is_proportional: shape.offsets.exposure.is_some(),
         };
         let mut search = Self {
             planner: Planner::new(shape.with_rows(folds.training_rows()), folds.n_fits(), scoring),
@@ -109,9 +110,8 @@ impl<'a, 'c> Search<'a, 'c> {
         };
         let plan = Plan::given(BASELINE.to_owned());
         let watch = Watch { deadline: None, is_interrupted: &|| false, report: &|| Ok(()) };
-        if let Some(bag) =
-            fit_bag(&AnyLearner::parse(&plan.spec)?, plan.stopping, &search.folds, None, &watch, context)?
-        {
+        let baseline = AnyLearner::parse(&plan.spec)?.with_offsets(shape.offsets.clone());
+        if let Some(bag) = fit_bag(&baseline, plan.stopping, &search.folds, None, &watch, context)? {
             search.add(&plan, None, bag)?;
         }
         Ok(search)
@@ -148,15 +148,19 @@ impl<'a, 'c> Search<'a, 'c> {
         Ok(())
     }
 
+    fn portfolio(&self) -> &'static [Recipe] {
+        if self.shape.offsets.is_empty() { PORTFOLIO } else { WITH_OFFSETS }
+    }
+
     pub(super) fn run_portfolio(&mut self) -> Result<()> {
         // The user's steps may name any column.
         if self.shape.is_wide() && self.steps.is_none() {
             self.screen()?;
         }
-        let mut waiting: Vec<&Recipe> = PORTFOLIO.iter().collect();
+        let mut waiting: Vec<&Recipe> = self.portfolio().iter().collect();
         let mut specs = Vec::new();
         while !waiting.is_empty() && !self.is_over() {
-            let turn = PORTFOLIO.len() - waiting.len();
+            let turn = self.portfolio().len() - waiting.len();
             let recipe = waiting.remove(if turn < OPENING { 0 } else { self.most_promising(&waiting) });
             let left = self.meter.fraction_left();
             let usual = match turn {
@@ -186,8 +190,8 @@ impl<'a, 'c> Search<'a, 'c> {
             return Ok(());
         }
         let mut works = (0..64).map(|doublings| LEAST_WORK * f64::from(doublings).exp2());
-        let cheapest =
-            works.find_map(|work| PORTFOLIO[..OPENING].iter().find_map(|own| self.planner.plan(own, work)));
+        let cheapest = works
+            .find_map(|work| self.portfolio()[..OPENING].iter().find_map(|own| self.planner.plan(own, work)));
         cheapest.map_or(Ok(()), |plan| self.fit(AnyLearner::parse(&plan.spec)?, &plan, f64::INFINITY))
     }
 
@@ -220,6 +224,7 @@ impl<'a, 'c> Search<'a, 'c> {
             None => learner.clone(),
         };
         let pipeline = pipeline.for_scoring(&ml_eval::Metric::LogLoss.into())?.with_automatic_preparation();
+        let pipeline = pipeline.with_offsets(self.shape.offsets.clone());
         let share = max_share.min(self.meter.fraction_left()) * (1.0 - PREDICTING);
         let watch = Watch {
             deadline: self.meter.deadline_after(share).filter(|_| max_share.is_finite()),

@@ -1,6 +1,9 @@
 //! All that the plan knows of a table.
 
 use ml_core::{Dataset, Features, Result};
+use ml_linear::{Family, OffsetColumns};
+
+use crate::target_family::{family_with_offsets, skewed_family};
 
 /// Distinct values are counted in a sample of this many rows and columns.
 const SAMPLED_ROWS: usize = 1000;
@@ -27,6 +30,9 @@ pub(super) struct Shape {
     /// 0 in a regression.
     pub(super) classes: usize,
     pub(super) has_positive_target: bool,
+    /// The family of members with a link, if the target or the offsets call for any.
+    pub(super) family: Option<Family>,
+    pub(super) offsets: OffsetColumns,
     /// Of some columns, spread evenly.
     distinct_values: Vec<usize>,
 }
@@ -50,7 +56,12 @@ fn mean_text_bytes(x: &Features, j: usize) -> f64 {
 }
 
 impl Shape {
-    pub(super) fn of(data: &Dataset) -> Result<Self> {
+    pub(super) fn of(data: &Dataset, offsets: OffsetColumns) -> Result<Self> {
+        let family = if offsets.is_empty() {
+            skewed_family(data)
+        } else {
+            Some(family_with_offsets(&offsets.apply(data)?, &offsets)?)
+        };
         let x = data.features();
         let schema = x.schema();
         let sample = x.select_rows(&spread(x.n_rows(), SAMPLED_ROWS))?;
@@ -69,6 +80,8 @@ impl Shape {
             text_bytes: texts.iter().map(|&j| mean_text_bytes(&sample, j)).sum(),
             classes: data.labels().map_or(0, |labels| labels.present_codes().len()),
             has_positive_target: data.values().is_ok_and(|y| y.iter().all(|&y| y > 0.0)),
+            family,
+            offsets,
             distinct_values: sampled_columns.map(|j| count_distinct(&sample, j)).collect(),
         })
     }
@@ -79,7 +92,8 @@ impl Shape {
 
     /// Whether most members get only the most informative columns.
     pub(super) fn is_wide(&self) -> bool {
-        self.columns > MAX_COLUMNS
+        // Screening knows nothing of offsets, and could drop their column.
+        self.columns > MAX_COLUMNS && self.offsets.is_empty()
     }
 
     /// The shape after a usual choice.

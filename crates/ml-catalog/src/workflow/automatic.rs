@@ -58,6 +58,7 @@ impl Workflow {
             .budget(budget)
             .members((!self.candidates.is_empty()).then(|| self.candidates.clone()))
             .steps(steps)
+            .offsets(self.columns.offsets.clone())
             .scoring(scoring.clone())
             .interrupt(self.interrupt.clone());
         self.check_leaks(&data, &scoring, &mut log, context)?;

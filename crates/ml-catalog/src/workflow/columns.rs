@@ -4,6 +4,7 @@ use ml_core::internal::text::quoted;
 #[cfg(feature = "read")]
 use ml_core::read::Reader;
 use ml_core::{Error, Result, Roles, Schema, Task};
+use ml_linear::OffsetColumns;
 
 /// The columns that the user named, by role.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,7 @@ pub(super) struct Columns {
     pub(super) weight: Option<String>,
     pub(super) group: Option<String>,
     pub(super) time: Option<String>,
+    pub(super) offsets: OffsetColumns,
     pub(super) dropped: Vec<String>,
     pub(super) categorical: Vec<String>,
     pub(super) numeric: Vec<String>,
@@ -20,9 +22,13 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// The target or the weights, if either is also dropped.
+    /// The target, weights, exposure or offset, if one is also dropped.
     pub(super) fn needed_but_dropped(&self) -> Option<&String> {
-        self.target.iter().chain(&self.weight).find(|name| self.dropped.contains(name))
+        self.target
+            .iter()
+            .chain(&self.weight)
+            .chain(self.offsets.names())
+            .find(|name| self.dropped.contains(name))
     }
 
     /// Whether `column` holds the groups or times, which must be read even if it is dropped as a feature.
@@ -45,8 +51,8 @@ impl Columns {
         for name in self.dropped.iter().filter(|name| !self.splits_by(name)) {
             reader = reader.skip(name);
         }
-        if let Some(weight) = &self.weight {
-            reader = reader.numeric(weight);
+        for name in self.weight.iter().chain(self.offsets.names()) {
+            reader = reader.numeric(name);
         }
         match (&self.target, self.task) {
             (Some(target), Some(Task::Classify)) => reader.classes(target),
@@ -104,7 +110,7 @@ impl Columns {
 
     /// The columns that screening must keep, as `schema` spells them.
     pub(super) fn exempt_from_screening(&self, schema: &Schema) -> Vec<String> {
-        let named = self.categorical.iter().chain(&self.text).chain(&self.time);
+        let named = self.categorical.iter().chain(&self.text).chain(&self.time).chain(self.offsets.names());
         named.filter_map(|name| schema.index_of(name).ok()).map(|j| schema.name(j).into_owned()).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use ml_core::{Context, Dataset, Fit, Predict, Result, Task};
+use ml_core::{Context, Dataset, Fit, FitReport, Predict, Result, StopReason, Task};
 
 use super::clusters::{finds_clusters, silhouette_of};
 use super::note::Note;
@@ -39,7 +39,13 @@ impl Workflow {
         let start = Instant::now();
         let model = self.columns.fit(&learner, &problem.data, context)?;
         let elapsed = start.elapsed();
-        log.check_convergence(&learner, model.report());
+        let caveats = model.caveats();
+        // A caveat that names the terms says more than the reason for stopping.
+        let is_named = |report: &&FitReport| {
+            learner.has_part("glm") && !caveats.is_empty() && report.stop_reason() == StopReason::Separable
+        };
+        log.check_convergence(&learner, model.report().filter(|report| !is_named(report)));
+        log.extend(caveats.into_iter().map(Note::Caveat));
         Ok(Trained { workflow: self.clone(), problem, learner, model, elapsed, notes: log.into_notes() })
     }
 }

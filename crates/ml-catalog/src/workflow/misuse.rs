@@ -17,7 +17,7 @@ pub enum Misuse {
     NoTarget,
     /// No target is named, and the model was fitted on one without a name.
     UnnamedTarget,
-    /// This column is dropped, and is also the target or the weights.
+    /// This column is dropped, and is also the target, the weights, the exposure or the offset.
     NeededColumnDropped(String),
     /// Preprocessing steps stand where a learner should.
     StepAsLearner(AnyLearner),

@@ -39,6 +39,7 @@ mod leak_check;
 mod measures;
 mod misuse;
 mod note;
+mod offsets;
 mod options;
 mod problem;
 mod ranking;

@@ -81,6 +81,8 @@ pub enum Note {
         /// Why the first such fit stopped.
         reason: StopReason,
     },
+    /// Some coefficients of an unpenalised fit mean nothing.
+    Caveat(ml_linear::Caveat),
     /// Shuffled folds may flatter. [`group`](crate::Workflow::group) or [`time`](crate::Workflow::time) closes the leak.
     Leak(Box<LeakCheck>),
 }
@@ -90,7 +92,7 @@ impl Note {
     pub fn is_warning(&self) -> bool {
         match self {
             Self::Column(note) => note.is_warning(),
-            Self::Failed { .. } | Self::NotConverged { .. } | Self::Leak(_) => true,
+            Self::Failed { .. } | Self::NotConverged { .. } | Self::Caveat(_) | Self::Leak(_) => true,
             _ => false,
         }
     }
@@ -143,6 +145,12 @@ impl Note {
                 format!("interrupted after {}; keeping the best model so far", counted(*members, "member"))
             }
             Self::Failed { learner, error } => format!("{learner} failed: {}", worded(error.message())),
+            Self::Caveat(caveat) => caveat.to_string(),
+            Self::NotConverged { learner, reason: StopReason::Separable } if learner.has_part("glm") => {
+                format!(
+                    "{learner} found separation, so some coefficients have no finite optimum; set `alpha`"
+                )
+            }
             Self::NotConverged { learner, reason } => format!("{learner} {reason}"),
             Self::Leak(check) => check.text(worded),
         }

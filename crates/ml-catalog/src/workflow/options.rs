@@ -253,6 +253,9 @@ impl Workflow {
         for (key, value) in self.measures.as_aim() {
             learner = learner.aiming_at(key, &value)?;
         }
+        if !self.columns.offsets.is_empty() {
+            learner = learner.with_offsets(self.columns.offsets.clone());
+        }
         self.preparation.apply(learner)
     }
 
@@ -272,6 +275,9 @@ impl Workflow {
 
     /// The pipelines to compare if no candidate is given. Nothing else in the workflow picks learners from the catalogue.
     pub(super) fn default_pipelines(&self, data: &Dataset) -> Result<Vec<AnyLearner>> {
+        if !self.columns.offsets.is_empty() {
+            return self.pipelines_with_offsets(data);
+        }
         self.registry.learners_for(data).into_iter().map(|learner| self.preparation.apply(learner)).collect()
     }
 

@@ -1,7 +1,7 @@
 //! From a source to the rows that learners train on.
 
 use ml_core::{Dataset, Fit, Result, Task};
-use ml_eval::Scoring;
+use ml_eval::{Metric, Scoring};
 
 use super::front_end::Log;
 use super::misuse::Misuse;
@@ -50,9 +50,15 @@ impl Problem {
         let is_learnable = |task| {
             pipelines.is_empty() || pipelines.iter().any(|pipeline| pipeline.capabilities().supports(task))
         };
-        let roles =
-            columns.roles(!is_in_memory).suiting(|task| is_learnable(task) && workflow.measures.suit(task));
-        let data = loaded.dataset(&roles, log)?;
+        // What has an exposure is a quantity, even if it is only ever 0 or 1.
+        let has_exposure = columns.offsets.exposure.is_some();
+        let is_allowed = |task| {
+            is_learnable(task) && workflow.measures.suit(task) && !(has_exposure && task == Task::Classify)
+        };
+        let data = loaded.dataset(&columns.roles(!is_in_memory).suiting(is_allowed), log)?;
+        if !columns.offsets.is_empty() {
+            columns.offsets.apply(&data).map_err(|error| error.at(&loaded.name))?;
+        }
         if let (Some(target), None) = (&columns.target, columns.task) {
             let n_classes = data.labels().ok().map(|labels| labels.classes().len());
             log.add(Note::InferredTask { target: target.clone(), task: data.task(), n_classes });
@@ -69,7 +75,11 @@ impl Problem {
 
         let data = screening.data;
         let scoring = workflow.measures.scoring(data.task(), data.output().classes());
-        let scoring = scoring.map_err(|misuse| workflow.error(misuse))?.for_data(&data)?;
+        let mut scoring = scoring.map_err(|misuse| workflow.error(misuse))?;
+        if has_exposure && data.values().is_ok_and(|y| y.iter().all(|&y| y >= 0.0)) {
+            scoring = scoring.or_deciding_by(Metric::PoissonDeviance);
+        }
+        let scoring = scoring.for_data(&data)?;
         Ok(Self { data, scoring, n_source_rows: loaded.table.n_rows() })
     }
 

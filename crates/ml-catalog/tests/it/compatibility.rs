@@ -95,14 +95,21 @@ fn settings_that_fill_other_parts_of_a_file_have_committed_models() {
         ("calibrated-isotonic", "calibrated:method=isotonic"),
         ("forest-leaf-weights", "forest:trees=3"),
         ("forest-out-of-bag", "forest:trees=3,out_of_bag=true"),
+        (
+            "glm-terms",
+            "terms:log=[body_mass_g],interactions=[sex:species,sex:body_mass_g],reference=[island=Dream]+glm:family=gamma,errors=hc1",
+        ),
         ("gmm-diagonal", "gmm:covariance=diagonal"),
         ("gradient-boosting-leaf-weights", "gradient-boosting:rounds=5,min_samples_leaf=5"),
         ("gradient-boosting-stopped", "gradient-boosting:rounds=5,min_samples_leaf=5,early_stopping=true"),
         ("kmeans-sizes", "kmeans:clusters=3"),
+        ("gradient-boosting-tweedie", "gradient-boosting:loss=tweedie,rounds=5"),
         ("knn-cosine", "knn:metric=cosine,weights=distance"),
+        ("logistic-separated", "logistic:penalty=none"),
         ("mlp-double", "mlp:hidden=4x3,activation=tanh,precision=f64,epochs=5"),
         ("naive-bayes-missing-category", "naive-bayes"),
         ("ols-reference-levels", "ols"),
+        ("ols-robust", "ols:errors=hc3"),
         ("svc-linear", "svc:kernel=linear"),
         ("tfidf-components", "tfidf:columns=[island],components=2"),
         ("tfidf-terms", "tfidf:columns=[island]+logistic"),
@@ -191,6 +198,9 @@ fn every_combinator_without_an_entry_has_a_committed_model() {
         || BinaryRelevance::new(learner()).fit(&tagged).unwrap(),
         predictions,
     );
+    let rate = AnyLearner::parse("glm:family=gamma").unwrap().with_automatic_preparation();
+    let rate = rate.with_offsets(ml_linear::OffsetColumns::new(Some("year"), None));
+    require_committed("offset", || rate.fit(&training_data(&rate)).unwrap(), predictions);
     require_committed("label-powerset", || LabelPowerset::new(learner()).fit(&tagged).unwrap(), predictions);
 }
 

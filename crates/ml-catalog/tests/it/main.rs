@@ -14,6 +14,7 @@ mod graphs;
 mod kernel;
 mod leakage;
 mod memory;
+mod offsets;
 mod own_learner;
 mod preparing;
 #[cfg(feature = "read")]

@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod files;
 mod format_1;
+mod glm;
 mod instruction_sets;
 mod library;
 #[cfg(target_os = "linux")]

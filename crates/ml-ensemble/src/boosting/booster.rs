@@ -41,6 +41,8 @@ pub(super) struct Booster {
     validation: Option<Validation>,
     min_rows: usize,
     mean_weight: f64,
+    /// The second derivative of a row near the mean target; 0 where that is constant.
+    typical_hessian: f64,
     /// For the derivatives that `scored` holds.
     units: Units,
     /// With every round so far.
@@ -55,8 +57,8 @@ pub(super) struct Booster {
 
 /// Refuses what would silently give a constant or overflow.
 fn check_rows(loss: Loss, y: &[f64], n_scores: usize) -> Result<()> {
-    if loss == Loss::Poisson && y.iter().all(|&y| y == 0.0) {
-        return Err(Error::data("every target is 0; the Poisson loss needs at least one above that"));
+    if loss.log_family().is_some() && y.iter().all(|&y| y == 0.0) {
+        return Err(Error::data(format!("every target is 0; the {loss} loss needs at least one above that")));
     }
     validate::matrix_size("the scores", y.len(), 3 * n_scores, "use fewer rows or classes").map(drop)
 }
@@ -80,12 +82,19 @@ impl Booster {
         let x = training.features();
         let reader = TargetReader::new(settings, training)?;
         let (y, mut weights) = reader.read(training)?;
-        let objective = Objective::new(reader.loss, settings.quantile);
+        let objective = Objective::new(reader.loss, settings.quantile, settings.power);
         let n = y.len();
         let mean_weight = ml_core::internal::weights::normalize(&mut weights);
         check_rows(reader.loss, &y, reader.present.len())?;
         let min_rows = settings.min_samples_leaf.unwrap_or((n / MIN_LEAVES).clamp(1, USUAL_LEAF_ROWS)).min(n);
-        let baseline = objective.baseline(&y, &weights, reader.present.len());
+        let mut baseline = objective.baseline(&y, &weights, reader.present.len());
+        let typical_hessian = match reader.loss.log_family() {
+            Some(_) => ((2.0 - objective.power) * baseline[0]).exp(),
+            None => f64::from(reader.loss == Loss::LogLoss),
+        };
+        if let Some(offsets) = training.offsets() {
+            baseline = objective.baseline_beside(&y, &weights, offsets)?;
+        }
         let draws = settings.max_features.of(x.n_columns())?;
 
         // A cell's bin is kept by column and by row. A row has a target, a weight, and each score with two derivatives.
@@ -110,11 +119,12 @@ impl Booster {
             supports: Supports::new(&binned),
             binned,
             growers,
-            scored: Scored::new(y, weights, &baseline),
+            scored: Scored::new(y, weights, &baseline).with_offsets(training.offsets()),
             objective,
             validation,
             min_rows,
             mean_weight,
+            typical_hessian,
             units: Units::new(n),
             learned: Learned {
                 schema: x.schema().clone(),
@@ -185,11 +195,6 @@ impl Booster {
     pub(super) fn run_round(&mut self) -> Result<()> {
         let Self { binned, growers, learned, units, .. } = self;
         let GradientBoosting { subsample, l1, l2, min_samples_leaf, .. } = self.settings;
-        let typical_hessian = match learned.loss {
-            Loss::LogLoss => 1.0,
-            Loss::Poisson => learned.baseline[0].exp(),
-            _ => 0.0,
-        };
         let rng = &mut growers[0].rng;
         let chosen =
             (subsample < 1.0).then(|| Vec::from_iter((0..binned.n_rows).map(|_| rng.random_bool(subsample))));
@@ -199,7 +204,7 @@ impl Booster {
                 l1: l1 / self.mean_weight * units.gradient,
                 l2: l2 / self.mean_weight * units.hessian,
                 min_rows: self.min_rows as i64,
-                min_hessian: MIN_HESSIAN * typical_hessian * units.hessian,
+                min_hessian: MIN_HESSIAN * self.typical_hessian * units.hessian,
                 supports: self.supports.for_tree(binned, &rows, self.min_rows),
             };
             let weights = self.is_weighted.then_some(rows.weights);

@@ -22,6 +22,7 @@ impl Fit for GradientBoosting {
             .categories(true)
             .sparse(true)
             .weights(true)
+            .offsets(true)
             .probabilities(classifies)
     }
 

@@ -5,7 +5,9 @@ use std::fmt;
 use ml_core::internal::linalg::{exp, ln, sum_by, vectorize};
 use ml_core::internal::weighted_quantile;
 use ml_core::settings::{Choice, Value};
-use ml_core::{Task, parallel};
+use ml_core::{Result, Task, parallel};
+use ml_linear::Family;
+use ml_linear::internal::family::{self, Response, Terms, best_constant};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -29,11 +31,25 @@ pub enum Loss {
     Poisson,
     /// −ln p(y), with p the sigmoid of one score for two classes, and the softmax of a score each for more.
     LogLoss,
+    /// Half the gamma deviance, y / μ − 1 − ln(y / μ) with μ = eᶠ, for amounts above 0.
+    Gamma,
+    /// Half the Tweedie deviance for the `power`, with μ = eᶠ, for amounts that are often exactly 0.
+    Tweedie,
 }
 
 impl Loss {
     pub(super) fn task(self) -> Task {
         if self == Self::LogLoss { Task::Classify } else { Task::Regress }
+    }
+
+    /// The family whose deviance it is, if it predicts eᶠ.
+    pub(super) fn log_family(self) -> Option<Family> {
+        match self {
+            Self::Poisson => Some(Family::Poisson),
+            Self::Gamma => Some(Family::Gamma),
+            Self::Tweedie => Some(Family::Tweedie),
+            _ => None,
+        }
     }
 }
 
@@ -51,16 +67,23 @@ pub(super) struct Objective {
     pub(super) loss: Loss,
     /// The quantile that a line search or the Huber loss looks for.
     level: f64,
+    /// Of the mean, in the variance of a loss with a log link.
+    pub(super) power: f64,
     /// Huber's δ in this round, and in the first.
     delta: f64,
     first_delta: f64,
 }
 
 impl Objective {
-    pub(super) fn new(loss: Loss, quantile: f64) -> Self {
+    pub(super) fn new(loss: Loss, quantile: f64, power: f64) -> Self {
         Self {
             loss,
             level: if loss == Loss::AbsoluteError { 0.5 } else { quantile },
+            power: match loss {
+                Loss::Poisson => 1.0,
+                Loss::Gamma => 2.0,
+                _ => power,
+            },
             delta: 0.0,
             first_delta: 0.0,
         }
@@ -77,7 +100,7 @@ impl Objective {
         let mean = || y[0] + pairs().map(|[value, w]| (value - y[0]) * (w / total)).sum::<f64>();
         vec![match self.loss {
             Loss::SquaredError => mean(),
-            Loss::Poisson => mean().ln(),
+            Loss::Poisson | Loss::Gamma | Loss::Tweedie => mean().ln(),
             Loss::Huber => weighted_quantile(&mut Vec::from_iter(pairs()), 0.5),
             Loss::AbsoluteError | Loss::Quantile => {
                 weighted_quantile(&mut Vec::from_iter(pairs()), self.level)
@@ -92,6 +115,17 @@ impl Objective {
                 }
             }
         }]
+    }
+
+    /// The best constant to add to the `offsets` of a single score.
+    pub(super) fn baseline_beside(&self, y: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
+        let Some(family) =
+            self.loss.log_family().or((self.loss == Loss::LogLoss).then_some(Family::Binomial))
+        else {
+            let rest = Vec::from_iter(y.iter().zip(offsets).map(|(y, offset)| y - offset));
+            return Ok(self.baseline(&rest, weights, 0));
+        };
+        Ok(vec![best_constant(Response::new(family, self.power), y, Some(weights), Some(offsets))?.score])
     }
 
     /// Sets Huber's δ for the coming round.
@@ -177,7 +211,7 @@ impl Objective {
                 }
             };
         }
-        let Self { level, delta, first_delta, .. } = *self;
+        let Self { level, power, delta, first_delta, .. } = *self;
         match self.loss {
             Loss::SquaredError => each!(|y, f| (0.5 * (f - y) * (f - y), f - y, 1.0)),
             Loss::AbsoluteError => each!(|y, f| ((f - y).abs(), f64::from(f > y) - f64::from(f < y), 1.0)),
@@ -189,25 +223,17 @@ impl Objective {
                 let within = (f - y).abs().min(first_delta);
                 (within * ((f - y).abs() - 0.5 * within), (f - y).min(delta).max(-delta), 1.0)
             }),
-            Loss::Poisson => each!(|y, f| {
-                let mean = exp(f);
-                ((if y > 0.0 { y * (ln(y) - f) } else { 0.0 }) - y + mean, mean - y, mean)
-            }),
-            Loss::LogLoss => each!(|y, f| {
-                // In terms of the margin, so that a confident row keeps the digits of its small gradient.
-                let sign = 2.0 * y - 1.0;
-                let small = exp(-f.abs());
-                let likelier = 1.0 / (1.0 + small);
-                let wrong = sign * f < 0.0;
-                let miss = if wrong { likelier } else { small * likelier };
-                (
-                    ln(1.0 + small) + if wrong { f.abs() } else { 0.0 },
-                    -sign * miss,
-                    small * likelier * likelier,
-                )
-            }),
+            Loss::Poisson => each!(|y, f| derivatives(family::poisson(y, f))),
+            Loss::Gamma => each!(|y, f| derivatives(family::gamma(y, f))),
+            Loss::Tweedie => each!(|y, f| derivatives(family::tweedie(y, f, power))),
+            Loss::LogLoss => each!(|y, f| derivatives(family::binomial(y, f))),
         }
     }
+}
+
+#[inline(always)]
+fn derivatives(terms: Terms) -> (f64, f64, f64) {
+    (terms.loss, terms.gradient, terms.curvature)
 }
 
 /// Adds Σ |gradient| and Σ hessian to `sums`.

@@ -46,6 +46,7 @@ pub use model::GradientBoostingModel;
 ///   column they are one more category.
 /// - **Ties** go to the first column, then to missing values on the right, then to the lowest edge.
 /// - **Weights** multiply the loss. `min_samples_leaf` counts rows, so their scale matters to the penalties alone.
+/// - **Offsets** are added to a single score. [`Offset`](ml_linear::Offset) reads them from a column, and from new rows too.
 ///
 /// ```
 /// use ml_ensemble::{GradientBoosting, prelude::*};
@@ -58,13 +59,16 @@ pub use model::GradientBoostingModel;
 /// ```
 #[derive(Clone, Debug, PartialEq, Settings)]
 pub struct GradientBoosting {
-    /// The loss: log-loss for classes; squared-error, absolute-error, huber, quantile or poisson for values. `auto` is
-    /// log-loss or squared-error.
+    /// The loss: log-loss for classes; squared-error, absolute-error, huber, quantile, poisson, gamma or tweedie for values.
+    /// `auto` is log-loss or squared-error.
     #[setting(none = "auto")]
     loss: Option<Loss>,
     /// The level of the quantile loss, or the fraction of the residuals that the Huber loss squares.
     #[setting(default = 0.9, range = positive().below(1))]
     quantile: f64,
+    /// For the Tweedie loss, the power of the mean that the variance follows: near 1 for counts, near 2 for amounts.
+    #[setting(default = 1.5, range = above(1).below(2))]
+    power: f64,
     /// The number of rounds.
     #[setting(default = 100, range = at_least(1), search = log(50, 1000))]
     rounds: usize,

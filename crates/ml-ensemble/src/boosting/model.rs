@@ -144,7 +144,7 @@ impl GradientBoostingModel {
                 self.spread(row);
                 softmax_in_place(row);
             }
-            (Loss::Poisson, _) => row[0] = row[0].exp().min(f64::MAX),
+            (Loss::Poisson | Loss::Gamma | Loss::Tweedie, _) => row[0] = row[0].exp().min(f64::MAX),
             _ => {}
         }
     }
@@ -241,7 +241,7 @@ impl Predict for GradientBoostingModel {
         let Learned { loss, present, baseline, trees, .. } = &self.learned;
         let link = match loss {
             Loss::LogLoss => Link::Logit(present.clone()),
-            Loss::Poisson => Link::Log,
+            Loss::Poisson | Loss::Gamma | Loss::Tweedie => Link::Log,
             _ => Link::Identity,
         };
         let tree = move |t: usize| {

@@ -37,6 +37,15 @@ impl Scored {
         Self { y, weights, gradients: scores.clone(), hessians: scores.clone(), scores }
     }
 
+    /// The same with any `offsets` added to the first score.
+    pub(super) fn with_offsets(mut self, offsets: Option<&[f64]>) -> Self {
+        self.scores[0]
+            .iter_mut()
+            .zip(offsets.unwrap_or_default())
+            .for_each(|(score, offset)| *score += offset);
+        self
+    }
+
     pub(super) fn each_score(&mut self) -> impl Iterator<Item = OneScore<'_>> {
         let Self { y, weights, scores, gradients, hessians } = self;
         let y = y.as_slice();

@@ -1,7 +1,7 @@
 //! Targets and weights as the losses take them.
 
-use ml_core::internal::text::exact;
 use ml_core::{Dataset, Error, Labels, Result, Task};
+use ml_linear::internal::family::Response;
 
 use super::{GradientBoosting, Loss};
 
@@ -12,6 +12,8 @@ pub(super) struct TargetReader<'a> {
     /// The codes of the classes that training has.
     pub(super) present: Vec<u32>,
     class_weights: Option<Vec<f64>>,
+    /// For a loss that refuses some targets.
+    response: Option<Response>,
 }
 
 impl<'a> TargetReader<'a> {
@@ -19,24 +21,27 @@ impl<'a> TargetReader<'a> {
         let usual = if training.task() == Task::Classify { Loss::LogLoss } else { Loss::SquaredError };
         let loss = settings.loss.unwrap_or(usual);
         let present = training.labels().map_or(Vec::new(), Labels::present_codes);
-        Ok(Self { training, loss, present, class_weights: settings.class_weight.factors(training)? })
+        if training.offsets().is_some() && loss == Loss::LogLoss && present.len() != 2 {
+            return Err(Error::unsupported("an offset needs values or two classes; leave it out"));
+        }
+        let response = loss.log_family().map(|family| Response::new(family, settings.power));
+        Ok(Self {
+            training,
+            loss,
+            present,
+            class_weights: settings.class_weight.factors(training)?,
+            response,
+        })
     }
 
     /// A row of a class that training lacks gets weight 0: no score could lower its loss.
     pub(super) fn read(&self, data: &Dataset) -> Result<(Vec<f64>, Vec<f64>)> {
         let mut weights = data.weights().map_or_else(|| vec![1.0; data.n_rows()], <[f64]>::to_vec);
         let Ok(known) = self.training.labels() else {
-            let y = data.values()?;
-            if self.loss == Loss::Poisson
-                && let Some(i) = y.iter().position(|&y| y < 0.0)
-            {
-                let row = data.features().source_row(i) + 1;
-                let value = exact(y[i]);
-                return Err(Error::data(format!(
-                    "the target of row {row} is {value}; the Poisson loss needs 0 or more"
-                )));
+            if let Some(response) = self.response {
+                response.check_target(&data.clone().without_weights(), "loss")?;
             }
-            return Ok((y.to_vec(), weights));
+            return Ok((data.values()?.to_vec(), weights));
         };
         let meaning = |label| {
             let code = known.classes().code(label)?;

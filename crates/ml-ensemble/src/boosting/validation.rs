@@ -42,7 +42,11 @@ impl Validation {
         } else {
             (0..x.n_columns()).into_par_iter().map(|j| bin(j, &x.column(j))).collect()
         };
-        Ok(Self { codes, partition: Partition::new(y.len()), scored: Scored::new(y, weights, baseline) })
+        if data.offsets().is_some() != reader.training.offsets().is_some() {
+            return Err(Error::data("only one of it and the training rows has offsets; give them to both"));
+        }
+        let partition = Partition::new(y.len());
+        Ok(Self { codes, partition, scored: Scored::new(y, weights, baseline).with_offsets(data.offsets()) })
     }
 
     /// Adds a tree to `score`.

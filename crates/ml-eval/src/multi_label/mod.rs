@@ -8,7 +8,7 @@ pub use per_label::{BinaryRelevance, BinaryRelevanceModel};
 pub use powerset::{LabelPowerset, LabelPowersetModel};
 
 fn multi_label(inner: Capabilities) -> Capabilities {
-    inner.with_tasks(&[Task::MultiLabel])
+    inner.with_tasks(&[Task::MultiLabel]).offsets(false)
 }
 
 fn labels_of(output: &Output) -> Result<&Classes> {

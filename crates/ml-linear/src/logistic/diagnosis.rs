@@ -1,14 +1,15 @@
 //! Diagnostics of an unpenalised fit: separation of the classes, or the uncertainty of the coefficients.
 
 use ml_core::internal::linalg::{Block, Design};
-use ml_core::linalg::{Cholesky, dot};
+use ml_core::linalg::{Cholesky, dot, max_abs};
 use ml_core::optimize::{Curvature, Minimum};
 use ml_core::{Error, Matrix, Result, parallel};
 use serde::{Deserialize, Serialize};
 
-use super::Loss;
 use super::fit::MAX_HESSIAN_UNKNOWNS;
 use super::problem::Problem;
+use super::{Loss, robust};
+use crate::inference::{Caveat, StandardErrors, dependent_columns};
 
 /// With a smaller squared pivot in the Hessian, scaled to a unit diagonal, a column is taken for dependent.
 const LEAST_PIVOT: f64 = 1e-11;
@@ -25,6 +26,7 @@ pub(super) enum Uncertainty {
     Dependent,
     NotConverged,
     TooLarge,
+    TooFewRows,
 }
 
 impl Uncertainty {
@@ -47,6 +49,7 @@ impl Uncertainty {
             Self::TooLarge => {
                 "standard errors are computed for at most 2,000 coefficients; use fewer columns"
             }
+            Self::TooFewRows => "robust standard errors need more rows than coefficients; give more rows",
         }))
     }
 
@@ -58,17 +61,40 @@ impl Uncertainty {
     }
 }
 
-pub(super) fn diagnose(problem: &Problem, minimum: &Minimum) -> Uncertainty {
+/// The columns on which `direction` has at least `fraction` of its greatest coefficient.
+fn separated(problem: &Problem, direction: &[f64], fraction: f64) -> (Uncertainty, Option<Caveat>) {
+    let schema = problem.data.features().schema();
+    let size = |j: usize| direction[j..].iter().step_by(problem.design.n_columns()).map(|v| v.abs()).sum();
+    let sizes: Vec<f64> = (0..schema.n_columns()).map(size).collect();
+    let least = fraction * max_abs(&sizes);
+    let names =
+        schema.names().zip(sizes).filter(|(_, size)| *size >= least).map(|(name, _)| name.into_owned());
+    (Uncertainty::Separable, Some(Caveat::Separated(names.collect())))
+}
+
+/// The columns that the intercept and earlier columns determine, from the first class's part of the `hessian`.
+fn collinear(problem: &Problem, hessian: &Matrix) -> Option<Caveat> {
+    let schema = problem.data.features().schema();
+    let d = schema.n_columns();
+    let order = Vec::from_iter((d..problem.design.n_columns()).chain(0..d));
+    let gram = Matrix::from_fn(order.len(), order.len(), |a, b| hessian[(order[a], order[b])]);
+    let dependent = order.iter().zip(dependent_columns(&gram, LEAST_PIVOT)).filter(|&(&j, is)| is && j < d);
+    let names = Vec::from_iter(dependent.map(|(&j, _)| schema.name(j).into_owned()));
+    (!names.is_empty()).then_some(Caveat::Collinear(names))
+}
+
+/// The standard errors, or else the columns that are at fault if any are.
+pub(super) fn diagnose(problem: &Problem, minimum: &Minimum) -> Result<(Uncertainty, Option<Caveat>)> {
     let point = minimum.point();
     let p = problem.design.n_columns();
     if problem.settings.penalty_fractions() != (0.0, 0.0) {
-        return Uncertainty::Penalised;
+        return Ok((Uncertainty::Penalised, None));
     } else if margin_range(problem, point).0 > 0.0 {
-        return Uncertainty::Separable;
+        return Ok(separated(problem, point, 0.25));
     } else if problem.settings.loss != Loss::LogLoss {
-        return Uncertainty::NotLikelihood;
+        return Ok((Uncertainty::NotLikelihood, None));
     } else if point.len() > MAX_HESSIAN_UNKNOWNS {
-        return Uncertainty::TooLarge;
+        return Ok((Uncertainty::TooLarge, None));
     }
     // With a score for every class, the first is held fixed; the others are then contrasts against it.
     let hessian = problem.objective().hessian(point);
@@ -88,16 +114,25 @@ pub(super) fn diagnose(problem: &Problem, minimum: &Minimum) -> Uncertainty {
             .collect();
         let (least, most) = margin_range(problem, &step);
         if most > 0.1 && least >= -1e-5 * most {
-            return Uncertainty::Separable;
+            return Ok(separated(problem, &step, 1e-3));
         }
     }
     let independent =
         |factor: &Cholesky| factor.lower().rows().enumerate().all(|(i, row)| row[i] * row[i] >= LEAST_PIVOT);
-    match Cholesky::new(&scaled).filter(independent) {
-        None => Uncertainty::Dependent,
+    let uncertainty = match Cholesky::new(&scaled).filter(independent) {
+        None => return Ok((Uncertainty::Dependent, collinear(problem, &scaled))),
         Some(_) if !minimum.report().converged() => Uncertainty::NotConverged,
-        Some(factor) => standard_errors(problem, &factor.inverse(), &scale),
-    }
+        Some(factor) if problem.settings.errors == StandardErrors::Classical => {
+            standard_errors(problem, &factor.inverse(), &scale)
+        }
+        Some(_) if problem.observations() <= n as f64 => Uncertainty::TooFewRows,
+        Some(factor) => {
+            let inverse = factor.inverse();
+            let inverse = Matrix::from_fn(n, n, |i, j| inverse[(i, j)] * scale[i] * scale[j]);
+            Uncertainty::StandardErrors(robust::standard_errors(problem, point, &inverse)?)
+        }
+    };
+    Ok((uncertainty, None))
 }
 
 /// The covariance of the unknowns is `scale` · `inverse` · `scale` over the number of observations.
@@ -105,12 +140,7 @@ fn standard_errors(problem: &Problem, inverse: &Matrix, scale: &[f64]) -> Uncert
     let design = &problem.design;
     let p = problem.design.n_columns();
     let d = problem.data.n_columns();
-    let observations = if problem.settings.frequency_weights {
-        problem.data.total_weight()
-    } else {
-        problem.data.n_rows() as f64
-    };
-    let root_weight = observations.sqrt();
+    let root_weight = problem.observations().sqrt();
     let errors = Matrix::from_fn(scale.len() / p, p, |class, j| {
         let at = class * p;
         if j < d {

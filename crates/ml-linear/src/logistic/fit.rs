@@ -11,6 +11,9 @@ use super::diagnosis::{self, Uncertainty};
 use super::model::score_count;
 use super::problem::{Problem, standardized};
 use super::{LogisticRegression, LogisticRegressionModel, Loss, Solver, incremental, l1};
+use crate::family::{Family, Response};
+use crate::glm::{Constant, best_constant};
+use crate::inference::Deviance;
 
 pub(super) const MAX_HESSIAN_UNKNOWNS: usize = 2000;
 
@@ -31,16 +34,23 @@ pub(super) fn fit(
     let present = &problem.present;
     let mut start = Matrix::zeros(n_scores, problem.design.n_columns());
     let log_total = |position: usize| totals[present[position] as usize].ln();
+    let with_offsets = null_model_with_offsets(&problem)?;
     if settings.intercept {
         for k in 0..n_scores {
-            start[(k, data.n_columns())] = log_total(k + present.len() - n_scores) - log_total(0);
+            start[(k, data.n_columns())] = with_offsets
+                .map_or_else(|| log_total(k + present.len() - n_scores) - log_total(0), |null| null.score);
         }
     }
+    let mut caveat = None;
+    let mut deviance = None;
     let (point, report, uncertainty) = if n_scores == 0 {
         (Vec::new(), FitReport::new(StopReason::Converged, 0, Vec::new()), Uncertainty::Separable)
     } else {
         let (minimum, report) = minimize(&problem, start.as_slice(), context)?;
-        let uncertainty = diagnosis::diagnose(&problem, &minimum);
+        let uncertainty;
+        (uncertainty, caveat) = diagnosis::diagnose(&problem, &minimum)?;
+        let null_loss = with_offsets.map_or_else(|| entropy(&totals), |null| null.loss);
+        deviance = (settings.loss == Loss::LogLoss).then(|| deviance_at(&problem, &minimum, null_loss));
         let stop =
             if uncertainty == Uncertainty::Separable { StopReason::Separable } else { report.stop_reason() };
         (
@@ -58,7 +68,32 @@ pub(super) fn fit(
         report,
         uncertainty,
         stream: None,
+        errors: settings.errors,
+        deviance,
+        caveat,
     })
+}
+
+fn null_model_with_offsets(problem: &Problem) -> Result<Option<Constant>> {
+    let Some(offsets) = problem.data.offsets() else { return Ok(None) };
+    let y = Vec::from_iter(problem.codes.iter().map(|&code| f64::from(code)));
+    best_constant(Response::new(Family::Binomial, 0.0), &y, problem.data.weights(), Some(offsets)).map(Some)
+}
+
+/// The mean log loss of the class frequencies, from the `totals` of their weights.
+fn entropy(totals: &[f64]) -> f64 {
+    let total: f64 = totals.iter().sum();
+    let fractions = totals.iter().map(|own| own / total).filter(|&fraction| fraction > 0.0);
+    fractions.map(|fraction| -fraction * fraction.ln()).sum()
+}
+
+/// Of the log loss, whose mean is `null_loss` without features.
+fn deviance_at(problem: &Problem, minimum: &Minimum, null_loss: f64) -> Deviance {
+    let factors = problem.lasso.iter().zip(&problem.ridge).cycle();
+    let penalty = |(value, (l1, l2)): (&f64, (&f64, &f64))| l1 * value.abs() + l2 * value * value / 2.0;
+    let loss = minimum.value() - minimum.point().iter().zip(factors).map(penalty).sum::<f64>();
+    let rows = problem.observations();
+    Deviance { rows, residual: 2.0 * rows * loss.max(0.0), null: 2.0 * rows * null_loss }
 }
 
 /// Reserves the standardised features, the solver's vectors and each thread's scores.

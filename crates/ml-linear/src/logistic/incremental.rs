@@ -141,6 +141,9 @@ impl LogisticRegression {
             report: minimum.report().clone(),
             uncertainty: Uncertainty::NotConverged,
             stream: Some(stream),
+            errors: settings.errors,
+            deviance: None,
+            caveat: None,
         })
     }
 }

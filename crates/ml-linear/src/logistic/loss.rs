@@ -6,6 +6,7 @@ use ml_core::internal::linalg::{Block, exp, ln, sigmoid_in_place, vectorize};
 use ml_core::linalg::{softmax_in_place, sum};
 
 use super::Loss;
+use crate::family::terms::binomial;
 
 /// The classes and weights of a block's rows.
 #[derive(Clone, Copy)]
@@ -64,17 +65,9 @@ fn binary(scores: &mut [f64], rows: Rows, losses: &mut [f64]) {
             for ((score, loss), (&code, weight)) in
                 scores.iter_mut().zip(losses).zip(rows.codes.iter().zip(rows.weights))
             {
-                let sign = if code == 0 { -1.0 } else { 1.0 };
-                let margin = sign * *score;
-                let small = exp(-margin.abs());
-                let total = 1.0 + small;
-                let inverse = 1.0 / total;
-                // The last term is what forming 1 + small rounded away.
-                *loss = weight
-                    * (if margin < 0.0 { -margin } else { 0.0 }
-                        + ln(total)
-                        + (small - (total - 1.0)) * inverse);
-                *score = -sign * weight * inverse * if margin < 0.0 { 1.0 } else { small };
+                let terms = binomial(if code == 0 { 0.0 } else { 1.0 }, *score);
+                *loss = weight * terms.loss;
+                *score = weight * terms.gradient;
             }
         },
     );
@@ -121,8 +114,7 @@ pub(super) fn curvatures(scores: &mut Block, weights: &[f64], mut visit: impl Fn
             #[inline(always)]
             || {
                 for ((value, score), weight) in values.iter_mut().zip(scores.column(0)).zip(weights) {
-                    let small = exp(-score.abs());
-                    *value = weight * small / ((1.0 + small) * (1.0 + small));
+                    *value = weight * binomial(0.0, *score).curvature;
                 }
             },
         );

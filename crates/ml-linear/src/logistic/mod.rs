@@ -8,6 +8,7 @@ mod loss;
 mod model;
 mod objective;
 mod problem;
+mod robust;
 mod settings;
 
 pub use model::LogisticRegressionModel;

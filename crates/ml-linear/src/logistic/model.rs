@@ -1,5 +1,6 @@
 //! The fitted model.
 
+use ml_core::internal::text::quoted;
 use ml_core::linalg::softmax_in_place;
 use ml_core::persist::{Node, require};
 use ml_core::structure::{Link, Structure};
@@ -13,8 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::NAME;
 use super::diagnosis::Uncertainty;
 use super::incremental::Stream;
-use crate::CoefficientTable;
-use crate::inference::INTERCEPT;
+use crate::inference::{
+    Caveat, CoefficientTable, Deviance, FitSummary, INTERCEPT, Likelihood, StandardErrors,
+};
 use crate::linear_map::{LinearMap, coefficient_getters};
 
 /// One class needs no score, and two share one.
@@ -34,6 +36,9 @@ pub struct LogisticRegressionModel {
     pub(super) report: FitReport,
     pub(super) uncertainty: Uncertainty,
     pub(super) stream: Option<Stream>,
+    pub(super) errors: StandardErrors,
+    pub(crate) deviance: Option<Deviance>,
+    pub(super) caveat: Option<Caveat>,
 }
 
 impl LogisticRegressionModel {
@@ -59,16 +64,37 @@ impl LogisticRegressionModel {
             let contrast = |own: f64, first: f64| if shared { own } else { own - first };
             let intercept = errors
                 .get(d)
-                .map(|&error| (INTERCEPT.to_owned(), contrast(intercepts[k], intercepts[0]), error));
+                .map(|&error| (INTERCEPT.to_owned(), contrast(intercepts[k], intercepts[0]), Some(error)));
             let slopes = (0..d).map(|j| {
-                (schema.name(j).into_owned(), contrast(weights[(k, j)], weights[(0, j)]), errors[j])
+                (schema.name(j).into_owned(), contrast(weights[(k, j)], weights[(0, j)]), Some(errors[j]))
             });
-            Ok((
-                self.scored_classes()[k].clone(),
-                CoefficientTable::new(intercept.into_iter().chain(slopes), None)?,
-            ))
+            let class = self.scored_classes()[k].clone();
+            let table = CoefficientTable::new(intercept.into_iter().chain(slopes), None, self.errors)?
+                .with_ratios(Some("odds ratio"))
+                .with_heading(format!("log odds of {} against the first class", quoted(&class.to_string())));
+            Ok((class, table))
         };
         errors.rows().enumerate().map(table).collect()
+    }
+
+    /// The tables of [`inference`](Self::inference) with the measures of fit. Refused as that is.
+    pub fn summary(&self) -> Result<FitSummary> {
+        let tables = Vec::from_iter(self.inference()?.into_iter().map(|(_, table)| table));
+        let Some(deviance) = self.deviance.filter(|_| !tables.is_empty()) else {
+            return Err(Error::unsupported("the model was saved without its deviance; fit it again"));
+        };
+        let likelihood = Likelihood {
+            log_likelihood: -deviance.residual / 2.0,
+            parameters: tables.iter().map(|table| table.estimates().len()).sum::<usize>() as f64,
+            dispersion: 1.0,
+            overdispersion: None,
+        };
+        Ok(FitSummary { tables, deviance, likelihood })
+    }
+
+    /// The columns of an unpenalised fit that separate the classes or are collinear, if any are.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        self.caveat.iter().cloned().collect()
     }
 
     fn scored_codes(&self) -> &[u32] {
@@ -133,16 +159,46 @@ struct Wire {
     report: FitReport,
     uncertainty: Uncertainty,
     stream: Option<Stream>,
+    errors: StandardErrors,
+    deviance: Option<Deviance>,
+    caveat: Option<Caveat>,
+}
+
+/// Version 1 had only classical standard errors, and no measures of fit.
+#[derive(Deserialize)]
+struct WireV1 {
+    map: LinearMap,
+    output: Output,
+    present: Vec<u32>,
+    report: FitReport,
+    uncertainty: Uncertainty,
+    stream: Option<Stream>,
+}
+
+impl From<WireV1> for Wire {
+    fn from(WireV1 { map, output, present, report, uncertainty, stream }: WireV1) -> Self {
+        let errors = StandardErrors::Classical;
+        Self { map, output, present, report, uncertainty, stream, errors, deviance: None, caveat: None }
+    }
 }
 
 impl Persist for LogisticRegressionModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { map, output, present, report, uncertainty, stream } = self.clone();
-        Node::new(NAME, 1, &Wire { map, output, present, report, uncertainty, stream })
+        let Self { map, output, present, report, uncertainty, stream, errors, deviance, caveat } =
+            self.clone();
+        Node::new(
+            NAME,
+            2,
+            &Wire { map, output, present, report, uncertainty, stream, errors, deviance, caveat },
+        )
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { map, output, present, report, uncertainty, stream } = node.decode(NAME, 1)?;
+        let Wire { map, output, present, report, uncertainty, stream, errors, deviance, caveat } =
+            match node.version() {
+                1 => node.decode::<WireV1>(NAME, 1)?.into(),
+                _ => node.decode(NAME, 2)?,
+            };
         let in_range = present.is_sorted_by(|a, b| a < b)
             && present.last().is_some_and(|&code| (code as usize) < output.width());
         require(output.task() == Task::Classify && in_range, "the classes do not suit the target")?;
@@ -158,6 +214,9 @@ impl Persist for LogisticRegressionModel {
             report,
             uncertainty,
             stream,
+            errors,
+            deviance,
+            caveat,
         })
     }
 }

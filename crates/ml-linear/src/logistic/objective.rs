@@ -2,6 +2,7 @@
 
 use ml_core::Matrix;
 use ml_core::internal::linalg::{Block, Design};
+use ml_core::linalg::axpy;
 use ml_core::optimize::{Curvature, Objective};
 
 use super::Loss;
@@ -15,6 +16,8 @@ pub(super) struct MeanLoss<'a> {
     pub(super) codes: &'a [u32],
     /// Over all the rows they sum to 1.
     pub(super) weights: &'a [f64],
+    /// Added to the one score of two classes.
+    pub(super) offsets: Option<&'a [f64]>,
     pub(super) loss: Loss,
     pub(super) n_scores: usize,
     /// The curvature of the L2 penalty in each column's coefficient.
@@ -29,6 +32,13 @@ impl MeanLoss<'_> {
     fn rows(&self, index: usize) -> Rows<'_> {
         let rows = self.design.block_rows(index);
         Rows { codes: &self.codes[rows.clone()], weights: &self.weights[rows] }
+    }
+
+    fn score(&self, index: usize, x: &[f64], scores: &mut Block) {
+        self.design.block(index).multiply(x, scores);
+        if let Some(offsets) = self.offsets {
+            axpy(1.0, &offsets[self.design.block_rows(index)], scores.column_mut(0));
+        }
     }
 
     /// About how many gradients cost as much as one Hessian with its factorisation.
@@ -50,7 +60,7 @@ impl Objective for MeanLoss<'_> {
             let (gradient, value) = sums.split_at_mut(x.len());
             for index in indices {
                 let block = self.design.block(index);
-                block.multiply(x, &mut scores);
+                self.score(index, x, &mut scores);
                 value[0] += loss::to_derivatives(self.loss, &mut scores, self.rows(index));
                 block.add_transposed(&scores, gradient);
             }
@@ -78,7 +88,7 @@ impl Curvature for MeanLoss<'_> {
             for index in indices {
                 let block = self.design.block(index);
                 let mut grams = sums.chunks_exact_mut(d * d);
-                block.multiply(x, &mut scores);
+                self.score(index, x, &mut scores);
                 loss::curvatures(&mut scores, self.rows(index).weights, |weights| {
                     grams.next().into_iter().for_each(|gram| block.add_gram(weights, &mut scratch, gram));
                 });

@@ -81,9 +81,23 @@ impl<'a> Problem<'a> {
         score_count(self.present.len())
     }
 
+    /// The number of observations that the rows stand for.
+    pub(super) fn observations(&self) -> f64 {
+        if self.settings.frequency_weights { self.data.total_weight() } else { self.data.n_rows() as f64 }
+    }
+
     pub(super) fn objective(&self) -> MeanLoss<'_> {
         let Self { design, codes, weights, ridge, .. } = self;
-        MeanLoss { design, codes, weights, loss: self.settings.loss, n_scores: self.n_scores(), ridge }
+        let offsets = self.data.offsets();
+        MeanLoss {
+            design,
+            codes,
+            weights,
+            offsets,
+            loss: self.settings.loss,
+            n_scores: self.n_scores(),
+            ridge,
+        }
     }
 
     pub(super) fn linear_map(&self, point: &[f64]) -> Result<LinearMap> {

@@ -6,6 +6,7 @@ use ml_core::settings::{Choice, InRange, Settings};
 use ml_core::{Capabilities, ClassWeight, Context, Dataset, Error, Fit, Result, Task};
 
 use super::{LogisticRegressionModel, NAME};
+use crate::StandardErrors;
 
 /// The penalty on the coefficients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Choice)]
@@ -114,6 +115,9 @@ pub struct LogisticRegression {
     /// If each row is one, the uncertainty of the fit does not depend on the scale of the weights.
     #[setting(default = false)]
     pub(super) frequency_weights: bool,
+    /// The standard errors of an unpenalised fit: `classical`, robust (`hc0`, `hc1`, `hc3`), or `cluster` by the groups.
+    #[setting(default = StandardErrors::Classical)]
+    pub(super) errors: StandardErrors,
 }
 
 impl LogisticRegression {
@@ -145,6 +149,13 @@ impl LogisticRegression {
             return refuse("another for the squared error, which is not convex");
         }
         let mut data = data.admit(NAME, &self.capabilities())?;
+        self.errors.check(&data)?;
+        if data.offsets().is_some() && data.labels()?.present_codes().len() != 2 {
+            return Err(Error::unsupported("an offset needs values or two classes; leave it out"));
+        }
+        if self.errors == StandardErrors::Hc3 && data.labels()?.present_codes().len() > 2 {
+            return Err(Error::setting("errors", "hc3", "another for more than two classes"));
+        }
         if self.c.is_none() && self.penalty != Penalty::None && weights::default_penalty_scale(&data) < 1.0 {
             data = weights::normalized(&data)?;
         }
@@ -174,6 +185,7 @@ impl Fit for LogisticRegression {
         let linear = Capabilities::new(&[Task::Classify]).sparse(true).weights(true).probabilities(true);
         let unpenalized = self.penalty == Penalty::None;
         linear
+            .offsets(self.solver != Solver::Sgd)
             .wants_scaling(!unpenalized)
             .wants_independent_columns(unpenalized && self.intercept)
             .wants_few_columns(unpenalized)

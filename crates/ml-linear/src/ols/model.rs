@@ -5,8 +5,9 @@ use ml_core::structure::{Link, Structure};
 use ml_core::{Dataset, Error, Features, Matrix, Output, Persist, Predict, Prediction, Result, Schema};
 use serde::{Deserialize, Serialize};
 
+use super::robust::RobustErrors;
 use super::{NAME, OlsSummary};
-use crate::inference::{Observations, critical_value};
+use crate::inference::{Caveat, Observations, critical_value};
 use crate::least_squares::{Reduction, Solution};
 use crate::linear_map::{LinearMap, coefficient_getters};
 
@@ -30,6 +31,7 @@ pub struct OlsModel {
     output: Output,
     pub(super) spread: Spread,
     pub(super) observations: Observations,
+    pub(super) robust: Option<RobustErrors>,
 }
 
 /// What the statistics need of the training rows. Its serde form is part of the model file.
@@ -72,7 +74,8 @@ impl OlsModel {
             whitener: whitener.finite(NAME)?,
             norms,
         };
-        Ok(Self { map: reduction.linear_map(solution, schema).finite(NAME)?, output, spread, observations })
+        let map = reduction.linear_map(solution, schema).finite(NAME)?;
+        Ok(Self { map, output, spread, observations, robust: None })
     }
 
     coefficient_getters!();
@@ -80,6 +83,14 @@ impl OlsModel {
     /// The number of linearly independent columns, after centring if there is an intercept, which is not counted.
     pub fn rank(&self) -> usize {
         self.spread.whitener.weights.n_rows()
+    }
+
+    /// The columns that the others determine, if there are any.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        let LinearMap { schema, weights, .. } = &self.spread.whitener;
+        let dependent = (0..schema.n_columns()).filter(|&j| (0..self.rank()).all(|k| weights[(k, j)] == 0.0));
+        let names = Vec::from_iter(dependent.map(|j| schema.name(j).into_owned()));
+        if names.is_empty() { Vec::new() } else { vec![Caveat::Collinear(names)] }
     }
 
     /// Standard errors, tests and measures of fit for the first (usually the only) output.
@@ -102,6 +113,7 @@ impl OlsModel {
     /// For the training data the predictions are the projection of the targets onto the column space, and these are
     /// the rest.
     pub fn residuals(&self, data: &Dataset<'_>) -> Result<Matrix> {
+        let data = super::less_offsets(data)?;
         let fitted = self.map.apply(data.features(), NAME)?;
         let y = data.target().matrix()?;
         if y.n_columns() != fitted.n_columns() {
@@ -194,6 +206,22 @@ struct Wire {
     output: Output,
     spread: Spread,
     observations: Observations,
+    robust: Option<RobustErrors>,
+}
+
+/// Version 2 had only classical standard errors.
+#[derive(Deserialize)]
+struct WireV2 {
+    map: LinearMap,
+    output: Output,
+    spread: Spread,
+    observations: Observations,
+}
+
+impl From<WireV2> for Wire {
+    fn from(WireV2 { map, output, spread, observations }: WireV2) -> Self {
+        Self { map, output, spread, observations, robust: None }
+    }
 }
 
 /// Version 1 took every weight for a count.
@@ -206,20 +234,21 @@ struct WireV1 {
 
 impl From<WireV1> for Wire {
     fn from(WireV1 { map, output, spread }: WireV1) -> Self {
-        Self { observations: Observations::counted(spread.total_weight), map, output, spread }
+        Self { observations: Observations::counted(spread.total_weight), map, output, spread, robust: None }
     }
 }
 
 impl Persist for OlsModel {
     fn to_node(&self) -> Result<Node> {
-        let Self { map, output, spread, observations } = self.clone();
-        Node::new(NAME, 2, &Wire { map, output, spread, observations })
+        let Self { map, output, spread, observations, robust } = self.clone();
+        Node::new(NAME, 3, &Wire { map, output, spread, observations, robust })
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { map, output, mut spread, observations } = match node.version() {
+        let Wire { map, output, mut spread, observations, robust } = match node.version() {
             1 => node.decode::<WireV1>(NAME, 1)?.into(),
-            _ => node.decode(NAME, 2)?,
+            2 => node.decode::<WireV2>(NAME, 2)?.into(),
+            _ => node.decode(NAME, 3)?,
         };
         let rank = spread.whitener.weights.n_rows();
         spread.whitener = spread.whitener.validated(rank)?;
@@ -240,6 +269,11 @@ impl Persist for OlsModel {
                 && output.width() > 0,
             "the statistics do not suit the target",
         )?;
-        Ok(Self { map: map.validated(output.width())?, output, spread, observations })
+        let n_coefficients = map.schema.n_columns() + usize::from(spread.intercept);
+        require(
+            robust.as_ref().is_none_or(|own| own.suit(output.width(), n_coefficients)),
+            "the standard errors do not suit the coefficients",
+        )?;
+        Ok(Self { map: map.validated(output.width())?, output, spread, observations, robust })
     }
 }

@@ -2,17 +2,21 @@
 
 use std::f64::consts::TAU;
 use std::fmt;
+use std::ops::Deref;
 
-use ml_core::internal::text::{aligned, significant};
+use ml_core::internal::text::significant;
 use ml_core::linalg::{PivotedQr, Svd, Triangle, norm, solve_triangular};
 use ml_core::{Error, Matrix, Result};
 use ml_prob::Univariate;
 use ml_prob::distribution::FisherF;
 
 use super::OlsModel;
-use crate::inference::{CoefficientTable, INTERCEPT, Observations, or_undefined};
+use crate::inference::{
+    Caveat, CoefficientTable, Deviance, FitSummary, INTERCEPT, Likelihood, Observations, StandardErrors,
+    or_undefined,
+};
 
-/// The statistics of a full-rank least-squares fit, as statsmodels defines them. It prints as a table.
+/// The [`FitSummary`] of a full-rank least-squares fit, with the statistics that only least squares has.
 ///
 /// Sums of squares are weighted. With n the number of rows (for frequency weights, their total) and p the number of
 /// coefficients, the intercept included:
@@ -28,9 +32,7 @@ use crate::inference::{CoefficientTable, INTERCEPT, Observations, or_undefined};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct OlsSummary {
-    table: CoefficientTable,
-    n: f64,
-    log_weights: f64,
+    fit: FitSummary,
     slopes: f64,
     intercept: bool,
     residual_norm: f64,
@@ -43,9 +45,10 @@ impl OlsSummary {
         let map = &model.map;
         let d = model.map.schema.n_columns();
         if model.rank() < d {
+            let names = String::from_iter(model.caveats().iter().map(Caveat::listed_terms));
             return Err(Error::unsupported(format!(
                 "the {d} columns have rank {}, so their coefficients are not identified; drop the dependent columns \
-                 (for categories, encode them with `one-hot:drop_first=true`)",
+                 {names} (for categories, encode them with `one-hot:drop_first=true`)",
                 model.rank()
             )));
         }
@@ -69,26 +72,36 @@ impl OlsSummary {
                 sd * norm(&spread.whitener.weights.column(j)),
             )
         };
-        let table = CoefficientTable::new(intercept.into_iter().chain((0..d).map(slope)), Some(freedom))?;
-        Ok(Self {
-            table,
-            n,
-            log_weights,
-            slopes: d as f64,
-            intercept: spread.intercept,
-            residual_norm,
-            total_norm,
-        })
-    }
-
-    /// The coefficients with their standard errors, t and p values.
-    pub fn coefficients(&self) -> &CoefficientTable {
-        &self.table
+        let rows = intercept.into_iter().chain((0..d).map(slope));
+        let table = match &model.robust {
+            Some(robust) => {
+                let rows = rows.zip(robust.values.row(output));
+                CoefficientTable::new(
+                    rows.map(|((name, value, _), &own)| (name, value, Some(own))),
+                    None,
+                    robust.kind,
+                )
+            }
+            None => CoefficientTable::new(
+                rows.map(|(name, value, error)| (name, value, Some(error))),
+                Some(freedom),
+                StandardErrors::Classical,
+            ),
+        };
+        let likelihood = Likelihood {
+            log_likelihood: -n / 2.0 * (TAU.ln() + 2.0 * residual_norm.ln() - n.ln() + 1.0)
+                + log_weights / 2.0,
+            parameters: p as f64,
+            dispersion: sd * sd,
+            overdispersion: None,
+        };
+        let fit = FitSummary { tables: vec![table?], deviance: deviance(model, output), likelihood };
+        Ok(Self { fit, slopes: d as f64, intercept: spread.intercept, residual_norm, total_norm })
     }
 
     /// n − p.
     pub fn residual_freedom(&self) -> f64 {
-        self.n - self.n_coefficients()
+        self.rows() - self.n_coefficients()
     }
 
     fn n_coefficients(&self) -> f64 {
@@ -102,23 +115,7 @@ impl OlsSummary {
 
     /// RSS / n, the maximum-likelihood estimate of the noise variance.
     pub fn noise_variance(&self) -> f64 {
-        (self.residual_norm / self.n.sqrt()).powi(2)
-    }
-
-    /// The log likelihood at its maximum; infinite for an exact fit.
-    pub fn log_likelihood(&self) -> f64 {
-        -self.n / 2.0 * (TAU.ln() + 2.0 * self.residual_norm.ln() - self.n.ln() + 1.0)
-            + self.log_weights / 2.0
-    }
-
-    /// 2p − 2 ln L. The noise variance is not counted in p.
-    pub fn aic(&self) -> f64 {
-        2.0 * self.n_coefficients() - 2.0 * self.log_likelihood()
-    }
-
-    /// p ln n − 2 ln L.
-    pub fn bic(&self) -> f64 {
-        self.n.ln() * self.n_coefficients() - 2.0 * self.log_likelihood()
+        (self.residual_norm / self.rows().sqrt()).powi(2)
     }
 
     /// RSS / TSS, where TSS is about the mean, or about 0 without an intercept.
@@ -133,11 +130,17 @@ impl OlsSummary {
 
     /// R² with each sum of squares divided by its degrees of freedom.
     pub fn adjusted_r2(&self) -> Option<f64> {
-        Some(1.0 - self.unexplained_share()? * (self.n - f64::from(self.intercept)) / self.residual_freedom())
+        Some(
+            1.0 - self.unexplained_share()? * (self.rows() - f64::from(self.intercept))
+                / self.residual_freedom(),
+        )
     }
 
-    /// The F statistic for all slopes being 0.
+    /// The F statistic for all slopes being 0. It assumes equal variances, so there is none with robust errors.
     pub fn f_statistic(&self) -> Option<f64> {
+        if self.coefficients().errors() != StandardErrors::Classical {
+            return None;
+        }
         Some((1.0 / self.unexplained_share()? - 1.0) * self.residual_freedom() / self.slopes)
     }
 
@@ -147,26 +150,32 @@ impl OlsSummary {
     }
 }
 
+impl Deref for OlsSummary {
+    type Target = FitSummary;
+
+    fn deref(&self) -> &FitSummary {
+        &self.fit
+    }
+}
+
 impl fmt::Display for OlsSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let figures = [
-            ("rows", significant(self.n, 8)),
+        let mut figures = vec![
             ("residual sd", significant(self.residual_sd(), 6)),
             ("R²", or_undefined(self.r2(), 4)),
             ("adjusted R²", or_undefined(self.adjusted_r2(), 4)),
-            ("F", or_undefined(self.f_statistic(), 4)),
-            ("p of F", or_undefined(self.f_p_value(), 3)),
-            ("log likelihood", significant(self.log_likelihood(), 6)),
-            ("AIC", significant(self.aic(), 6)),
-            ("BIC", significant(self.bic(), 6)),
         ];
-        write!(
-            f,
-            "{}\n{}",
-            self.table,
-            aligned(&figures.map(|(name, value)| vec![name.to_owned(), value]), 1)
-        )
+        if self.coefficients().errors() == StandardErrors::Classical {
+            figures.push(("F", or_undefined(self.f_statistic(), 4)));
+            figures.push(("p of F", or_undefined(self.f_p_value(), 3)));
+        }
+        f.write_str(&self.fit.text_with(figures))
     }
+}
+
+pub(crate) fn deviance(model: &OlsModel, output: usize) -> Deviance {
+    let [residual, null] = model.spread.norms[output].map(|norm| norm * norm);
+    Deviance { rows: model.observations.count, residual, null }
 }
 
 /// The whitener of [1 X] is the inverse of a root of its Gram matrix. The largest singular values of the whitener and

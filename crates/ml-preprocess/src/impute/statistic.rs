@@ -149,7 +149,13 @@ impl Impute {
     }
 
     /// The index of the category that fills `column`; one past the `known` ones for a new or unseen category.
-    fn categorical_fill(&self, column: &[f64], weights: Option<&[f64]>, known: &[String]) -> f64 {
+    fn categorical_fill(
+        &self,
+        column: &[f64],
+        weights: Option<&[f64]>,
+        known: &[String],
+        observation: f64,
+    ) -> f64 {
         let index_of = |name: &str| known.iter().position(|own| own == name).unwrap_or(known.len()) as f64;
         if let Some(name) = self.fill_category() {
             index_of(name)
@@ -158,7 +164,13 @@ impl Impute {
         } else if self.keeps_missing {
             f64::NAN
         } else {
-            Tally::new(column, weights).map_or(known.len() as f64, |tally| tally.mode())
+            // Categories are few, so they are counted and not sorted.
+            let mut totals = vec![0.0; known.len() + 1];
+            for (i, &code) in column.iter().enumerate().filter(|(_, code)| !code.is_nan()) {
+                totals[code as usize] += weights.map_or(1.0, |all| all[i]);
+            }
+            let pairs = totals.into_iter().enumerate().map(|(code, total)| (code as f64, total));
+            Tally::of_pairs(pairs, observation).map_or(known.len() as f64, |tally| tally.mode())
         }
     }
 
@@ -169,7 +181,7 @@ impl Impute {
         let observation = order::observation(weights);
         let of_column = |j: usize, column: &[f64]| {
             let fill = match x.schema().categories(j) {
-                Some(known) => self.categorical_fill(column, weights, known),
+                Some(known) => self.categorical_fill(column, weights, known, observation),
                 None if x.schema().holds_text(j) => f64::NAN,
                 None => self.numeric_fill(column, weights, 0.0, observation),
             };

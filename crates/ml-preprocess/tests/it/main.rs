@@ -9,6 +9,7 @@ mod reduction;
 mod reference;
 mod samples;
 mod target_encoding;
+mod terms;
 mod text;
 
 use ml_preprocess::prelude::*;
