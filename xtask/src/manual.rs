@@ -31,6 +31,7 @@ pages! {
     naive_bayes: "docs/naive-bayes.md",
     discriminant_analysis: "docs/discriminant-analysis.md",
     data_files: "docs/data-files.md",
+    other_formats: "docs/other-formats.md",
     linear_models: "docs/linear-models.md",
     logistic_regression: "docs/logistic-regression.md",
     glm: "docs/glm.md",

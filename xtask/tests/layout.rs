@@ -77,6 +77,17 @@ fn without_default_features_no_file_reader_is_compiled() {
 }
 
 #[test]
+fn arrow_is_compiled_only_on_request_and_c_only_for_zstd() {
+    let has = |flags: &str, name: &str| {
+        let tree = cargo(&format!("tree --package ml-catalog --edges normal,build --prefix none{flags}"));
+        tree.lines().any(|line| line.split(' ').next() == Some(name))
+    };
+    assert!(["arrow-array", "calamine", "cc"].iter().all(|name| !has("", name)));
+    assert!(!has(" --features parquet,jsonl,xlsx", "cc"));
+    assert!(has(" --features parquet,zstd", "cc"));
+}
+
+#[test]
 fn every_page_is_in_the_readme_and_has_its_examples_tested() {
     let [readme, tested] =
         ["README.md", "xtask/src/manual.rs"].map(|path| fs::read_to_string(root().join(path)).unwrap());

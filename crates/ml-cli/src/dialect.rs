@@ -6,11 +6,15 @@ use ml_core::read::{DateOrder, Format, Limits, Reader};
 use crate::flags::SetIfGiven;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum FormatName {
+enum FormatName {
     Csv,
     Tsv,
     Arff,
     Libsvm,
+    Parquet,
+    Arrow,
+    Jsonl,
+    Xlsx,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,6 +34,9 @@ const HEADING: &str = "Reading (found from the file or the model unless given)";
 
 #[derive(Args)]
 pub(crate) struct Dialect {
+    /// The sheet of a workbook, by name or number [default: the first with a table]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    sheet: Option<String>,
     /// The first line is data; the columns are c1, c2, …
     #[arg(long, help_heading = HEADING)]
     no_header: bool,
@@ -75,7 +82,7 @@ pub(crate) struct Dialect {
     /// Refuse a LIBSVM file with a higher index
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
     max_sparse_width: Option<usize>,
-    /// Refuse a gzipped file that unpacks to more
+    /// Refuse a compressed file that unpacks to more
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = "Limits")]
     max_decompressed_bytes: Option<u64>,
 }
@@ -95,6 +102,10 @@ impl Dialect {
             Some(FormatName::Tsv) => reader.format(Format::Csv).separator('\t'),
             Some(FormatName::Arff) => reader.format(Format::Arff),
             Some(FormatName::Libsvm) => reader.format(Format::Libsvm),
+            Some(FormatName::Parquet) => reader.format(Format::Parquet),
+            Some(FormatName::Arrow) => reader.format(Format::Arrow),
+            Some(FormatName::Jsonl) => reader.format(Format::JsonLines),
+            Some(FormatName::Xlsx) => reader.format(Format::Xlsx),
             None => reader,
         };
         for word in &self.gap {
@@ -118,6 +129,7 @@ impl Dialect {
         reader
             .usual_gaps(!self.no_usual_gaps)
             .limits(limits)
+            .set_if_given(self.sheet.as_deref(), Reader::sheet)
             .set_if_given(header, Reader::header)
             .set_if_given(self.skip_rows, Reader::skip_rows)
             .set_if_given(self.separator, Reader::separator)

@@ -3,28 +3,43 @@
 use std::fmt;
 use std::path::Path;
 
+use clap::ValueEnum;
 use ml_core::Result;
 
 use crate::output::usage;
 
 /// What the command can write.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum FileFormat {
     Csv,
     Tsv,
+    Parquet,
+    Arrow,
+    Jsonl,
     Arff,
     Libsvm,
+    #[value(skip)]
     Json,
+    #[value(skip)]
     Model,
+    #[value(skip)]
     Html,
+    #[value(skip)]
     Svg,
     Onnx,
 }
 
-const OWN_EXTENSIONS: [(&str, FileFormat); 13] = [
+const OWN_EXTENSIONS: &[(&str, FileFormat)] = &[
     ("csv", FileFormat::Csv),
     ("tsv", FileFormat::Tsv),
     ("tab", FileFormat::Tsv),
+    ("parquet", FileFormat::Parquet),
+    ("pq", FileFormat::Parquet),
+    ("arrow", FileFormat::Arrow),
+    ("feather", FileFormat::Arrow),
+    ("ipc", FileFormat::Arrow),
+    ("jsonl", FileFormat::Jsonl),
+    ("ndjson", FileFormat::Jsonl),
     ("arff", FileFormat::Arff),
     ("libsvm", FileFormat::Libsvm),
     ("svm", FileFormat::Libsvm),
@@ -38,7 +53,7 @@ const OWN_EXTENSIONS: [(&str, FileFormat); 13] = [
 ];
 
 /// Formats that other programs would expect under these extensions. Any other, such as `txt`, promises nothing.
-const FOREIGN_EXTENSIONS: &str = "parquet pq arrow feather ipc orc avro jsonl ndjson xlsx xls xlsm ods xml yaml yml npy npz \
+const FOREIGN_EXTENSIONS: &str = "arrows orc avro xlsx xls xlsm ods xml yaml yml npy npz \
     h5 hdf5 rds rdata sav dta sqlite db pkl pickle joblib pmml pdf png jpg jpeg gif webp docx zip bz2 xz zst lz4 7z tar tgz";
 
 impl fmt::Display for FileFormat {
@@ -46,6 +61,9 @@ impl fmt::Display for FileFormat {
         f.write_str(match self {
             Self::Csv => "CSV",
             Self::Tsv => "TSV",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
+            Self::Jsonl => "JSON Lines",
             Self::Arff => "ARFF",
             Self::Libsvm => "LIBSVM",
             Self::Json => "JSON",
@@ -66,6 +84,13 @@ pub(crate) fn is_gzipped(path: &Path) -> bool {
 }
 
 impl FileFormat {
+    /// Those that take rows a batch at a time, through [`write_tables`](crate::sink::write_tables).
+    pub(crate) const ROWS: &[Self] = &[Self::Csv, Self::Tsv, Self::Parquet, Self::Arrow, Self::Jsonl];
+
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
+    }
+
     /// The character between the cells of delimited text.
     pub(crate) fn separator(self) -> char {
         if self == Self::Tsv { '\t' } else { ',' }
@@ -74,6 +99,17 @@ impl FileFormat {
     /// The one of the `possible` formats that `path` names, or the first if it names none at all.
     pub(crate) fn of(path: Option<&Path>, possible: &[Self]) -> Result<Self> {
         let Some(path) = path else { return Ok(possible[0]) };
+        let format = Self::named_by(path, possible)?;
+        if format.is_binary() && is_gzipped(path) {
+            return Err(usage(format!(
+                "no program reads {format} through gzip; take .gz off {}",
+                path.display()
+            )));
+        }
+        Ok(format)
+    }
+
+    fn named_by(path: &Path, possible: &[Self]) -> Result<Self> {
         // A model file is not read through gzip.
         let is_compressed = is_gzipped(path) && possible != [Self::Model];
         let named = if is_compressed { extension(&path.with_extension("")) } else { extension(path) };

@@ -12,7 +12,7 @@ use crate::dialect::Dialect;
 /// A table, and how its file is laid out.
 #[derive(Args)]
 pub(crate) struct Source {
-    /// A CSV, TSV, ARFF or LIBSVM file, plain or gzipped, or - for standard input
+    /// A CSV, TSV, Parquet, Arrow, JSON Lines, xlsx, ARFF or LIBSVM file, or - for standard input
     #[arg(value_name = "DATA")]
     pub(crate) path: PathBuf,
     #[command(flatten)]
@@ -27,7 +27,7 @@ impl Source {
     /// Another file with the same layout.
     pub(crate) fn file_at(&self, path: &Path) -> DataFile {
         let file = if path == Path::new("-") {
-            DataFile::stream("standard input", std::io::stdin())
+            DataFile::pipe("standard input", std::io::stdin())
         } else {
             DataFile::new(path)
         };

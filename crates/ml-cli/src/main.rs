@@ -21,6 +21,7 @@ mod ranking;
 mod report;
 mod scores;
 mod signals;
+mod sink;
 mod terminal;
 mod training;
 mod wording;
@@ -62,7 +63,18 @@ fn run(arguments: &Arguments) -> Result<()> {
     arguments.command.run(&context, Format::new(arguments.json))
 }
 
+/// A decoder's panic on a damaged file becomes an error, which is all that the user should see of it.
+fn hide_contained_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !ml_core::internal::is_panic_contained() {
+            report(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
+    hide_contained_panics();
     let outcome = run(&Arguments::parse());
     progress::clear();
     match outcome {

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use ml_core::write::Csv;
-use ml_core::{Column, Dataset, Features, Label, Result, Schema, Table, Target};
+use ml_core::write::{Csv, class_column, integer_column};
+use ml_core::{Column, Dataset, Features, Result, Schema, Table, Target};
 use ml_eval::OutOfFold;
 
 use crate::file_format::FileFormat;
-use crate::files;
 use crate::predictions::predicted_values;
+use crate::sink;
 
-pub(crate) const FORMATS: &[FileFormat] = &[FileFormat::Csv, FileFormat::Tsv];
+pub(crate) const FORMATS: &[FileFormat] = FileFormat::ROWS;
 
 /// A line for each of the `n_input_rows`. That of a row without a target, or that no fold tested, has missing values.
 pub(crate) fn write(path: &Path, out_of_fold: &OutOfFold, data: &Dataset, n_input_rows: usize) -> Result<()> {
@@ -25,8 +25,7 @@ pub(crate) fn write(path: &Path, out_of_fold: &OutOfFold, data: &Dataset, n_inpu
     match out_of_fold.evaluation().predicted() {
         Target::Classes(labels) => {
             let codes: Vec<f64> = labels.codes().iter().map(|&code| f64::from(code)).collect();
-            let classes = labels.classes().iter().map(Label::to_string);
-            columns.push((Column::categorical("prediction", classes), in_input_order(&codes)));
+            columns.push((class_column("prediction", labels.classes()), in_input_order(&codes)));
         }
         other => {
             let (column, values) = predicted_values(&data.output().column("prediction"), other.values()?);
@@ -42,11 +41,11 @@ pub(crate) fn write(path: &Path, out_of_fold: &OutOfFold, data: &Dataset, n_inpu
         }
     }
     let folds: Vec<f64> = out_of_fold.folds().iter().map(|&fold| (fold + 1) as f64).collect();
-    columns.push((Column::numeric("fold"), in_input_order(&folds)));
+    columns.push((integer_column("fold"), in_input_order(&folds)));
 
     let (columns, values): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
     let table =
         Table::from(Features::from_columns(n_input_rows, values)?.with_schema(Schema::new(columns)?)?);
-    let separator = FileFormat::of(Some(path), FORMATS)?.separator();
-    files::write(Some(path), |out| Csv::new().separator(separator).write(&table, out).map(drop))
+    let format = FileFormat::of(Some(path), FORMATS)?;
+    sink::write_tables(Some(path), format, Csv::new(), [Ok(table)].into_iter()).map(drop)
 }

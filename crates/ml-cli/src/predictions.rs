@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 
 use ml_core::internal::text::quoted;
-use ml_core::write::{cell_text, nearest_cell};
+use ml_core::write::{cell_text, class_column, nearest_cell};
 use ml_core::{Column, Features, Label, Output, OwnedFeatures, Probabilities, Result, Schema, Table, Target};
 use serde_json::{Value, json};
 
@@ -101,7 +101,7 @@ impl Predictions {
                 .map(|k| (Column::numeric(format!("{PREDICTION}_{}", k + 1)), values.column(k)))
                 .collect(),
             Target::Classes(labels) => {
-                let column = Column::categorical(PREDICTION, labels.classes().iter().map(Label::to_string));
+                let column = class_column(PREDICTION, labels.classes());
                 vec![(column, labels.codes().iter().map(|&code| f64::from(code)).collect())]
             }
             _ => {

@@ -28,6 +28,8 @@ fn flag(remedy: Remedy) -> String {
         Remedy::NoUsualMissingWords => "`--no-usual-gaps`".into(),
         Remedy::Categorical => "`--categorical`".into(),
         Remedy::Numeric => "`--numeric`".into(),
+        Remedy::Skip => "`--drop`".into(),
+        Remedy::Sheet => "`--sheet`".into(),
         Remedy::MaxColumns => "`--max-columns`".into(),
         Remedy::MaxCellBytes => "`--max-cell-bytes`".into(),
         Remedy::MaxSparseWidth => "`--max-sparse-width`".into(),

@@ -47,6 +47,8 @@ pub use learn::{
     Origin, Predict, Progress, Reservation, Rng, StagedFit, StopReason, Transform, feature_bytes,
     matrix_bytes,
 };
+#[cfg(feature = "arrow")]
+pub use ml_data::arrow_array;
 use ml_data::internal::{rounding, text};
 #[doc(hidden)]
 pub use ml_data::setters;
@@ -54,7 +56,7 @@ pub use ml_data::setters;
 pub use ml_data::{
     Capabilities, Classes, Column, Dataset, Error, ErrorKind, Features, Label, LabelSets, Labels, Matrix,
     Message, Output, OwnedFeatures, Prediction, Probabilities, Remedy, Result, Roles, Schema, SparseColumns,
-    SparseRows, Table, Target, Task, UnseenCategory, parallel,
+    SparseRows, Table, Target, Task, TextCell, UnseenCategory, parallel,
 };
 #[cfg(feature = "read")]
 #[doc(inline)]

@@ -20,6 +20,7 @@ mod calendar;
 mod capabilities;
 #[cfg(feature = "read")]
 mod cell_text;
+mod containment;
 mod data;
 mod error;
 #[cfg(feature = "read")]
@@ -34,15 +35,18 @@ mod prefetch;
 pub mod read;
 mod remedy;
 mod rounding;
+mod stored_type;
 mod task;
 mod text;
 #[cfg(feature = "read")]
 pub mod write;
 
+#[cfg(feature = "arrow")]
+pub use arrow_array;
 pub use capabilities::Capabilities;
 pub use data::{
     Classes, Column, Dataset, Features, Label, LabelSets, Labels, Matrix, Output, OwnedFeatures, Prediction,
-    Probabilities, Roles, Schema, SparseColumns, SparseRows, Table, Target, UnseenCategory,
+    Probabilities, Roles, Schema, SparseColumns, SparseRows, Table, Target, TextCell, UnseenCategory,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use message::Message;

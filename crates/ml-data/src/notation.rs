@@ -1,5 +1,6 @@
 //! How a file wrote the cells of a column. A model keeps this, and reads new rows the same way.
 
+use crate::stored_type::StoredType;
 use crate::text::quoted;
 
 /// How `01/02/2024` is meant.
@@ -108,6 +109,12 @@ pub(crate) struct Notation {
     pub(crate) timed: bool,
     /// Values with the way they were written, such as `+1`, sorted by value. They are not saved with a model.
     pub(crate) spellings: Vec<(f64, String)>,
+    /// The type that a typed format had, or should get. It is not saved with a model.
+    #[cfg_attr(
+        not(any(feature = "arrow", feature = "jsonl")),
+        expect(dead_code, reason = "only typed formats read it")
+    )]
+    pub(crate) stored: Option<StoredType>,
 }
 
 impl Notation {

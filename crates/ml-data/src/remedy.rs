@@ -40,13 +40,17 @@ pub enum Remedy {
     Categorical,
     /// Declaring a column numeric.
     Numeric,
+    /// Leaving a column out.
+    Skip,
+    /// Naming the sheet of a workbook.
+    Sheet,
     /// The limit on the number of columns.
     MaxColumns,
     /// The limit on the length of a cell.
     MaxCellBytes,
     /// The limit on a LIBSVM index.
     MaxSparseWidth,
-    /// The limit on the text in a gzipped file.
+    /// The limit on what a compressed file unpacks to.
     MaxDecompressedBytes,
     /// Naming the column of row weights.
     Weight,
@@ -85,6 +89,8 @@ impl fmt::Display for Remedy {
             Self::NoUsualMissingWords => write!(f, "`Reader::usual_gaps(false)`"),
             Self::Categorical => write!(f, "`Reader::categorical`"),
             Self::Numeric => write!(f, "`Reader::numeric`"),
+            Self::Skip => write!(f, "`Reader::skip`"),
+            Self::Sheet => write!(f, "`Reader::sheet`"),
             Self::MaxColumns => write!(f, "`Limits::columns`"),
             Self::MaxCellBytes => write!(f, "`Limits::cell_bytes`"),
             Self::MaxSparseWidth => write!(f, "`Limits::sparse_width`"),

@@ -17,7 +17,8 @@ from .rivals import RUST
 from .timing import Failed, Timing, Unfinished, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
-CHECKS = evaluation.CHECKS | explaining.CHECKS | glm.CHECKS | {"read-csv": reading.compare_reading}
+CHECKS = evaluation.CHECKS | explaining.CHECKS | glm.CHECKS
+CHECKS |= dict.fromkeys(reading.WANTED_RATIOS, reading.compare_reading)
 CHECKS |= dict.fromkeys(categories.TWINS, categories.compare_categories)
 JOB = [sys.executable, "-B", "-m", "peers.job"]
 

@@ -1,4 +1,4 @@
-"""Reading a CSV file, beside Polars."""
+"""Reading CSV and Parquet files, beside Polars."""
 
 import json
 import sys
@@ -8,14 +8,26 @@ from pathlib import Path
 from .timing import run_json
 
 MATRIX, RUNS = "halfmillion", 5
-WANTED_RATIO, MOST_MEMORY = 1.0, 2.0
+# Parquet is as Polars writes it by default, with zstd, and as pandas and Spark do, with Snappy.
+WANTED_RATIOS = {"read-csv": 1.0, "read-parquet": 0.8, "read-parquet-snappy": 0.8}
+MOST_MEMORY = 2.0
 
 
 def compare_reading(name: str, ml: Path, cache: Path) -> list[tuple[bool, str]]:
     """Prints both sides' figures, and returns each verdict with whether it holds."""
     run_json([sys.executable, "-B", "-m", "peers.job", cache, MATRIX, "make", cache])
     path = cache / f"{MATRIX}.train.csv"
-    peer = run_json([sys.executable, "-B", "-m", "peers.reading", path])
+    if name != "read-csv":
+        csv = path
+        path = cache / f"{MATRIX}.{'snappy' if name.endswith('snappy') else 'zstd'}.parquet"
+        run_json([sys.executable, "-B", "-m", "peers.reading", csv, path])
+    polars = [sys.executable, "-B", "-m", "peers.reading", path]
+    peer = run_json(polars)
+    if name != "read-csv":
+        # Much of this time is the first touch of the table's memory, which Polars keeps from one read to the next.
+        # `ml` reads once in a process, so its peer is Polars' first read.
+        print(f"{name:18}{'Polars, reading again':25}read {peer['read_seconds']:7.3f}", flush=True)
+        peer["read_seconds"] = min(run_json(polars)["first_seconds"] for _ in range(RUNS))
     runs = [run_json([ml, "describe", path, "--threads", "2", "--json"]) for _ in range(RUNS)]
     ours = min(runs, key=lambda run: run["read_seconds"])
     for side, figures in (("Polars", peer), ("ml", ours)):
@@ -27,7 +39,7 @@ def compare_reading(name: str, ml: Path, cache: Path) -> list[tuple[bool, str]]:
     memory = max(run["peak"] for run in runs) / (ours["rows"] * len(ours["columns"]) * 8 / 1e6)
     return [
         (same, f"{name} gives the same rows and means"),
-        (ratio >= WANTED_RATIO, f"{name} {ratio:.2f}x of {WANTED_RATIO}x"),
+        (ratio >= WANTED_RATIOS[name], f"{name} {ratio:.2f}x of {WANTED_RATIOS[name]}x"),
         (memory < MOST_MEMORY, f"{name} peaks at {memory:.2f} times the matrix, of at most {MOST_MEMORY}"),
     ]
 
@@ -38,12 +50,21 @@ def time_polars(path: str) -> None:
     seconds = []
     for _ in range(RUNS):
         start = time.perf_counter()
-        frame = pl.read_csv(path)
+        frame = pl.read_parquet(path) if path.endswith(".parquet") else pl.read_csv(path)
         seconds.append(time.perf_counter() - start)
         rows, means = frame.height, frame.mean().row(0)
         del frame
-    print(json.dumps({"read_seconds": min(seconds), "rows": rows, "means": means}))
+    print(json.dumps({"read_seconds": min(seconds), "first_seconds": seconds[0], "rows": rows, "means": means}))
+
+
+def write_parquet(csv: str, path: str) -> None:
+    import polars as pl
+
+    pl.read_csv(csv).write_parquet(path, compression="snappy" if path.endswith(".snappy.parquet") else "zstd")
 
 
 if __name__ == "__main__":
-    time_polars(sys.argv[1])
+    if len(sys.argv) > 2:
+        write_parquet(sys.argv[1], sys.argv[2])
+    else:
+        time_polars(sys.argv[1])

@@ -1,7 +1,6 @@
 //! A table that is still to be read.
 
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +14,7 @@ use crate::preparation::dense_if_small;
 enum Content {
     Path(PathBuf),
     Stream(Box<dyn Read>),
+    Pipe(Box<dyn Read + Send>),
 }
 
 /// A file or stream, and how to read it. Its name is in every note and error.
@@ -25,7 +25,7 @@ pub struct DataFile {
 }
 
 impl DataFile {
-    /// The CSV, TSV, ARFF or LIBSVM file at `path`, plain or gzipped.
+    /// The file at `path`, in any [format](ml_core::read::Format), or a folder of Parquet files.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self {
@@ -38,6 +38,12 @@ impl DataFile {
     /// The contents of such a file. Nothing is taken from `stream` until the rows are needed.
     pub fn stream(name: &str, stream: impl Read + 'static) -> Self {
         Self { name: name.to_owned(), content: Content::Stream(Box::new(stream)), reader: Reader::new() }
+    }
+
+    /// As [`stream`](Self::stream), for one that stays open: its [`batches`](Self::batches) come
+    /// [as the rows arrive](Reader::batches_as_they_arrive).
+    pub fn pipe(name: &str, pipe: impl Read + Send + 'static) -> Self {
+        Self { name: name.to_owned(), content: Content::Pipe(Box::new(pipe)), reader: Reader::new() }
     }
 
     /// Changes the settings of the reader, such as its separator or encoding. May be repeated.
@@ -67,13 +73,11 @@ impl DataFile {
     /// As [`read`](Self::read), [a piece at a time](Reader::batches).
     pub fn batches(self, front_end: &dyn FrontEnd) -> Result<impl Iterator<Item = Result<Table>>> {
         let Self { name, content, reader } = self;
-        let stream = match content {
-            Content::Path(path) => {
-                Box::new(File::open(&path).map_err(|cause| Error::io("read", &path, &cause))?)
-            }
-            Content::Stream(stream) => stream,
+        let batches = match content {
+            Content::Path(path) => reader.read_batches(path)?,
+            Content::Stream(stream) => reader.batches(stream).map_err(|error| error.at(&name))?,
+            Content::Pipe(pipe) => reader.batches_as_they_arrive(pipe).map_err(|error| error.at(&name))?,
         };
-        let batches = reader.batches(stream).map_err(|error| error.at(&name))?;
         Ok(batches.map(move |batch| {
             let table = batch.map_err(|error| error.at(&name))?;
             show_notes(&name, &table, front_end);
@@ -82,16 +86,14 @@ impl DataFile {
     }
 
     pub(super) fn load(self) -> Result<Table> {
-        match self.content {
-            Content::Path(path) => self.reader.read(path),
-            Content::Stream(mut stream) => {
-                let mut bytes = Vec::new();
-                stream
-                    .read_to_end(&mut bytes)
-                    .map_err(|cause| Error::io("read", self.name.as_ref(), &cause))?;
-                self.reader.read_bytes(&bytes).map_err(|error| error.at(&self.name))
-            }
-        }
+        let mut stream: Box<dyn Read> = match self.content {
+            Content::Path(path) => return self.reader.read(path),
+            Content::Stream(stream) => stream,
+            Content::Pipe(pipe) => pipe,
+        };
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes).map_err(|cause| Error::io("read", self.name.as_ref(), &cause))?;
+        self.reader.read_bytes(&bytes).map_err(|error| error.at(&self.name))
     }
 }
 

@@ -1,11 +1,10 @@
 //! `ml convert`.
 
 use clap::Args;
-use ml_core::write::{self, Libsvm};
-use ml_core::{Result, Table};
+use ml_core::write::{self, JsonLines, Libsvm};
+use ml_core::{Message, Result, Table};
 
 use crate::destination::Destination;
-use crate::dialect::FormatName;
 use crate::file_format::FileFormat;
 use crate::input::{Columns, Source};
 use crate::output::{Format, Level, say_some, usage};
@@ -16,15 +15,13 @@ use crate::wording::worded;
 #[command(after_help = "\
 Examples:
   ml convert export.csv --encoding windows-1252 -o clean.csv
+  ml convert sales.xlsx --sheet 2024 -o sales.parquet
   ml convert iris.arff --target class -o iris.libsvm")]
 pub(crate) struct Convert {
     #[command(flatten)]
     source: Source,
     #[command(flatten)]
     columns: Columns,
-    /// The format to write [default: that of the file's extension, or csv]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<FormatName>,
     /// The column of classes, which keep their spelling; LIBSVM takes it as the label [default: the last]
     #[arg(long, value_name = "COL")]
     target: Option<String>,
@@ -37,14 +34,8 @@ impl Convert {
         if format == Format::Json {
             return Err(usage("convert writes data files; leave out --json"));
         }
-        let possible: &[FileFormat] = match self.to {
-            Some(FormatName::Csv) => &[FileFormat::Csv],
-            Some(FormatName::Tsv) => &[FileFormat::Tsv],
-            Some(FormatName::Arff) => &[FileFormat::Arff],
-            Some(FormatName::Libsvm) => &[FileFormat::Libsvm],
-            None => &[FileFormat::Csv, FileFormat::Tsv, FileFormat::Arff, FileFormat::Libsvm],
-        };
-        let format = self.destination.check(possible, &[&self.source.path])?;
+        let possible = [FileFormat::ROWS, &[FileFormat::Arff, FileFormat::Libsvm]].concat();
+        let format = self.destination.check(&possible, &[&self.source.path])?;
         let mut file = self.source.file().configure(|reader| self.columns.configure_reader(reader));
         if let Some(target) = &self.target {
             file = file.configure(|reader| reader.target(target));
@@ -56,11 +47,19 @@ impl Convert {
                 self.destination.write_text(|out| write::arff(&table, &relation, out))
             }
             FileFormat::Libsvm => self.libsvm(&table),
-            _ => {
-                say_some(Level::Note, self.destination.csv(format).losses(&table).iter().map(worded));
-                self.destination.write_delimited(format, [Ok(table)].into_iter())
+            FileFormat::Csv | FileFormat::Tsv => {
+                self.rows(format, self.destination.csv(format).losses(&table), table)
             }
+            FileFormat::Jsonl => {
+                self.rows(format, JsonLines::new().losses(&table), write::with_narrowest_types(table)?)
+            }
+            _ => self.rows(format, write::typed_losses(&table), write::with_narrowest_types(table)?),
         }
+    }
+
+    fn rows(&self, format: FileFormat, losses: Vec<Message>, table: Table) -> Result<()> {
+        say_some(Level::Note, losses.iter().map(worded));
+        self.destination.write_tables(format, [Ok(table)].into_iter())
     }
 
     fn libsvm(&self, table: &Table) -> Result<()> {

@@ -30,7 +30,7 @@ pub(crate) struct Cv {
     model: String,
     #[command(flatten)]
     folds: Folds,
-    /// Write each row's out-of-fold answer and its fold, as CSV or TSV
+    /// Write each row's out-of-fold answer and its fold, in the format that the name says
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 }

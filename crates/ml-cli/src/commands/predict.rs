@@ -65,7 +65,7 @@ impl Predict {
         });
         match format {
             FileFormat::Json => files::write(self.destination.path(), |out| write_json(out, batches)),
-            _ => self.destination.write_delimited(format, batches.map(|batch| batch?.into_table())),
+            _ => self.destination.write_tables(format, batches.map(|batch| batch?.into_table())),
         }
     }
 }

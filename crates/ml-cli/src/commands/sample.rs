@@ -38,7 +38,7 @@ impl Sample {
             parallel::blocks(0..self.rows as usize, BATCH_CELLS / model.schema().n_columns().max(1));
         let tables = batches.map(|rows| model.sample(rows.len(), &mut rng));
         if format != FileFormat::Json {
-            return self.destination.write_delimited(format, tables);
+            return self.destination.write_tables(format, tables);
         }
         let tables = tables.collect::<Result<Vec<Table>>>()?;
         let columns: Value = tables[0].schema().names().collect();

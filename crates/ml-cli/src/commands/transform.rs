@@ -60,7 +60,7 @@ impl Transform {
         });
         match format {
             FileFormat::Json => files::write(self.destination.path(), |out| write_json(out, tables)),
-            _ => self.destination.write_delimited(format, tables),
+            _ => self.destination.write_tables(format, tables),
         }
     }
 }

@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod files;
 mod format_1;
+mod formats;
 mod glm;
 mod instruction_sets;
 mod library;

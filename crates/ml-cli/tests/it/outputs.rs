@@ -52,7 +52,10 @@ fn keeps_its_promise(name: &str, bytes: &[u8]) -> bool {
         "json" => serde_json::from_slice::<serde_json::Value>(bytes).is_ok(),
         "model" => bytes.starts_with(b"\x89MLMODEL"),
         "svg" => bytes.starts_with(b"<svg"),
-        "parquet" | "xlsx" | "png" => false,
+        "parquet" => bytes.starts_with(b"PAR1") && bytes.ends_with(b"PAR1"),
+        "arrow" => bytes.starts_with(b"ARROW1") && bytes.ends_with(b"ARROW1"),
+        "jsonl" => serde_json::from_slice::<serde_json::Value>(first_line).is_ok_and(|row| row.is_object()),
+        "xlsx" | "png" => false,
         _ => true,
     }
 }
@@ -80,6 +83,8 @@ const NAMES: &[&str] = &[
     "out.model",
     "out.svg",
     "out.parquet",
+    "out.arrow",
+    "out.jsonl",
     "out.xlsx",
     "out.png",
 ];

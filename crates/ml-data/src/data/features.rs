@@ -156,7 +156,7 @@ impl<'a> Features<'a> {
     }
 
     /// For callers that know the kinds to agree.
-    pub(super) fn renamed(&self, schema: &Schema) -> Self {
+    pub(crate) fn renamed(&self, schema: &Schema) -> Self {
         Self { schema: schema.clone(), ..self.clone() }
     }
 

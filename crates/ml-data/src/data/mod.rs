@@ -21,6 +21,7 @@ mod table;
 mod target;
 mod target_column;
 mod task_inference;
+mod text_cell;
 mod wire;
 
 pub use align::UnseenCategory;
@@ -35,6 +36,7 @@ pub use schema::{Column, Schema};
 pub use sparse::{SparseColumns, SparseRows};
 pub use table::Table;
 pub use target::{Prediction, Target};
+pub use text_cell::TextCell;
 
 use crate::{Error, Result};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Column, Features, OwnedFeatures, Schema};
+use super::{Column, Features, OwnedFeatures, Schema, TextCell};
 use crate::notation::Notation;
 use crate::{Error, Message, Result};
 
@@ -34,9 +34,10 @@ impl Table {
         OwnedFeatures::from(super::Matrix::default()).into()
     }
 
-    /// Appends a column of numbers, where NaN is a missing value.
-    pub fn with_numeric(self, name: &str, values: impl Into<Vec<f64>>) -> Result<Self> {
-        let values = values.into();
+    /// Appends a column of numbers, each an `f64` or an `Option<f64>`. NaN and `None` are missing values.
+    pub fn with_numeric<N: Into<Option<f64>>>(self, name: &str, values: impl Into<Vec<N>>) -> Result<Self> {
+        let values: Vec<f64> =
+            values.into().into_iter().map(|value| value.into().unwrap_or(f64::NAN)).collect();
         let mut column = Column::numeric(name);
         if values.iter().all(|value| value.is_nan()) {
             column = column.with_notation(Notation { empty: true, ..Notation::default() });
@@ -45,12 +46,13 @@ impl Table {
     }
 
     /// Appends a column of categories, which are sorted. `None` is a missing value.
-    pub fn with_categorical<'t, C: Into<Option<&'t str>>>(
+    pub fn with_categorical<C: TextCell>(
         self,
         name: &str,
         cells: impl IntoIterator<Item = C>,
     ) -> Result<Self> {
-        let cells: Vec<Option<&str>> = cells.into_iter().map(Into::into).collect();
+        let given: Vec<C> = cells.into_iter().collect();
+        let cells: Vec<Option<&str>> = given.iter().map(TextCell::text).collect();
         let categories = Vec::from_iter(cells.iter().flatten().copied().collect::<BTreeSet<&str>>());
         let index = |text: &str| categories.partition_point(|&category| category < text) as f64;
         let values = cells.iter().map(|cell| cell.map_or(f64::NAN, index)).collect();
@@ -58,11 +60,7 @@ impl Table {
     }
 
     /// Appends a column of [free text](Column::text), where `None` is a missing value.
-    pub fn with_text<'t, C: Into<Option<&'t str>>>(
-        self,
-        name: &str,
-        cells: impl IntoIterator<Item = C>,
-    ) -> Result<Self> {
+    pub fn with_text<C: TextCell>(self, name: &str, cells: impl IntoIterator<Item = C>) -> Result<Self> {
         let table = self.with_categorical(name, cells)?;
         Ok(Self { columns: table.columns.with_text_columns(&[table.n_columns() - 1])?, ..table })
     }

@@ -107,6 +107,7 @@ impl From<NotationWire> for Notation {
             first_year: wire.first_year,
             timed: wire.timed,
             spellings: Vec::new(),
+            stored: None,
         }
     }
 }

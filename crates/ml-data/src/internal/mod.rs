@@ -6,6 +6,7 @@ mod setters;
 
 pub use crate::argmax::argmax;
 pub use crate::calendar::CalendarPlace;
+pub use crate::containment::is_panic_contained;
 pub use crate::data::cell_reader::{CellReader, column_positions, missing_numbers};
 pub use crate::data::matrix::zeros_for_sums;
 pub use crate::prefetch::prefetch;

@@ -3,7 +3,7 @@
 use super::source::TableSource;
 use crate::{Result, Table};
 
-/// A file as a series of tables, each from about 2 MiB of text, made by [`Reader::batches`](super::Reader::batches).
+/// A file as a series of tables, each from about 2 MiB of text or cells, made by [`Reader::batches`](super::Reader::batches).
 ///
 /// There is at least one, which is empty only if the file has no rows. An error ends the series.
 pub struct Batches<'a> {

@@ -9,7 +9,6 @@ use super::plan::{ColumnContext, Kind};
 use super::sample::is_value;
 use crate::Column;
 use crate::data::category_index::{CategoryIndex, Match, boolean, fuzzy_key, normalize_text};
-use crate::formula::unguarded;
 use crate::notation::Notation;
 use crate::text::quoted;
 
@@ -80,7 +79,7 @@ fn as_written(words: &[Word], context: &ColumnContext) -> Vec<Option<String>> {
             .map(Word::trimmed)
             .all(|text| is_value(text) || is_weak_missing_word(text) || missing.contains(text));
     let text = |word: &Word| {
-        let text = normalize_text(unguarded(word.trimmed()));
+        let text = normalize_text(context.unguarded(word.trimmed()));
         let in_quotes = word.quoted && context.quotes_mark_text && !missing.is_named(&text);
         let is_missing = missing.contains(&text) || (among_values && is_weak_missing_word(&text));
         (in_quotes || !is_missing).then_some(text)
@@ -135,7 +134,7 @@ fn as_known(
             texts.push(None);
             continue;
         }
-        let found = [unguarded(text), text].map(|text| index.find(text, &plan.missing));
+        let found = [context.unguarded(text), text].map(|text| index.find(text, &plan.missing));
         let exact = found.into_iter().find(|found| matches!(found, Match::Exact(_)));
         texts.push(match exact.unwrap_or(found[0]) {
             Match::Exact(code) => Some(known[code].clone()),
@@ -148,7 +147,7 @@ fn as_known(
             Match::Missing => None,
             Match::Unseen => {
                 unseen.get_or_insert(word);
-                Some(normalize_text(unguarded(text)))
+                Some(normalize_text(context.unguarded(text)))
             }
         });
     }

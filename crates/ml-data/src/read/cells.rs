@@ -32,6 +32,22 @@ impl CellsBuilder {
         word(self.codes.get(text).copied().unwrap_or_else(|| *self.codes.entry(text.into()).or_insert(next)))
     }
 
+    /// Takes over the words of `other`, and recodes the `values` that refer to them.
+    #[cfg(feature = "parquet")]
+    pub(super) fn absorb(&mut self, other: Self, values: &mut [f64]) {
+        if other.codes.is_empty() {
+            return;
+        }
+        let mut in_order = Vec::from_iter(other.codes);
+        in_order.sort_unstable_by_key(|&(_, code)| code);
+        let recode = |(text, _)| {
+            let next = self.codes.len() as u32;
+            word(*self.codes.entry(text).or_insert(next))
+        };
+        let recoded: Vec<f64> = in_order.into_iter().map(recode).collect();
+        values.iter_mut().for_each(|value| *value = code_of(*value).map_or(*value, |code| recoded[code]));
+    }
+
     pub(super) fn build(self) -> Cells {
         let Self { mut values, codes } = self;
         values.shrink_to_fit();

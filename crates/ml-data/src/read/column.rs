@@ -90,7 +90,7 @@ impl TypedColumn {
 }
 
 fn spreadsheet_errors(cells: &Cells, context: &ColumnContext) -> Option<String> {
-    if !context.plan.missing.usual {
+    if !context.plan.missing.usual || context.is_typed {
         return None;
     }
     let errors = || cells.words.iter().filter(|word| is_spreadsheet_error(word.trimmed()));

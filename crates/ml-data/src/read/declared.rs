@@ -1,4 +1,4 @@
-//! Obeying the reader's settings in the formats that declare their own kinds: ARFF and LIBSVM.
+//! Obeying the reader's settings in the formats that declare their own kinds, such as ARFF and LIBSVM.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -30,6 +30,25 @@ pub(super) fn refuse_unused_settings(reader: &Reader, format: &str, takes: &[Rem
     let Some((setting, _)) = unused else { return Ok(()) };
     let fault = Message::from(format!("this is {format}, whose notation is fixed; leave out "));
     Err(Error::new(ErrorKind::Setting, fault.and(setting).and(", or pass ").and(Remedy::CsvFormat)))
+}
+
+/// Refuses the settings that say how to cut text into rows and cells, which a `format` of its own structure has no use for.
+#[cfg(any(feature = "arrow", feature = "jsonl", feature = "xlsx"))]
+pub(super) fn refuse_layout_settings(reader: &Reader, format: &str, takes: &[Remedy]) -> Result<()> {
+    let settings = [
+        (Remedy::Separator, reader.separator.is_some()),
+        (Remedy::Quote, reader.quote.is_some()),
+        (Remedy::Header(true), reader.header == Some(true)),
+        (Remedy::Header(false), reader.header == Some(false)),
+        (Remedy::SkipRows, reader.skip_rows.is_some()),
+    ];
+    match settings.into_iter().find(|(setting, is_given)| *is_given && !takes.contains(setting)) {
+        Some((setting, _)) => {
+            let fault = Message::from(format!("this is {format}, whose layout is fixed; leave out "));
+            Err(Error::new(ErrorKind::Setting, fault.and(setting)))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Fills in what `notation` says about the `values` of a column.

@@ -1,43 +1,46 @@
 //! From bytes to text: gzip, then the encoding.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::time::Instant;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use flate2::bufread::GzDecoder;
 
 use super::Limits;
+use super::arrivals::Arrivals;
 use super::notes::malformed;
+use super::source::{BUFFER_BYTES, ByteStream};
 use crate::{Error, ErrorKind, Message, Remedy, Result};
 
-const BUFFER_BYTES: usize = 64 << 10;
-
 /// How files begin that people take for tables, and what they are.
-const OTHER_FILES: [(&[u8], &str); 11] = [
-    (b"PK\x03\x04", "an Excel workbook or a zip archive"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-    (b"PAR1\x15", "a Parquet file"),
+const OTHER_FILES: [(&[u8], &str); 12] = [
+    (b"PK\x03\x04", "an Excel workbook or a zip archive, and no text"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook of the old .xls kind, or one with a password"),
+    (b"PAR1\x15", "a Parquet file, and no text"),
+    (b"ARROW1\0\0", "an Arrow file, and no text"),
     (b"%PDF-", "a PDF document"),
     (b"\x89MLMODEL", "a model file"),
     (b"\xfd7zXZ", "compressed with xz"),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
     (b"<!DOCTYPE", "a web page"),
     (b"<?xml", "XML"),
-    (b"{\"", "JSON"),
-    (b"[{", "JSON"),
+    (b"[\n", "a JSON list"),
+    (b"[{", "a JSON list"),
 ];
-
-pub(super) type ByteStream<'a> = Box<dyn Read + 'a>;
 
 /// What stopped [`Text::read`].
 pub(super) enum Stop {
     Enough,
+    /// A line has come from a pipe, which has no more for now.
+    Paused,
     End,
     /// The next bytes are not text in the encoding.
     Malformed,
 }
 
 pub(super) struct Text<'a> {
-    bytes: BufReader<ByteStream<'a>>,
+    bytes: BufReader<Box<dyn Read + 'a>>,
+    arrivals: Option<Arrivals>,
     decoder: Decoder,
     limits: Limits,
     bytes_left: u64,
@@ -57,10 +60,12 @@ impl<'a> Text<'a> {
                 Error::setting("encoding", label, "a label such as windows-1252 or utf-16le")
             })?,
         };
-        let mut bytes = BufReader::with_capacity(BUFFER_BYTES, source);
+        let ByteStream { mut bytes, mut arrivals } = source;
         let mut bytes_left = u64::MAX;
         if bytes.fill_buf().map_err(unreadable)?.starts_with(b"\x1f") {
             bytes = BufReader::with_capacity(BUFFER_BYTES, Box::new(Gzip(Some(GzDecoder::new(bytes)))));
+            // Bytes that have arrived need not unpack to anything yet.
+            arrivals = None;
             if whole {
                 bytes_left = limits.decompressed_bytes;
             }
@@ -68,14 +73,18 @@ impl<'a> Text<'a> {
         let start = bytes.fill_buf().map_err(unreadable)?;
         let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
         if let Some((_, what)) = OTHER_FILES.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(malformed(format!("this is {what}; give the table as CSV, ARFF or LIBSVM text")));
+            return Err(malformed(format!(
+                "this is {what}; give the table as CSV, ARFF, LIBSVM or JSON Lines, or as a Parquet, Arrow or .xlsx file that is not packed again"
+            )));
         }
-        Ok(Self { bytes, decoder: encoding.new_decoder(), limits, bytes_left })
+        Ok(Self { bytes, arrivals, decoder: encoding.new_decoder(), limits, bytes_left })
     }
 
     /// Appends at least `wanted` bytes of text to `out`, unless something stops it first.
     pub(super) fn read(&mut self, wanted: usize, out: &mut String) -> Result<Stop> {
-        let enough = out.len() + wanted;
+        let start = out.len();
+        let enough = start + wanted;
+        let mut first_line_time = None;
         // A byte becomes at most three.
         let headroom = 3 * BUFFER_BYTES + 16;
         out.reserve(wanted + headroom);
@@ -90,6 +99,13 @@ impl<'a> Text<'a> {
                 DecoderResult::Malformed(..) => return Ok(Stop::Malformed),
                 DecoderResult::InputEmpty if at_end => return Ok(Stop::End),
                 DecoderResult::InputEmpty | DecoderResult::OutputFull => {}
+            }
+            if let Some(arrivals) = &self.arrivals
+                && self.bytes.buffer().is_empty()
+                && out[start..].contains(['\n', '\r'])
+                && arrivals.has_paused(*first_line_time.get_or_insert_with(Instant::now))
+            {
+                return Ok(Stop::Paused);
             }
         }
         Ok(Stop::Enough)
@@ -129,7 +145,7 @@ impl<R: BufRead> Read for Gzip<R> {
     }
 }
 
-fn unreadable(cause: io::Error) -> Error {
+pub(super) fn unreadable(cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
             malformed(format!("the gzip data are damaged or cut short ({cause}); copy the file again"))

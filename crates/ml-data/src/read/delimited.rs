@@ -77,7 +77,7 @@ impl TableSource for Delimited<'_> {
             if let Some(table) = self.finish(rows, !self.reader.is_for_prediction())? {
                 return Ok(table);
             }
-            let input = Input::open(self.seekable.expect("a stream is read in batches"))?;
+            let input = Input::open(self.seekable.clone().expect("a stream is read in batches"))?;
             *self = Self { modes: self.modes, ..Self::new(input, &self.reader)? };
         }
     }
@@ -200,6 +200,7 @@ impl<'a> Delimited<'a> {
                 plan: &plans[j],
                 parsed_with,
                 quotes_mark_text,
+                is_typed: false,
                 lines: &lines,
             };
             Ok((j, TypedColumn::of(cells, &context)?))

@@ -179,17 +179,17 @@ impl Inference<'_> {
             self.cells.values.iter().enumerate().filter_map(|(row, &value)| Some((row, code_of(value)?)));
         let found: Vec<_> =
             cells.filter(|&(_, k)| self.is_stray(&words[k], &self.readings.words[k])).take(LISTED).collect();
-        let cite = |&(row, k): &(usize, usize)| (self.context.lines.of(row), quoted(words[k].trimmed()));
+        let cite = |&(row, k): &(usize, usize)| (self.context.lines.place(row), quoted(words[k].trimmed()));
         let mut others: String =
-            found[1..].iter().map(cite).map(|(line, text)| format!(", {text} on line {line}")).collect();
+            found[1..].iter().map(cite).map(|(place, text)| format!(", {text} on {place}")).collect();
         if self.n_stray() > found.len() {
             others += &format!(" and {} more", self.n_stray() - found.len());
         }
-        let (line, text) = cite(&found[0]);
+        let (place, text) = cite(&found[0]);
         let name = quoted(self.context.name);
         let fits_the_other = self.readings.words[found[0].1].values[1 - self.choice].is_some();
         let must_be_numeric = self.context.plan.kind == Kind::Number;
-        let column = Message::from(format!("line {line}: column {name} "));
+        let column = Message::from(format!("{place}: column {name} "));
         if fits_the_other && (convention.fixed.is_some() || must_be_numeric) {
             let (what, remedy) = match self.readings.kind {
                 schema::Kind::Dates => ("date order", Remedy::DateOrder),
@@ -231,10 +231,10 @@ impl Inference<'_> {
                 Remedy::Decimal(Some('.')),
             )
         };
-        let line = self.context.lines.of(word.row);
+        let place = self.context.lines.place(word.row);
         let text = quoted(word.trimmed());
         let name = quoted(self.context.name);
-        let fault = format!("line {line}: {text} in column {name} may have {readings}; pass ");
+        let fault = format!("{place}: {text} in column {name} may have {readings}; pass ");
         Err(malformed(Message::from(fault).and(one).and(" or ").and(other)))
     }
 
@@ -281,10 +281,10 @@ impl Inference<'_> {
         let Some(first) = given.or_else(|| first_year(short.iter().map(|&k| word_values[k]))) else {
             let latest = short.iter().max_by(|&&a, &&b| word_values[a].total_cmp(&word_values[b]));
             let word = &self.cells.words[latest.copied().unwrap_or_default()];
-            let line = self.context.lines.of(word.row);
+            let place = self.context.lines.place(word.row);
             let text = quoted(word.trimmed());
             let name = quoted(self.context.name);
-            return Err(unknown_century(&format!("line {line}: {text} in column {name}")));
+            return Err(unknown_century(&format!("{place}: {text} in column {name}")));
         };
         for k in short {
             word_values[k] = calendar::in_century(word_values[k], first).unwrap_or(word_values[k]);

@@ -35,9 +35,8 @@ impl Layout {
     /// Consumes the text before the first row of data.
     pub(super) fn take(slab: &mut Slab, reader: &Reader, notes: &mut Notes) -> Result<Self> {
         let separator = take_preamble(slab)?;
-        let length = slab.whole_lines()?;
         let separator = reader.separator.map(|separator| separator as u8).or(separator);
-        let sample = Sample::best(&slab.bytes()[..length], slab.newline, separator, reader);
+        let sample = sample_with_a_row(slab, separator, reader)?;
         let Some((top, has_header)) = start_of_table(&sample, reader) else {
             return Err(malformed("there is no table; give a file with a line per row"));
         };
@@ -126,6 +125,19 @@ impl Layout {
         let suspects: BTreeSet<usize> =
             cells().filter(|&(_, (text, &quoted))| quoted && says_nothing(text)).map(|(j, _)| j).collect();
         !suspects.into_iter().any(holds_only_values)
+    }
+}
+
+/// The first records. If they come from a pipe that has paused, this waits for a row below the header.
+fn sample_with_a_row(slab: &mut Slab, separator: Option<u8>, reader: &Reader) -> Result<Sample> {
+    loop {
+        let length = slab.whole_lines()?;
+        let sample = Sample::best(&slab.bytes()[..length], slab.newline, separator, reader);
+        let has_row = |(top, has_header)| top + usize::from(has_header) < sample.records.len();
+        if !slab.is_paused || start_of_table(&sample, reader).is_some_and(has_row) {
+            return Ok(sample);
+        }
+        slab.fill()?;
     }
 }
 
@@ -311,7 +323,7 @@ fn labels_rows(rows: &[&Record]) -> bool {
 }
 
 /// An empty name becomes `c1`, `c2`, … by its position, and a repeated one gets a number that no other name has.
-fn distinct_names(names: Vec<String>, notes: &mut Notes) -> Result<Schema> {
+pub(super) fn distinct_names(names: Vec<String>, notes: &mut Notes) -> Result<Schema> {
     let mut taken: HashSet<String> = names.iter().cloned().collect();
     let mut seen = HashSet::new();
     let mut copies = std::collections::HashMap::new();

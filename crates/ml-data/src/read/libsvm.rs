@@ -196,8 +196,14 @@ fn label_column(cells: Cells, plan: &Plan, lines: &RowLines) -> Result<(Column, 
     }
     let mut plan = plan.clone();
     plan.decimal.fixed = Some(POINT);
-    let context =
-        ColumnContext { name: LABEL, plan: &plan, parsed_with: POINT, quotes_mark_text: false, lines };
+    let context = ColumnContext {
+        name: LABEL,
+        plan: &plan,
+        parsed_with: POINT,
+        quotes_mark_text: false,
+        is_typed: false,
+        lines,
+    };
     let finished = TypedColumn::of(cells, &context)?.ok_or_else(|| malformed("the labels cannot be read"))?;
     Ok((finished.column.with_notation(finished.notation), finished.values))
 }

@@ -48,7 +48,8 @@ impl Limits {
         Self { sparse_width: sparse_width.min(u32::MAX as usize - 2), ..self }
     }
 
-    /// The most text in a gzipped file that is read whole (default 4 GiB). Batches have no such limit.
+    /// The most that a compressed file unpacks to if it is read whole (default 4 GiB): its text or pages, or the table at 8
+    /// bytes a cell. In batches this limits only one page or record batch, and a workbook.
     #[must_use]
     pub fn decompressed_bytes(self, decompressed_bytes: u64) -> Self {
         Self { decompressed_bytes, ..self }
@@ -76,6 +77,18 @@ impl Limits {
     #[inline]
     pub(super) fn check_cell(self, length: usize) -> Result<()> {
         if length <= self.cell_bytes { Ok(()) } else { Err(self.long_cell("a cell is too long")) }
+    }
+
+    #[cfg(any(feature = "arrow", feature = "jsonl", feature = "xlsx"))]
+    pub(super) fn check_unpacked(self, bytes: u64) -> Result<()> {
+        if bytes <= self.decompressed_bytes { Ok(()) } else { Err(self.large_file()) }
+    }
+
+    /// A few bytes of a typed file can stand for any number of cells.
+    #[cfg(any(feature = "arrow", feature = "jsonl"))]
+    pub(super) fn check_cells(self, n_rows: usize, n_columns: usize) -> Result<()> {
+        let row_bytes = (n_columns.max(1) * size_of::<f64>()) as u64;
+        self.check_unpacked((n_rows as u64).saturating_mul(row_bytes))
     }
 
     pub(super) fn check_index(self, index: u64) -> Result<u32> {

@@ -1,4 +1,5 @@
-//! Reading delimited text, ARFF and LIBSVM, plain or gzipped, into a [`Table`].
+//! Reading delimited text, ARFF and LIBSVM, plain or gzipped, into a [`Table`]. The features `parquet`, `arrow`, `jsonl`
+//! and `xlsx` add those [formats](Format).
 //!
 //! The format, separator, quote, header and decimal mark are found from the text. A column is numeric if all its
 //! cells, in the whole file, are numbers, dates or missing. One with a few stray words among them is an error; any other is
@@ -20,6 +21,9 @@
 mod arff;
 mod arff_attribute;
 mod arff_syntax;
+mod arrivals;
+#[cfg(feature = "arrow")]
+mod arrow;
 mod batches;
 mod categories;
 mod cells;
@@ -34,6 +38,8 @@ mod delimited;
 mod dialect;
 mod formats;
 mod inference;
+#[cfg(feature = "jsonl")]
+pub(crate) mod jsonl;
 mod layout;
 mod libsvm;
 mod limits;
@@ -41,6 +47,9 @@ mod line_filter;
 mod notes;
 mod number;
 pub(crate) mod one_cell;
+mod opening;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod plan;
 mod raw_columns;
 mod readings;
@@ -49,27 +58,31 @@ mod short_decimal;
 mod slab;
 mod source;
 mod totals;
+#[cfg(any(feature = "arrow", feature = "jsonl"))]
+mod typed;
 mod units;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::Path;
 
 pub use batches::Batches;
 pub use formats::Format;
 pub use limits::Limits;
 use plan::Kind;
-use source::{Input, Seekable};
 
+#[cfg(doc)]
+use crate::Table;
 pub use crate::notation::DateOrder;
 use crate::notation::MissingWords;
-use crate::{Column, Error, Result, Schema, Table};
+use crate::{Column, Error, Result, Schema};
 
 /// Settings for reading a table. Whatever is not set is found from the file.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     format: Option<Format>,
     encoding: Option<String>,
+    sheet: Option<String>,
     separator: Option<char>,
     quote: Option<Option<char>>,
     skip_rows: Option<usize>,
@@ -103,6 +116,12 @@ impl Reader {
     #[must_use]
     pub fn encoding(self, label: &str) -> Self {
         Self { encoding: Some(label.to_owned()), ..self }
+    }
+
+    /// The sheet of a workbook, by its name or its number from 1 (default: the first that is visible and holds a table).
+    #[must_use]
+    pub fn sheet(self, sheet: &str) -> Self {
+        Self { sheet: Some(sheet.to_owned()), ..self }
     }
 
     /// The ASCII character between cells. A space stands for any run of spaces and tabs.
@@ -248,45 +267,6 @@ impl Reader {
         Self { model: Some(schema.clone()), ..self }
     }
 
-    /// Reads the file at `path`.
-    pub fn read(&self, path: impl AsRef<Path>) -> Result<Table> {
-        let path = path.as_ref();
-        let failed = |cause| Error::io("read", path, &cause);
-        let table = if std::fs::metadata(path).map_err(failed)?.is_file() {
-            self.read_all(Seekable::File(path))
-        } else {
-            // A pipe cannot be read twice, which a column of both numbers and words needs.
-            self.read_bytes(&std::fs::read(path).map_err(failed)?)
-        };
-        table.map_err(|e| e.at(path.display()))
-    }
-
-    /// Reads the contents of a file.
-    pub fn read_bytes(&self, bytes: &[u8]) -> Result<Table> {
-        self.read_all(Seekable::Memory(bytes))
-    }
-
-    /// Reads `source` a piece at a time, so that memory does not grow with its length.
-    ///
-    /// Each batch has its own list of categories, which a model matches by text. Without
-    /// [`for_model`](Self::for_model), the first batch decides the kinds, and each LIBSVM batch has its own width.
-    /// A last row that sums the others is not looked for.
-    ///
-    /// ```
-    /// let text = format!("x,y\n{}", "1.5,2.5\n".repeat(500_000));
-    /// let batches = ml_data::read::Reader::new().batches(text.as_bytes())?;
-    /// let sizes = batches.map(|batch| Ok(batch?.n_rows())).collect::<ml_data::Result<Vec<_>>>()?;
-    /// assert_eq!((sizes.len(), sizes.iter().sum()), (2, 500_000));
-    /// # Ok::<(), ml_data::Error>(())
-    /// ```
-    pub fn batches<'a>(&self, source: impl Read + 'a) -> Result<Batches<'a>> {
-        formats::open(Input::stream(source), self).map(Batches::new)
-    }
-
-    fn read_all(&self, seekable: Seekable) -> Result<Table> {
-        formats::open(Input::open(seekable)?, self)?.read_all()
-    }
-
     fn check(&self) -> Result<()> {
         let require = |name, given: Option<char>, holds: fn(char) -> bool, must_be| match given {
             Some(c) if !holds(c) => Err(Error::setting(name, format!("{c:?}"), must_be)),
@@ -323,12 +303,5 @@ impl Reader {
     fn is_for_prediction(&self) -> bool {
         self.model.is_some()
             && self.named.values().all(|(_, expected)| expected.as_ref().is_none_or(Column::holds_text))
-    }
-}
-
-impl Table {
-    /// Reads a CSV, ARFF or LIBSVM file, plain or gzipped. [`Reader`] has the settings.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::new().read(path)
     }
 }

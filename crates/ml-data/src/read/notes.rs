@@ -37,18 +37,33 @@ impl Notes {
 
 /// The line on which each row starts, stored only where it is not the line after that of the row before.
 #[derive(Default)]
-pub(super) struct RowLines(Vec<(usize, usize)>);
+pub(super) struct RowLines {
+    starts: Vec<(usize, usize)>,
+    /// Whether the file has no lines, so that messages count its rows.
+    counts_rows: bool,
+}
 
 impl RowLines {
+    /// For a batch of a binary file, after `n_before` rows.
+    #[cfg(feature = "arrow")]
+    pub(super) fn of_rows(n_before: usize) -> Self {
+        Self { starts: vec![(0, n_before + 1)], counts_rows: true }
+    }
+
+    /// `line 7` or `row 7`.
+    pub(super) fn place(&self, row: usize) -> String {
+        format!("{} {}", if self.counts_rows { "row" } else { "line" }, self.of(row))
+    }
+
     /// Rows must come in order.
     pub(super) fn set(&mut self, row: usize, line: usize) {
-        if self.0.last().is_none_or(|&(r, l)| l + (row - r) != line) {
-            self.0.push((row, line));
+        if self.starts.last().is_none_or(|&(r, l)| l + (row - r) != line) {
+            self.starts.push((row, line));
         }
     }
 
     pub(super) fn of(&self, row: usize) -> usize {
-        let before = &self.0[..self.0.partition_point(|&(r, _)| r <= row)];
+        let before = &self.starts[..self.starts.partition_point(|&(r, _)| r <= row)];
         before.last().map_or(row + 1, |&(r, line)| line + (row - r))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::notes::RowLines;
+use crate::formula::unguarded;
 use crate::notation::{MissingWords, Notation};
 use crate::text::quoted;
 use crate::{Column, Result, Schema};
@@ -145,11 +146,18 @@ pub(super) struct ColumnContext<'a> {
     pub(super) parsed_with: usize,
     /// Whether the file puts quotes around a missing word to make it text.
     pub(super) quotes_mark_text: bool,
+    /// Whether the file says that these cells are text, which is then taken as it is.
+    pub(super) is_typed: bool,
     pub(super) lines: &'a RowLines,
 }
 
 impl ColumnContext<'_> {
     pub(super) fn cite(&self, word: &super::cells::Word) -> String {
-        format!("{} (line {})", quoted(word.trimmed()), self.lines.of(word.row))
+        format!("{} ({})", quoted(word.trimmed()), self.lines.place(word.row))
+    }
+
+    /// `text` without the `'` that keeps a spreadsheet from running it. Typed formats have no such guard.
+    pub(super) fn unguarded<'t>(&self, text: &'t str) -> &'t str {
+        if self.is_typed { text } else { unguarded(text) }
     }
 }

@@ -2,7 +2,8 @@
 
 use memchr::{memchr_iter, memrchr};
 
-use super::decode::{ByteStream, Stop, Text};
+use super::decode::{Stop, Text};
+use super::source::ByteStream;
 use super::{Limits, Reader};
 use crate::Result;
 
@@ -14,6 +15,8 @@ pub(super) struct Slab<'a> {
     pub(super) limits: Limits,
     pub(super) text: String,
     pub(super) exhausted: bool,
+    /// Whether the text ends where it does because a pipe had no more for now.
+    pub(super) is_paused: bool,
     pub(super) first_line: usize,
     pub(super) newline: u8,
     /// The slab after this one, once it has been read ahead, and what ended that reading.
@@ -34,6 +37,7 @@ impl<'a> Slab<'a> {
             limits,
             text,
             exhausted: false,
+            is_paused: false,
             first_line: 1,
             newline,
             next_text: String::new(),
@@ -69,11 +73,12 @@ impl<'a> Slab<'a> {
 
     fn stopped(&mut self, stop: Stop) -> Result<()> {
         self.exhausted = matches!(stop, Stop::End);
+        self.is_paused = matches!(stop, Stop::Paused);
         match stop {
             Stop::Malformed => {
                 Err(self.source.wrong_encoding().at(format!("line {}", self.line_at(self.text.len()))))
             }
-            Stop::Enough | Stop::End => Ok(()),
+            Stop::Enough | Stop::Paused | Stop::End => Ok(()),
         }
     }
 

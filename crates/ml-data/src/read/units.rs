@@ -30,9 +30,9 @@ pub(super) fn of_column(
         None => quoted(&exact(cells.values[row]).to_string()),
     };
     let refuse = |row: usize, why: Message| {
-        let line = context.lines.of(row);
+        let place = context.lines.place(row);
         let name = quoted(context.name);
-        Err(malformed(Message::from(format!("line {line}: column {name} holds {}", text_at(row))).and(why)))
+        Err(malformed(Message::from(format!("{place}: column {name} holds {}", text_at(row))).and(why)))
     };
 
     let marked = (0..readings.len()).find(|&k| counts(word_values[k]) && !readings[k].unit.is_empty());

@@ -1,5 +1,7 @@
 //! Writing a [`Table`](crate::Table) as CSV, ARFF or LIBSVM. Numbers and dates read back exactly.
 //!
+//! The features `parquet`, `arrow` and `jsonl` add the writers `Parquet`, `Arrow` and `JsonLines`, which keep the columns' types.
+//!
 //! ```
 //! use ml_data::{Table, write};
 //!
@@ -11,12 +13,30 @@
 //! ```
 
 mod arff;
+#[cfg(feature = "arrow")]
+mod arrays;
+#[cfg(feature = "arrow")]
+mod arrow;
 mod csv;
+#[cfg(feature = "jsonl")]
+mod jsonl;
 mod libsvm;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod rows;
+#[cfg(any(feature = "arrow", feature = "jsonl"))]
+mod types;
 
 pub use arff::arff;
+#[cfg(feature = "arrow")]
+pub use arrow::Arrow;
 pub use csv::Csv;
+#[cfg(feature = "jsonl")]
+pub use jsonl::JsonLines;
 pub use libsvm::Libsvm;
+#[cfg(feature = "parquet")]
+pub use parquet::Parquet;
+#[cfg(any(feature = "arrow", feature = "jsonl"))]
+pub use types::{class_column, integer_column, typed_losses, with_narrowest_types};
 
 pub use crate::cell_text::{cell_text, nearest_cell};

@@ -85,7 +85,7 @@ impl Explain {
             let batch = batch?;
             batch.table(header.get_or_insert_with(|| Header::new(&batch, self.errors)))
         });
-        self.destination.write_delimited(format, tables)?;
+        self.destination.write_tables(format, tables)?;
         if largest_error > 0.0 && !self.errors {
             let largest = significant(largest_error, 2);
             say(

@@ -88,7 +88,7 @@ impl Explain {
             }
             (FileFormat::Svg, _) | (_, None) => view.svg,
             (_, Some((table, _))) => {
-                return self.destination.write_delimited(format, std::iter::once(Ok(table)));
+                return self.destination.write_tables(format, std::iter::once(Ok(table)));
             }
         };
         files::write(self.destination.path(), |out| out.write_all(text.as_bytes()))
