@@ -8,6 +8,8 @@ use crate::AnyLearner;
 /// The option that is `auto` or `none`. Steps that were named are part of the spec.
 pub(crate) const PREPARATION: &str = "preparation";
 pub(crate) const TARGET: &str = "target";
+pub(crate) const EXPOSURE: &str = "exposure";
+pub(crate) const OFFSET: &str = "offset";
 
 /// The record of a fit of `spec`, with or without `automatic` preparation.
 pub(crate) fn record(spec: String, automatic: bool, data: &Dataset, context: &Context) -> Provenance {
@@ -19,7 +21,11 @@ pub(crate) fn record(spec: String, automatic: bool, data: &Dataset, context: &Co
 
 impl AnyLearner {
     pub(crate) fn record(&self, data: &Dataset, context: &Context) -> Provenance {
-        record(self.full_spec(), self.is_automatic(), data, context)
+        let mut record = record(self.full_spec(), self.is_automatic(), data, context);
+        for (name, column) in [(EXPOSURE, &self.offsets.exposure), (OFFSET, &self.offsets.offset)] {
+            record.options.extend(column.clone().map(|column| (name.to_owned(), column)));
+        }
+        record
     }
 }
 

@@ -103,8 +103,10 @@ def targets(tasks: list[str]) -> list[str]:
 
 
 def suits(spec: str, target: str) -> bool:
-    if "poisson" in spec:
+    if "poisson" in spec or "tweedie" in spec:
         return target == "value"
+    if "binomial" in spec:
+        return target == "two"
     return target != "value" or not any(word in spec for word in ["logistic", "linear-svc", "accuracy"])
 
 

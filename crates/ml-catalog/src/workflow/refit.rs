@@ -10,14 +10,14 @@ use super::options::Workflow;
 use super::source::Source;
 use crate::full_spec::nested;
 use crate::learner::AUTO;
-use crate::provenance::{PREPARATION, TARGET, record};
+use crate::provenance::{EXPOSURE, OFFSET, PREPARATION, TARGET, record};
 use crate::{AnyLearner, AnyModel};
 
 const CLASSIFY: &str = "classify";
 const REGRESS: &str = "regress";
 
 impl Columns {
-    /// `provenance` with these roles in place of the bare target.
+    /// `provenance` with these roles in place of those that the learner knew.
     fn recorded_in(&self, mut provenance: Provenance, data: &Dataset) -> Provenance {
         // The task is recorded even if it was inferred, since that depends on the metrics and the other candidates. Dates
         // and times are always values, and naming the task would read them as plain numbers.
@@ -27,18 +27,20 @@ impl Columns {
             Task::Regress if !target.holds_dates() && !target.holds_times() => Some(REGRESS.to_owned()),
             _ => None,
         };
-        let roles: [(&str, &[String]); 9] = [
+        let roles: [(&str, &[String]); 11] = [
             (TARGET, self.target.as_slice()),
             ("task", task.as_slice()),
             ("weight", self.weight.as_slice()),
             ("group", self.group.as_slice()),
             ("time", self.time.as_slice()),
+            (EXPOSURE, self.offsets.exposure.as_slice()),
+            (OFFSET, self.offsets.offset.as_slice()),
             ("drop", &self.dropped),
             ("categorical", &self.categorical),
             ("numeric", &self.numeric),
             ("text", &self.text),
         ];
-        provenance.options.retain(|(name, _)| name != TARGET);
+        provenance.options.retain(|(name, _)| ![TARGET, EXPOSURE, OFFSET].contains(&name.as_str()));
         for (name, values) in roles {
             provenance.options.extend(values.iter().map(|value| (name.to_owned(), value.clone())));
         }
@@ -103,6 +105,8 @@ impl Workflow {
                 ("weight", _) => workflow.weight(value),
                 ("group", _) => workflow.group(value),
                 ("time", _) => workflow.time(value),
+                (EXPOSURE, _) => workflow.exposure(value),
+                (OFFSET, _) => workflow.offset(value),
                 ("drop", _) => workflow.drop(value),
                 ("categorical", _) => workflow.categorical(value),
                 ("numeric", _) => workflow.numeric(value),

@@ -9,8 +9,9 @@ mod conformance;
 mod exemptions;
 #[cfg(feature = "read")]
 mod explaining;
-mod intervals;
+mod exposures;
 mod graphs;
+mod intervals;
 mod kernel;
 mod leakage;
 mod memory;

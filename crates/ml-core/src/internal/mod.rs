@@ -10,7 +10,10 @@ pub mod special;
 pub mod weights;
 
 pub use early_stopping::split_for_early_stopping;
-pub use ml_data::internal::{CalendarPlace, CellReader, column_positions, is_panic_contained, missing_numbers, rounding, task_remedy, text, zeros_for_sums};
+pub use ml_data::internal::{
+    CalendarPlace, CellReader, column_positions, is_panic_contained, missing_numbers, rounding, task_remedy,
+    text, zeros_for_sums,
+};
 pub use quantile::weighted_quantile;
 
 pub use crate::learn::FittedStep;

@@ -121,8 +121,9 @@ impl Layout {
                 last = last.checked_add(1)?;
                 numbers[tree.children(node)].fill(from);
                 let first_plane = planes.partition_point(|plane| plane.0 < column);
-                for plane in first_plane..planes.partition_point(|plane| plane.0 <= column) {
-                    let (branch, ranges) = moved(&test, &planes[plane].1)?;
+                let own = planes[first_plane..].iter().take_while(|plane| plane.0 == column);
+                for (plane, (_, bins)) in (first_plane..).zip(own) {
+                    let (branch, ranges) = moved(&test, bins)?;
                     numbers[tree.children(node).start + branch] = last;
                     let step = |(low, high): (u8, u8)| Step {
                         plane: plane as u32,

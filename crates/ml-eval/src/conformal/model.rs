@@ -1,6 +1,7 @@
 //! A model with its bounds.
 
 use ml_core::describe::{Describe, Description, Units};
+use ml_core::graph::{Answers, Values};
 use ml_core::internal::text::significant;
 use ml_core::persist::Node;
 use ml_core::serde_json::json;
@@ -59,6 +60,10 @@ impl<M: Predict, D: Predict> Predict for ConformalModel<M, D> {
 
     fn structure(&self) -> Structure<'_> {
         Structure::Wrapper(&self.inner)
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        self.inner.graph(x)
     }
 }
 

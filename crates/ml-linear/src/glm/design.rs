@@ -20,6 +20,7 @@ const SPARSE_BELOW: f64 = 0.2;
 /// A numeric column, which enters as (x − `shift`) / `scale`.
 pub(super) struct Number {
     pub(super) column: usize,
+    pub(super) mean: f64,
     pub(super) shift: f64,
     pub(super) scale: f64,
     /// Its standard deviation over `scale`, on which a penalty acts. 0 if it adds nothing to the intercept.
@@ -97,7 +98,7 @@ impl<'a> Design<'a> {
             let size = own.sd().hypot(own.mean() - shift);
             let scale = if size >= f64::MIN_POSITIVE { size } else { 1.0 };
             let spread = if has_intercept { own.sd() } else { size } / scale;
-            Number { column, shift, scale, spread }
+            Number { column, mean: own.mean(), shift, scale, spread }
         };
         let numbers = Vec::from_iter(others.iter().zip(&moments).map(number));
         let pack = || {

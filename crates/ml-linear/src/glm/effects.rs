@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ml_core::graph::Values;
 use ml_core::persist::require;
 use ml_core::{Column, Features, Origin, OwnedFeatures, Result, Schema, SparseRows, Transform};
 use serde::{Deserialize, Serialize};
@@ -118,5 +119,12 @@ impl Transform for LevelEffects {
     fn lineage(&self) -> Option<Vec<Origin>> {
         let origin = |j: usize| if self.of(j).is_some() { Origin::indicator(j) } else { Origin::column(j) };
         Some((0..self.input.n_columns()).map(origin).collect())
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        Ok(x.map_columns(|j, cell| match self.of(j) {
+            Some(effects) => cell.entry(effects.iter().copied().chain([f64::NAN])),
+            None => cell,
+        }))
     }
 }

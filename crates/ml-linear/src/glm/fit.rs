@@ -225,9 +225,19 @@ impl<'a> Fitting<'a> {
         // The effect of a categorical column is looked up, and then has a slope of 1.
         let mut centre = vec![0.0; data.n_columns()];
         let mut slopes = Matrix::from_fn(1, data.n_columns(), |_, _| 1.0);
+        let mut at_centre = point[problem.design.intercept()];
+        let levels = self.levels(&point);
+        // With an intercept the centre is the training means, which explanations start from.
         for (own, value) in problem.design.numbers.iter().zip(&point) {
-            centre[own.column] = own.shift;
+            centre[own.column] = if settings.intercept { own.mean } else { 0.0 };
             slopes[(0, own.column)] = value / own.scale;
+            at_centre += value * ((centre[own.column] - own.shift) / own.scale);
+        }
+        if settings.intercept {
+            for (column, own) in data.features().schema().categorical_columns().zip(&levels) {
+                centre[column] = own.effects[own.effects.len() - 1];
+                at_centre += centre[column];
+            }
         }
         let model = GlmModel::new(Wire {
             schema: data.features().schema().clone(),
@@ -236,8 +246,8 @@ impl<'a> Fitting<'a> {
             has_intercept: settings.intercept,
             centre,
             slopes,
-            at_centre: point[problem.design.intercept()],
-            levels: self.levels(&point),
+            at_centre,
+            levels,
             report: FitReport::new(stop, history.len() - 1, history),
             deviance,
             evidence,

@@ -1,11 +1,13 @@
 //! A model, and the columns that are added to its score.
 
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::{Answers, Values, refusal};
 use ml_core::internal::text::quoted;
 use ml_core::linalg::axpy;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::Value;
 use ml_core::settings::Value as _;
+use ml_core::structure::Structure;
 use ml_core::{
     Error, ErrorKind, Features, FitReport, Matrix, Output, Persist, Predict, Prediction, Probabilities,
     Result, Schema, Task, structure,
@@ -145,6 +147,36 @@ impl<M: Predict> Predict for OffsetModel<M> {
 
     fn report(&self) -> Option<&FitReport> {
         self.inner.report()
+    }
+
+    fn structure(&self) -> Structure<'_> {
+        let base = &self.inner;
+        match (self.places.exposure, self.places.offset) {
+            _ if link_of(base) != Some(self.link) => Structure::Opaque,
+            (Some(column), None) => Structure::Offset(structure::Offset { base, column, is_logged: true }),
+            (None, Some(column)) => Structure::Offset(structure::Offset { base, column, is_logged: false }),
+            _ => Structure::Opaque,
+        }
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        let columns = self.feature_columns();
+        let inner = x.pick(columns.clone()).answered(&self.schema.select(&columns)?, &self.inner)?;
+        let mut score = match (inner.scores, inner.probabilities, self.link) {
+            (Some(score), ..) if link_of(&self.inner) == Some(self.link) => score,
+            (_, None, Link::Identity) => inner.prediction,
+            (_, None, Link::Log) => inner.prediction.ln(),
+            (_, Some(probabilities), Link::Logit) => probabilities.at(1).ln() - probabilities.at(0).ln(),
+            _ => return Err(refusal("an offset on a model without scores")),
+        };
+        if let Some(j) = self.places.exposure {
+            score = score + x.at(j).ln();
+        }
+        if let Some(j) = self.places.offset {
+            score = score + x.at(j);
+        }
+        score.require_finite();
+        Answers::of_link(score, &structure::Link::Named(self.link.name()), self.output())
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
+use ml_core::graph::Values;
 use ml_core::internal::text::exact;
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::{Value, json};
@@ -81,6 +82,21 @@ impl Product {
                 pairs.binary_search(&(a as usize, b as usize)).map_or(0.0, |k| (k + 1) as f64)
             }
             _ => 0.0,
+        }
+    }
+
+    /// As [`value`](Self::value), from all the columns.
+    fn graph<'g>(&self, x: Values<'g>) -> Values<'g> {
+        /// Above any number of categories, and so small that a pair's key is exact.
+        const BASE: f64 = (1u64 << 26) as f64;
+        let [a, b] = self.sources().map(|j| x.at(j));
+        match self {
+            Self::Numbers(..) => a * b,
+            Self::Slope { level, .. } => b.equal(*level as f64).select(a, 0.0),
+            Self::Categories(_, _, pairs) => {
+                let keys = Vec::from_iter(pairs.iter().map(|&(a, b)| a as f64 * BASE + b as f64));
+                (a * BASE + b).position(&keys).entry((1..=pairs.len()).map(|k| k as f64).chain([0.0]))
+            }
         }
     }
 }
@@ -174,6 +190,18 @@ impl Transform for TermsModel {
             if a == b { vec![a] } else { vec![a.min(b), a.max(b)] }
         };
         Some((0..self.roles.len()).map(|j| vec![j]).chain(self.products.iter().map(of_product)).collect())
+    }
+
+    fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
+        let logged = self.logged_columns();
+        x.pick(logged.clone()).less_or_equal(0.0).select(f64::NAN, 0.0).require_finite();
+        let x = x.replaced(logged.clone(), x.pick(logged).ln());
+        let added = self.products.iter().map(|product| product.graph(x));
+        let moved = x.map_columns(|j, code| match self.roles[j] {
+            Role::Reference(level) => code.equal(level as f64).select(0.0, code + code.less(level as f64)),
+            _ => code,
+        });
+        Ok(moved.append(x.builder().concat(added)))
     }
 }
 

@@ -70,7 +70,7 @@ impl Explain {
         let possible: &[FileFormat] = match format {
             Format::Json => &[FileFormat::Json],
             Format::Text if self.views.has_table() => {
-                &[FileFormat::Csv, FileFormat::Tsv, FileFormat::Json, FileFormat::Svg]
+                &[FileFormat::ROWS, &[FileFormat::Json, FileFormat::Svg]].concat()
             }
             Format::Text => &[FileFormat::Svg],
         };
