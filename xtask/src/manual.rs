@@ -22,6 +22,7 @@ pages! {
     intervals: "docs/intervals.md",
     evaluation: "docs/evaluation.md",
     explanations: "docs/explanations.md",
+    report: "docs/report.md",
     preprocessing: "docs/preprocessing.md",
     text_and_dates: "docs/text-and-dates.md",
     probability: "docs/probability.md",

@@ -1,4 +1,4 @@
-//! Writing the page of `--report`.
+//! Writing the page of `ml report` and `--report`.
 
 use std::mem::discriminant;
 use std::path::Path;
@@ -9,6 +9,7 @@ use ml_report::Report;
 
 use crate::files;
 use crate::input::Source;
+use crate::origin::refit_command;
 use crate::output::{Level, abridged, say};
 use crate::terminal::{error_text, level, note_text};
 
@@ -28,9 +29,16 @@ pub(crate) fn write<'a>(
         _ => full_name.clone(),
     };
     let without_folders = |line: &String| line.replace(&full_name, &short_name);
-    let page = report(&short_name)
-        .notes(printed_lines(notes, Level::Note).iter().chain(&saved_note).map(without_folders).collect())
-        .warnings(printed_lines(notes, Level::Warning).iter().map(without_folders).collect())
+    let report = report(&short_name);
+    let (losers, notes): (Vec<&Note>, Vec<&Note>) =
+        notes.iter().partition(|note| report.is_about_loser(note));
+    let lines =
+        |notes: &[&Note], level| Vec::from_iter(printed_lines(notes, level).iter().map(without_folders));
+    let page = report
+        .notes(lines(&notes, Level::Note).into_iter().chain(saved_note).collect())
+        .warnings(lines(&notes, Level::Warning))
+        .losers([lines(&losers, Level::Warning), lines(&losers, Level::Note)].concat())
+        .refit_command(refit_command)
         .error_text(error_text)
         .render(context);
     for (name, error) in &page.missing_panels {
@@ -42,8 +50,8 @@ pub(crate) fn write<'a>(
 }
 
 /// The notes of the `wanted` level, with each kind abridged as on standard error.
-fn printed_lines(notes: &[Note], wanted: Level) -> Vec<String> {
-    let notes: Vec<_> = notes.iter().filter(|note| level(note) == wanted).collect();
+fn printed_lines(notes: &[&Note], wanted: Level) -> Vec<String> {
+    let notes: Vec<_> = notes.iter().copied().filter(|note| level(note) == wanted).collect();
     let kinds = notes.chunk_by(|a, b| discriminant(*a) == discriminant(*b));
     kinds.flat_map(|kind| abridged(kind.iter().copied().map(note_text))).collect()
 }

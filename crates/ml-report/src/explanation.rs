@@ -50,7 +50,7 @@ fn effect(scores: &Scores, score: usize) -> String {
     format!("effect on {}", scores.title(score))
 }
 
-fn cell_text(schema: &Schema, column: usize, cell: f64) -> String {
+pub(crate) fn cell_text(schema: &Schema, column: usize, cell: f64) -> String {
     match schema.dictionary(column) {
         _ if cell.is_nan() => "missing".to_owned(),
         Some(texts) => {
@@ -78,7 +78,16 @@ pub fn waterfall(
     let mut order = Vec::from_iter(0..values.len());
     order.sort_by(|&a, &b| values[b].abs().total_cmp(&values[a].abs()));
     let (named, others) = order.split_at(if order.len() > MAX_NAMES { MAX_NAMES - 1 } else { order.len() });
-    let step = |&j: &usize| (format!("{} = {}", schema.name(j), cell_text(schema, j, cells[j])), values[j]);
+    // The name and the cell share the room, so that a long one does not push the other out.
+    let room = (usable(width) / 15.0) as usize;
+    let step = |&j: &usize| {
+        let name = schema.name(j);
+        let cell = shortened(
+            &cell_text(schema, j, cells[j]),
+            room.saturating_sub(name.chars().count()).max(room / 2),
+        );
+        (format!("{} = {cell}", shortened(&name, room - cell.chars().count().min(room - 2))), values[j])
+    };
     let mut steps: Vec<(String, f64)> = named.iter().map(step).collect();
     if !others.is_empty() {
         steps.push((counted(others.len(), "other column"), others.iter().map(|&j| values[j]).sum()));

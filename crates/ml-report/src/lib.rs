@@ -1,4 +1,4 @@
-//! A [`Plot`] of a model as SVG, and a [`Report`] of a comparison as HTML.
+//! A [`Plot`] of a model as SVG, and a [`Report`] of a model, a comparison or an ensemble as HTML.
 //!
 //! ```
 //! use ml_catalog::{AnyLearner, prelude::*};

@@ -23,7 +23,7 @@ fn a_search_is_reported_with_its_notes_and_its_names_escaped() {
     for part in [
         &format!("<h1>Predicting y in {ESCAPED_NAME}</h1>"),
         &format!("<td class=\"text\">{ESCAPED_NAME}</td>"),
-        "<p class=\"warning\">tree:max_depth=0 failed: ",
+        "<h2>Learners that lost</h2><p class=\"quiet\">tree:max_depth=0 failed: ",
         "<p class=\"quiet\">taking `y` as classification with 2 classes</p>",
         "low: AUC",
     ] {

@@ -30,6 +30,7 @@ const MIN_LEAK_ROWS: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Automatic {
     data: Dataset<'static>,
+    scoring: Scoring,
     outcome: AutoOutcome<'static>,
     elapsed: Duration,
     notes: Vec<Note>,
@@ -74,7 +75,7 @@ impl Workflow {
         if outcome.was_interrupted {
             log.add(Note::Interrupted { members: outcome.n_fitted });
         }
-        Ok(Automatic { data, outcome, elapsed: began.elapsed(), notes: log.into_notes() })
+        Ok(Automatic { data, scoring, outcome, elapsed: began.elapsed(), notes: log.into_notes() })
     }
 
     fn check_leaks(&self, data: &Dataset, scoring: &Scoring, log: &mut Log, context: &Context) -> Result<()> {
@@ -129,6 +130,11 @@ impl Automatic {
     /// The rows and columns that were read.
     pub fn data(&self) -> &Dataset<'static> {
         &self.data
+    }
+
+    /// What was measured.
+    pub fn scoring(&self) -> &Scoring {
+        &self.scoring
     }
 
     /// The wall-clock time, with reading.

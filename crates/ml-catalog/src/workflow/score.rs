@@ -19,6 +19,10 @@ pub struct TestScores {
     pub task: Task,
     /// The number of rows that have a target.
     pub n_rows: usize,
+    /// Those rows, as they were read.
+    pub data: Dataset<'static>,
+    /// What was measured.
+    pub scoring: Scoring,
     /// Each metric's value, if it is defined.
     pub scores: Vec<(Metric, Option<f64>)>,
     /// The predictions beside the truth, for the confusion matrix, curves and the positive class.
@@ -100,6 +104,8 @@ impl TestSet {
             Ok(TestScores {
                 task: data.task(),
                 n_rows: data.n_rows(),
+                data: data.clone(),
+                scoring: scoring.clone(),
                 scores,
                 evaluation,
                 interval: level.map(|level| Coverage::of(model, &data, level)).transpose()?,

@@ -63,12 +63,14 @@ impl Compare {
         format.print(&ranking_text(&ranking, Seconds::Shown), &as_json(&ranking))?;
 
         let mut saved_note = None;
+        let mut winner = None;
         if let Some(path) = &self.output {
-            saved_note = Some(files::save_model(&ranking.fit_best(context)?, ranking.best(), path)?);
+            saved_note =
+                Some(files::save_model(&*winner.insert(ranking.fit_best(context)?), ranking.best(), path)?);
         }
         if let Some(path) = &self.report {
             report::write(
-                |name| Report::new(&ranking, name),
+                |name| Report::new(&ranking, name).winner(winner.as_ref()),
                 ranking.notes(),
                 saved_note,
                 source,

@@ -11,6 +11,7 @@ mod fit;
 mod models;
 mod plot;
 mod predict;
+mod report;
 mod sample;
 mod score;
 mod show;
@@ -63,6 +64,8 @@ pub(crate) enum Command {
     Explain(explain::Explain),
     /// Measure a saved model on rows with known answers
     Score(score::Score),
+    /// Write a page on how good a saved model is, where it errs and what drives it
+    Report(report::Report),
     /// Cross-validate one learner
     Cv(cv::Cv),
     /// Cross-validate every suitable learner on the same folds, and rank them
@@ -99,6 +102,7 @@ impl Command {
             Self::Transform(command) => command.run(format),
             Self::Explain(command) => command.run(context, format),
             Self::Score(command) => command.run(format),
+            Self::Report(command) => command.run(context, format),
             Self::Cv(command) => command.run(context, format),
             Self::Compare(command) => command.run(context, format),
             Self::Tune(command) => command.run(context, format),

@@ -20,6 +20,7 @@ mod outputs;
 mod pictures;
 mod real_data;
 mod released;
+mod report;
 mod rows_out;
 mod tune;
 

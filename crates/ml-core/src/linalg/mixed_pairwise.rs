@@ -103,7 +103,6 @@ mod tests {
                 let stride = n.next_multiple_of(PANEL_ROWS);
                 let mut out = vec![f32::NAN; 3 * stride];
                 arch.dispatch(MixedProduct {
-                    finish: |product| product,
                     offsets: &offsets,
                     entries: &entries,
                     right: &Panels::new(&right, 3),

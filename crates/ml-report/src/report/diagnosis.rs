@@ -7,7 +7,7 @@ use ml_core::split::Split;
 use ml_core::{Context, Error, Fit, Result};
 use ml_eval::{CrossValidation, CurvePoint, Metric, permutation_importance};
 
-use super::markup::{PANEL_SIZE, chart_figure};
+use super::markup::{PANEL_SIZE, PANEL_WIDTH, chart_figure};
 use crate::svg::{Axis, Bar, BarStyle, Chart, bar_chart};
 
 const MAX_BARS: usize = 15;
@@ -41,7 +41,7 @@ pub(super) fn importances(ranking: &Ranking, context: &Context) -> Result<Markup
     bars.truncate(MAX_BARS);
     let measure = format!("{metric} lost when the column is shuffled");
     Ok(chart_figure(
-        bar_chart("Importance of the columns", &measure, &bars, BarStyle::Filled, 460.0),
+        bar_chart("Importance of the columns", &measure, &bars, BarStyle::Filled, PANEL_WIDTH),
         "Columns that say the same thing cover for each other, so each may look unimportant.",
     ))
 }

@@ -1,44 +1,48 @@
 //! The parts of the page of an automatic ensemble.
 
 use maud::{Markup, html};
-use ml_catalog::workflow::{Automatic, format_score};
-use ml_core::{Error, Predict, Task};
+use ml_catalog::workflow::Automatic;
+use ml_core::Predict;
+use ml_core::internal::text::counted;
 
 use super::body::Body;
-use super::markup::{chart_figure, table};
-use super::{classification, regression};
+use super::evidence::Evidence;
+use super::markup::{PANEL_WIDTH, chart_figure, held_out, table};
 use crate::escape::escaped;
 use crate::summary::TextTable;
 use crate::svg::{Bar, BarStyle, bar_chart};
 
 const MAX_BARS: usize = 15;
 
-pub(super) fn body(found: &Automatic, error_text: fn(&Error) -> String) -> Body {
+pub(super) fn body(found: &Automatic) -> Body {
     let model = found.model();
     let outcome = found.outcome();
-    let predictions = match outcome.held_out.task() {
-        Task::Classify => classification::panels(&outcome.held_out, &outcome.evaluation, error_text),
-        _ => outcome.held_out.values().and_then(|truth| regression::panels(truth, &outcome.evaluation)),
-    };
-    let scores = model
-        .expected_scores()
-        .iter()
-        .map(|&(metric, score)| vec![metric.to_string(), format_score(metric, score)]);
-    let rows = [vec!["metric".to_owned(), "expected".to_owned()]].into_iter().chain(scores).collect();
+    let evaluation = outcome.evaluation.clone();
     Body {
+        evidence: Evidence::new(
+            outcome.held_out.clone(),
+            evaluation,
+            found.scoring(),
+            model.expected_scores(),
+        ),
         verdict: found.verdict(),
-        result: html! {
-            "Of " (outcome.n_fitted) " learners that were fitted, the ensemble is the weighted mean of "
-            (model.members().len()) "; " (escaped(&model.expected_text())) "."
+        basis: html! {
+            p {
+                "The model is an ensemble with " (counted(model.members().len(), "member")) ". "
+                (held_out(found.data(), outcome.held_out.n_rows()))
+            }
         },
-        positive: outcome.evaluation.positive(),
-        sections: html! {
+        doubts: Vec::new(),
+        intervals: html! {},
+        choice: html! {
             h2 { "Members" }
+            p {
+                "The ensemble is their weighted mean, after a search that fitted " (counted(outcome.n_fitted, "learner")) "; "
+                (escaped(&model.expected_text())) "."
+            }
             (table(&TextTable { rows: model.member_rows(), text_columns: 1 }))
-            h2 { "The ensemble" }
-            (table(&TextTable { rows, text_columns: 1 }))
         },
-        panels: vec![("predictions", predictions), ("importances", Ok(importances(found)))],
+        choice_panels: vec![("importances", Ok(importances(found)))],
     }
 }
 
@@ -56,7 +60,7 @@ fn importances(found: &Automatic) -> Markup {
             "fraction of the change in the answers",
             &bars,
             BarStyle::Filled,
-            460.0,
+            PANEL_WIDTH,
         ),
         "How much the answers change when a column is shuffled. Columns that say the same thing share their part.",
     )

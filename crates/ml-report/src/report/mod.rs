@@ -1,23 +1,32 @@
-//! A comparison or an ensemble as one page, with no script and nothing to fetch.
+//! A saved model, a comparison or an ensemble as one page, with no script and nothing to fetch.
 
 mod body;
+mod calibration;
 mod classification;
 mod comparison;
+mod decisions;
 mod diagnosis;
+mod drivers;
+mod effort;
 mod ensemble;
+mod evidence;
 mod markup;
+mod opening;
 mod overview;
+mod page;
 mod regression;
+mod saved;
+mod segments;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ml_catalog::workflow::{Automatic, Note, Ranking};
-use ml_core::internal::text::{counted, quoted};
-use ml_core::{Context, Dataset, Error};
+use ml_catalog::AnyModel;
+use ml_catalog::workflow::{Automatic, Note, Ranking, TestScores};
+use ml_core::persist::Provenance;
+use ml_core::{Context, Error};
 
-use self::body::Body;
-use crate::escape::escaped;
+use self::effort::Model;
+use self::page::page;
 
-/// The ranking with error bars, the winner's curves, importances and learning curve, and a summary of the data.
+/// A page on how good a model is against guessing, where it errs, what drives it, and how to fit it again.
 ///
 /// ```
 /// use ml_catalog::{AnyLearner, Workflow, prelude::*};
@@ -37,13 +46,17 @@ pub struct Report<'a> {
     data_name: String,
     notes: Vec<String>,
     warnings: Vec<String>,
+    losers: Vec<String>,
+    winner: Option<&'a AnyModel>,
     error_text: fn(&Error) -> String,
+    refit_command: Option<fn(&Provenance) -> String>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Subject<'a> {
     Comparison(&'a Ranking),
     Ensemble(&'a Automatic),
+    Saved(&'a AnyModel, &'a TestScores),
 }
 
 /// The outcome of [`Report::render`].
@@ -67,81 +80,106 @@ impl<'a> Report<'a> {
         Self::of(Subject::Ensemble(found), found.notes(), data_name)
     }
 
+    /// A report of `model` on the rows of `test`, which [`Workflow::score`](ml_catalog::Workflow::score) gave for it.
+    ///
+    /// ```
+    /// use ml_catalog::{AnyLearner, Workflow, prelude::*};
+    /// use ml_report::Report;
+    ///
+    /// let table = Table::new().with_numeric("x", [1.0, 2.0, 4.0])?.with_numeric("y", [0.5, 1.5, 3.0])?;
+    /// let model = AnyLearner::parse("ridge")?.fit(&table.dataset("y")?)?;
+    /// let test = Workflow::new().score(&model, &table)?;
+    /// let page = Report::of_model(&model, &test, "three rows").render(&Context::new());
+    /// assert!(page.html.contains("probably its training rows"));
+    /// # Ok::<(), ml_core::Error>(())
+    /// ```
+    pub fn of_model(model: &'a AnyModel, test: &'a TestScores, data_name: &str) -> Self {
+        Self::of(Subject::Saved(model, test), &test.notes, data_name)
+    }
+
     fn of(subject: Subject<'a>, notes: &[Note], data_name: &str) -> Self {
-        let texts = |is_warning: bool| {
-            notes.iter().filter(|note| note.is_warning() == is_warning).map(Note::to_string).collect()
-        };
-        Self {
+        let mut report = Self {
             subject,
             data_name: data_name.to_owned(),
-            notes: texts(false),
-            warnings: texts(true),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            losers: Vec::new(),
+            winner: None,
             error_text: Error::to_string,
+            refit_command: None,
+        };
+        for note in notes {
+            let lines = match (report.is_about_loser(note), note.is_warning()) {
+                (true, _) => &mut report.losers,
+                (false, true) => &mut report.warnings,
+                (false, false) => &mut report.notes,
+            };
+            lines.push(note.to_string());
+        }
+        report
+    }
+
+    /// Whether `note` is about a learner that was not chosen, and so casts no doubt on the model.
+    pub fn is_about_loser(&self, note: &Note) -> bool {
+        match (note, self.subject) {
+            (Note::Failed { .. } | Note::Skipped(_), _) => true,
+            (Note::NotConverged { learner, .. }, Subject::Comparison(ranking)) => {
+                learner.to_string() != ranking.best().to_string()
+            }
+            _ => false,
         }
     }
 
     ml_core::setters! {
         /// The notes at the foot of the page (default: those of the run).
         notes: Vec<String>;
-        /// The warnings at its head (default: those of the run).
+        /// The warnings at its head (default: those of the run, except about learners that lost).
         warnings: Vec<String>;
+        /// The lines at its very end (default: the notes of the run that are [about losers](Self::is_about_loser)).
+        losers: Vec<String>;
         /// How the page words the error of a panel that cannot be drawn (default: as it displays).
         error_text: fn(&Error) -> String;
     }
 
-    /// Writes the page. For a ranking's importances and learning curve, that fits the winner again on parts of the rows.
-    pub fn render(&self, context: &Context<'_>) -> Page {
-        let (data, body) = match self.subject {
-            Subject::Comparison(ranking) => {
-                (ranking.data(), comparison::body(ranking, self.error_text, context))
-            }
-            Subject::Ensemble(found) => (found.data(), ensemble::body(found, self.error_text)),
-        };
-        let output = data.output();
-        let title =
-            escaped(&format!("Predicting {} in {}", output.name().unwrap_or("the target"), self.data_name));
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (PreEscaped(include_str!("style.css"))) }
-                h1 { (title) }
-                (introduction(data, &body))
-                @for warning in &self.warnings { p.warning { (escaped(warning)) } }
-                (body.sections)
-                div.panels {
-                    @for (name, panel) in &body.panels {
-                        @match panel {
-                            Ok(markup) => (markup),
-                            Err(error) => p.warning { "No " (name) ": " (escaped(&(self.error_text)(error))) },
-                        }
-                    }
-                }
-                h2 { "Data" }
-                (overview::data_section(data.features()))
-                @if !self.notes.is_empty() {
-                    h2 { "Notes" }
-                    @for note in &self.notes { p.quiet { (escaped(note)) } }
-                }
-            }
-        };
-        let missing_panels =
-            body.panels.into_iter().filter_map(|(name, panel)| Some((name, panel.err()?))).collect();
-        Page { html: page.into_string() + "\n", missing_panels }
+    /// The result of [`Ranking::fit_best`], if it is at hand, which saves fitting it again to explain it.
+    #[must_use]
+    pub fn winner(self, winner: Option<&'a AnyModel>) -> Self {
+        Self { winner, ..self }
     }
-}
 
-fn introduction(data: &Dataset, body: &Body) -> Markup {
-    html! {
-        @if let Some(verdict) = &body.verdict { p.warning { "On these rows, " (verdict) "." } }
-        p {
-            "A " (data.task()) " on " (counted(data.n_rows(), "row")) " and " (counted(data.n_columns(), "column")) ". "
-            (body.result)
-            @if let Some(class) = &body.positive {
-                " The positive class is " (escaped(&quoted(&class.to_string()))) "."
+    /// How the page words the command that fits the model again (default: it has only the table of the origin).
+    #[must_use]
+    pub fn refit_command(self, command: fn(&Provenance) -> String) -> Self {
+        Self { refit_command: Some(command), ..self }
+    }
+
+    /// Writes the page, with the seed of `context` for the rows that are explained.
+    ///
+    /// A ranking's winner is fitted again: on all the rows to be explained, and on parts for its importances and learning curve.
+    pub fn render(&self, context: &Context<'_>) -> Page {
+        let seed = context.seed();
+        match self.subject {
+            Subject::Comparison(ranking) => {
+                let body = comparison::body(ranking, context);
+                let winner = self.winner.cloned().map_or_else(|| ranking.fit_best(context), Ok);
+                page(
+                    self,
+                    body,
+                    winner.as_ref().map(Model::Pipeline).map_err(Error::clone),
+                    ranking.data(),
+                    seed,
+                )
             }
+            Subject::Ensemble(found) => {
+                page(self, ensemble::body(found), Ok(Model::Ensemble(found.model())), found.data(), seed)
+            }
+            Subject::Saved(model, test) => page(
+                self,
+                saved::body(model, test, &self.data_name),
+                Ok(Model::Pipeline(model)),
+                &test.data,
+                seed,
+            ),
         }
     }
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use ml_catalog::workflow::{Ranking, format_score};
 use ml_core::Features;
 
-use super::markup::{chart_figure, table};
+use super::markup::{PANEL_WIDTH, chart_figure, table};
 use crate::summary::{TextTable, summarize, summary_tables};
 use crate::svg::{Bar, BarStyle, bar_chart};
 
@@ -12,11 +12,7 @@ const MAX_SUMMARIZED_COLUMNS: usize = 100;
 /// With fewer learners above the baseline, the chart shows it too.
 const MIN_BARS: usize = 3;
 
-pub(super) fn ranking_section(ranking: &Ranking) -> Markup {
-    html! { (ranking_chart(ranking)) (table(&ranking_table(ranking))) }
-}
-
-fn ranking_chart(ranking: &Ranking) -> Markup {
+pub(super) fn ranking_chart(ranking: &Ranking) -> Markup {
     let metric = ranking.metric();
     let mut scored = ranking.scored();
     let mut title = "Learners";
@@ -32,16 +28,16 @@ fn ranking_chart(ranking: &Ranking) -> Markup {
         text: format_score(metric, trial.mean),
     });
     chart_figure(
-        bar_chart(title, metric.name(), &bars.collect::<Vec<_>>(), BarStyle::Dot, 900.0),
+        bar_chart(title, metric.name(), &bars.collect::<Vec<_>>(), BarStyle::Dot, PANEL_WIDTH),
         "Each bar is one standard deviation over the folds to either side. Where bars overlap, the order may be chance.",
     )
 }
 
-fn ranking_table(ranking: &Ranking) -> TextTable {
+/// Without the times, which would make each page differ from the last.
+pub(super) fn ranking_table(ranking: &Ranking) -> Markup {
     let metrics = ranking.scoring().metrics();
     let mut header = vec!["learner".to_owned()];
     header.extend(metrics.iter().map(ToString::to_string));
-    header.push("seconds".to_owned());
     let mut rows = vec![header];
     for (trial, scores) in ranking.scored() {
         let mut row = vec![trial.learner.to_string()];
@@ -49,17 +45,16 @@ fn ranking_table(ranking: &Ranking) -> TextTable {
             None => "–".to_owned(),
             score => format_score(metric, score),
         }));
-        row.push(format!("{:.2}", trial.elapsed.as_secs_f64()));
         rows.push(row);
     }
-    TextTable { rows, text_columns: 1 }
+    table(&TextTable { rows, text_columns: 1 })
 }
 
 pub(super) fn data_section(x: &Features) -> Markup {
     let first: Vec<usize> = (0..x.n_columns().min(MAX_SUMMARIZED_COLUMNS)).collect();
     let tables = x.select_columns(&first).map(|x| summary_tables(&summarize(&x))).unwrap_or_default();
     html! {
-        @for content in &tables { (table(content)) }
+        div.summary { @for content in &tables { (table(content)) } }
         @if x.n_columns() > MAX_SUMMARIZED_COLUMNS {
             p.quiet { "These are the first " (MAX_SUMMARIZED_COLUMNS) " columns." }
         }

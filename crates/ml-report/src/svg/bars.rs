@@ -34,11 +34,7 @@ pub(crate) fn bar_chart(title: &str, measure: &str, bars: &[Bar], style: BarStyl
     let x_of = |value: f64| left + axis.fraction(value).clamp(0.0, 1.0) * (right - left);
     let fill = colour(0);
 
-    let mut body = String::new();
-    for (value, text) in axis.ticks() {
-        body += &segment((x_of(value), TOP_MARGIN), (x_of(value), bottom), "#e4e4e4");
-        body += &label(x_of(value), bottom + 16.0, "middle", &text);
-    }
+    let mut body = super::beeswarm::vertical_grid(&axis, x_of, bottom);
     for (k, (bar, name)) in bars.iter().zip(&names).enumerate() {
         let x = x_of(bar.value);
         let y = TOP_MARGIN + ROW_HEIGHT * (k as f64 + 0.5);
@@ -53,15 +49,17 @@ pub(crate) fn bar_chart(title: &str, measure: &str, bars: &[Bar], style: BarStyl
         };
         let low = x_of(bar.value - bar.error);
         let high = x_of(bar.value + bar.error);
-        body += &format!(
-            "<path d=\"M{low:.1} {}v8m0-4H{high:.1}m0-4v8\" fill=\"none\" stroke=\"#333\"/>\n",
-            y - 4.0
-        );
+        if bar.error > 0.0 {
+            body += &format!(
+                "<path d=\"M{low:.1} {}v8m0-4H{high:.1}m0-4v8\" fill=\"none\" stroke=\"#333\"/>\n",
+                y - 4.0
+            );
+        }
         if style == BarStyle::Dot {
             body += &format!("<circle cx=\"{x:.1}\" cy=\"{y}\" r=\"4\" fill=\"{fill}\"/>\n");
         }
     }
     body += &segment((left, bottom), (right, bottom), GREY);
-    body += &label(width / 2.0, bottom + 35.0, "middle", &axis.name);
-    document(width, bottom + 46.0, title, &body)
+    body += &label(width / 2.0, bottom + 35.0, "middle", &shortened(&axis.name, (width / 7.0) as usize));
+    document(width, bottom + 46.0, &shortened(title, (width / 8.5) as usize), &body)
 }

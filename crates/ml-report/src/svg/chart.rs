@@ -116,10 +116,15 @@ impl Chart {
         let left = 36.0 + text_width(y_ticks.iter().map(|(_, text)| text));
         let bottom = TOP_MARGIN + height;
         let mut body = String::new();
+        let mut free_from = 0.0;
         for (value, text) in self.x.ticks() {
             let x = left + self.x.fraction(value) * width;
             body += &segment((x, TOP_MARGIN), (x, bottom), "#eee");
-            body += &label(x, bottom + 16.0, "middle", &text);
+            let half_width = text_width([&text]) / 2.0 + 3.0;
+            if x - half_width >= free_from {
+                body += &label(x, bottom + 16.0, "middle", &text);
+                free_from = x + half_width;
+            }
         }
         for (value, text) in y_ticks {
             let y = bottom - self.y.fraction(value) * height;
@@ -130,7 +135,12 @@ impl Chart {
         let frame = format!("x=\"{left}\" y=\"{TOP_MARGIN}\" width=\"{width}\" height=\"{height}\"");
         body +=
             &format!("<svg {frame}>\n{}</svg>\n<rect {frame} fill=\"none\" stroke=\"#bbb\"/>\n", self.marks);
-        body += &label(left + width / 2.0, bottom + 35.0, "middle", &shortened(&self.x.name, 55));
+        body += &label(
+            left + width / 2.0,
+            bottom + 35.0,
+            "middle",
+            &shortened(&self.x.name, (width / 7.0) as usize),
+        );
         let y_label = label(-(TOP_MARGIN + height / 2.0), 18.0, "middle", &shortened(&self.y.name, 40));
         body += &format!("<g transform=\"rotate(-90)\">{y_label}</g>\n");
 

@@ -1,6 +1,6 @@
 //! The elements and colours that charts share. All text goes in through [`label`] and [`document`], which escape it.
 
-use crate::escape::escaped;
+use crate::escape::escaped_flat;
 
 /// The first seven are Okabe and Ito's, which the colour-blind can tell apart.
 const COLOURS: [&str; 12] = [
@@ -23,7 +23,7 @@ pub(super) fn text_width<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64
 
 /// `anchor` is "start", "middle" or "end".
 pub(super) fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {
-    let text = escaped(text).into_string();
+    let text = escaped_flat(text).into_string();
     format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n")
 }
 
@@ -32,7 +32,7 @@ pub(super) fn segment((x1, y1): (f64, f64), (x2, y2): (f64, f64), colour: &str) 
 }
 
 pub(super) fn document(width: f64, height: f64, title: &str, body: &str) -> String {
-    let title = escaped(title).into_string();
+    let title = escaped_flat(title).into_string();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width:.0} {height:.0}\" width=\"{width:.0}\" \
          height=\"{height:.0}\" role=\"img\" aria-label=\"{title}\" font-family=\"system-ui, sans-serif\" font-size=\"12\" \

@@ -27,7 +27,7 @@ pub(crate) fn waterfall_chart(
     let mut names = vec!["base".to_owned()];
     let mut numbers = vec![significant(base, 4)];
     for (name, step) in steps {
-        names.push(shortened(name, (width / 18.0) as usize));
+        names.push(name.clone());
         numbers.push(format!("{}{}", if *step > 0.0 { "+" } else { "" }, significant(*step, 3)));
     }
     names.push("output".to_owned());
