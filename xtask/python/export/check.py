@@ -68,6 +68,7 @@ class Runner:
                 specs += [Case(name, f"{name}+{last}", target) for last, target in learners]
             else:
                 specs += [Case(name, name + QUICK.get(name, ""), target) for target in targets(tasks[name])]
+        specs += [Case("glm", f"glm:family=binomial,link={link},alpha=0.01", "two") for link in ("probit", "cloglog")]
         for spec in OTHER_SPECS.read_text().splitlines():
             if not spec.startswith("#"):
                 last = spec.split("+")[-1].split(":")[0]
@@ -105,8 +106,6 @@ def targets(tasks: list[str]) -> list[str]:
 def suits(spec: str, target: str) -> bool:
     if "poisson" in spec or "tweedie" in spec:
         return target == "value"
-    if "binomial" in spec:
-        return target == "two"
     return target != "value" or not any(word in spec for word in ["logistic", "linear-svc", "accuracy"])
 
 

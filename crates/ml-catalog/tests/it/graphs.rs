@@ -143,6 +143,15 @@ fn so_do_other_settings_and_pipelines() {
 }
 
 #[test]
+fn so_do_the_links_of_two_classes() {
+    for link in ["logit", "probit", "cloglog"] {
+        let learner = AnyLearner::parse(&format!("glm:family=binomial,link={link},alpha=0.01")).unwrap();
+        let model = learner.with_automatic_preparation().fit(&datasets()[1]).unwrap();
+        assert_eq!(disagreement(&model, &rows(100, true), 1e-9), None, "{link}");
+    }
+}
+
+#[test]
 fn so_does_one_vs_rest() {
     for base in ["logistic", "tree", "svc:kernel=linear"] {
         let learner = OneVsRest::new(AnyLearner::parse(base).unwrap().with_automatic_preparation());
