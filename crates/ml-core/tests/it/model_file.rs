@@ -45,12 +45,13 @@ fn a_file_cut_anywhere_is_reported_as_cut_short() {
 
 #[test]
 fn every_flipped_bit_is_caught_and_named() {
+    const LATEST_FORMAT: u32 = 3;
     for bit in 0..8 * file().len() {
         let mut bytes = file();
         bytes[bit / 8] ^= 1 << (bit % 8);
         let expected = if bit < 64 {
             "not a model file"
-        } else if (64..96).contains(&bit) && bytes[8..12] != [0; 4] {
+        } else if u32::from_le_bytes(bytes[8..12].try_into().unwrap()) > LATEST_FORMAT {
             "newer"
         } else {
             "damaged"
