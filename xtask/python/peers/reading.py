@@ -26,12 +26,12 @@ def compare_reading(name: str, ml: Path, cache: Path) -> list[tuple[bool, str]]:
     if name != "read-csv":
         # Much of this time is the first touch of the table's memory, which Polars keeps from one read to the next.
         # `ml` reads once in a process, so its peer is Polars' first read.
-        print(f"{name:18}{'Polars, reading again':25}read {peer['read_seconds']:7.3f}", flush=True)
+        print(f"{name:20}{'Polars, reading again':23}read {peer['read_seconds']:7.3f}", flush=True)
         peer["read_seconds"] = min(run_json(polars)["first_seconds"] for _ in range(RUNS))
     runs = [run_json([ml, "describe", path, "--threads", "2", "--json"]) for _ in range(RUNS)]
     ours = min(runs, key=lambda run: run["read_seconds"])
     for side, figures in (("Polars", peer), ("ml", ours)):
-        print(f"{name:18}{side:25}read {figures['read_seconds']:7.3f}  peak {figures['peak']:6.0f} MB", flush=True)
+        print(f"{name:20}{side:23}read {figures['read_seconds']:7.3f}  peak {figures['peak']:6.0f} MB", flush=True)
 
     means = zip((column["mean"] for column in ours["columns"]), peer["means"], strict=True)
     same = ours["rows"] == peer["rows"] and all(abs(own - other) < 1e-12 for own, other in means)
