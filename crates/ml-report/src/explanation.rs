@@ -1,6 +1,6 @@
 //! Pictures of explanations. Each is one `<svg>` element without ids, scripts or links, so that a page can hold many.
 //!
-//! `score` is the index of one of the explanation's [`Scores`](ml_catalog::ml_explain::Scores), and `width` is in pixels.
+//! `score` is the index of one of the explanation's [`Scores`], and `width` is in pixels.
 //!
 //! ```
 //! use ml_catalog::{AnyLearner, ml_explain::Explainer, prelude::*};

@@ -29,7 +29,7 @@ def measure(ml: Path, folder: Path, data: Data, spec: str, tasks: list[str]) -> 
     if not {"classify", "regress", "prepare"} & set(tasks):
         # `ml fit` tests no model without a target, so this prediction includes reading and writing.
         out, share = run(ml, *fit, "--drop", "y", "--output", model)
-        predicted, _ = run(ml, "predict", model, test, "--output", folder / "predictions.csv")
+        predicted, _ = run(ml, "predict", model, test, "--output", folder / "predictions.json")
         return Cost(out["fit_seconds"] * share, predicted["cpu"], max(out["peak"], predicted["peak"]))
     task = "classify" if data.kind in ("blobs", "counts") else "regress"
     out, share = run(ml, *fit, "--target", "y", "--task", task, "--test", test)
