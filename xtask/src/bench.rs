@@ -5,8 +5,8 @@ use std::process::Command;
 
 use clap::{ArgGroup, Args};
 
-use crate::python;
 use crate::shell::{self, Outcome};
+use crate::{python, python_package};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("real").args(["peers", "auto"]))]
@@ -56,6 +56,7 @@ impl Bench {
         );
         shell::run(shell::cargo().args(build.split(' ')).arg("--target-dir").arg(&folder))?;
         python.arg("--rust-peers").arg(folder.join("release/rust-peers"));
+        python.env("PYTHONPATH", python_package::staged("release")?);
         python.arg("--limit").arg(self.limit.to_string());
         python.envs(self.simd.iter().map(|set| ("ML_SIMD", set)));
         self.run_on_data(python, "peer-data")
@@ -74,10 +75,11 @@ impl Bench {
         shell::run(self.script("scaling")?.arg("--scratch").arg(shell::target()))
     }
 
-    /// Builds the `ml` command, and gives the Python package `name` its path and the filter.
+    /// Builds the `ml` command and the Python module, and gives the Python package `name` its path and the filter.
     fn script(&self, name: &str) -> Outcome<Command> {
-        let build = "build --release --package ml-cli --bin ml --package ml-eval --example time_auc";
-        shell::run(shell::cargo().args(build.split(' ')))?;
+        let build = "build --release --package ml-cli --bin ml --package ml-eval --example time_auc \
+                     --package ml-python --lib";
+        shell::run(shell::cargo().args(build.split_whitespace()))?;
         let mut python = python::environment(name)?;
         python.args(["-m", name]).args(&self.filter).arg("--ml").arg(shell::target().join("release/ml"));
         Ok(python)

@@ -6,6 +6,7 @@ mod lint_python;
 mod onnx;
 mod package;
 mod python;
+mod python_package;
 mod reference;
 mod release;
 mod shell;
@@ -30,6 +31,8 @@ enum Task {
     LintPython,
     /// Export every entry of the registry, and compare onnxruntime's answers with those of ml predict
     Onnx(onnx::Onnx),
+    /// Lint, test, build and install the Python package
+    Python(python_package::PythonPackage),
     /// Check that each crate packages, builds and passes its tests alone, and works for its users
     Package(package::Package),
     /// Bump, check, package and tag a crate; a dry run without --execute. Never publishes or pushes
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Reference(reference) => reference.run(),
         Task::LintPython => lint_python::run(),
         Task::Onnx(onnx) => onnx.run(),
+        Task::Python(package) => package.run(),
         Task::Package(package) => package.run(),
         Task::Release(release) => release.run(),
     };

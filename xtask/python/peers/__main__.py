@@ -11,13 +11,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import categories, evaluation, explaining, glm, intervals, reading, rust, tables
+from . import categories, evaluation, explaining, glm, in_process, intervals, reading, rust, tables
 from .result import Result
 from .rivals import RUST
 from .timing import Failed, Timing, Unfinished, keep_best, run_json
 from .workloads import WORKLOADS, Workload
 
-CHECKS = evaluation.CHECKS | explaining.CHECKS | glm.CHECKS
+CHECKS = evaluation.CHECKS | explaining.CHECKS | glm.CHECKS | in_process.CHECKS
 CHECKS |= dict.fromkeys(reading.WANTED_RATIOS, reading.compare_reading)
 CHECKS |= dict.fromkeys(categories.TWINS, categories.compare_categories)
 JOB = [sys.executable, "-B", "-m", "peers.job"]
@@ -67,8 +67,11 @@ def compare(name: str, args: argparse.Namespace) -> Result | None:
             entry["score"] = 1 - entry["score"] / made["scatter"]
         print(f"{name:18}{side:25}{entry if isinstance(entry, Unfinished) else figures.format(**entry)}", flush=True)
 
-    result = Result(name, workload, made["shape"], {}, time_ours(args.ml, args.cache, workload))
-    report("ml", result.ours)
+    ours = time_ours(args.ml, args.cache, workload)
+    from_python = run_json([*JOB, args.cache, workload.matrix, "time", name, in_process.NAME])
+    result = Result(name, workload, made["shape"], {}, ours, from_python)
+    report("ml", ours)
+    report(in_process.NAME, from_python)
     for peer in sorted(workload.peers, key=lambda peer: peer.startswith(RUST)):
         # No peer is stopped while it could still be the fastest.
         to_beat = result.finished[result.fastest("total")]["total"] if result.finished else 0
@@ -102,7 +105,7 @@ def main() -> None:
             absent = [peer for peer in result.peers if peer not in result.finished and not peer.startswith(RUST)]
             verdicts += [(False, f"{name} lacks its peer {peer}") for peer in absent]
             if result.finished:
-                verdicts += result.verdicts()
+                verdicts += result.verdicts() + in_process.verdicts(result)
                 results.append(result)
     if results:
         print("", tables.fastest_peers(results), tables.rust_peers(results), sep="\n\n")

@@ -11,6 +11,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from . import in_process
 from .matrices import Matrix
 from .timing import Timing, keep_best
 from .workloads import WORKLOADS
@@ -28,7 +29,10 @@ def make(matrix: Matrix, data: str) -> dict[str, Any]:
 
 def time_peer(matrix: Matrix, workload: str, peer: str) -> Timing:
     warnings.simplefilter("ignore")
-    task, (path, settings) = WORKLOADS[workload].task, WORKLOADS[workload].peers[peer]
+    task = WORKLOADS[workload].task
+    path, settings = (
+        in_process.learner(WORKLOADS[workload]) if peer == in_process.NAME else WORKLOADS[workload].peers[peer]
+    )
     x, y, x_test, y_test = matrix.arrays()
     if peer.endswith("f32"):
         x, x_test = x.astype("f4"), x_test.astype("f4")
@@ -47,6 +51,8 @@ def time_peer(matrix: Matrix, workload: str, peer: str) -> Timing:
         score = (guess == y_test).mean()
     elif task == "regress":
         score = 1 - ((guess - y_test) ** 2).mean() / y_test.var()
+    elif peer == in_process.NAME:
+        score = model.facts_["inertia" if task == "cluster" else "iterations"]
     else:
         score = model.inertia_ if task == "cluster" else model.n_iter_
     return best | {"score": float(score)}

@@ -1,6 +1,6 @@
 """Every side's figures on one workload, and what follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .timing import Timing, Unfinished
 from .workloads import Workload
@@ -13,6 +13,7 @@ class Result:
     shape: dict[str, int]
     peers: dict[str, Timing | Unfinished]
     ours: Timing
+    from_python: Timing = field(default_factory=dict)
 
     @property
     def finished(self) -> dict[str, Timing]:

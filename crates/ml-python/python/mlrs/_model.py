@@ -1,0 +1,69 @@
+"""A fitted model of the library, without scikit-learn's conventions."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from . import _native, _resources
+from ._arrays import Array, adopt
+from ._target import Answers
+from ._warnings import warn
+
+
+@dataclass
+class Request:
+    """What to fit, and with what."""
+
+    spec: str
+    prepares: bool = False
+    """Whether the columns are screened and prepared, as by `ml fit`."""
+    searches: bool = False
+    """Whether a table is fitted as by `ml auto`."""
+    transforms: bool = False
+    """Whether the transformed training rows are wanted too."""
+    options: list[tuple[str, str]] = field(default_factory=list)
+    """Methods of Rust's `Workflow`, each with its argument."""
+    seed: int = 0
+    threads: int = 0
+    memory_limit: int | None = field(default_factory=_resources.memory_limit)
+    progress: Callable[[str, int, int], None] | None = None
+
+
+class Model:
+    """It is immutable, and pickles as the bytes of its model file."""
+
+    def __init__(self, capsule: object) -> None:
+        self.capsule = capsule
+        self.outline: dict[str, Any] = json.loads(_native.outline(capsule))
+
+    @classmethod
+    def fit(cls, request: Request, rows: Any, answers: Answers) -> tuple["Model", list[Array]]:
+        """The model, and the transformed rows if they were asked for."""
+        capsule, notes, transformed = _native.fit(request, rows, answers)
+        warn(notes)
+        return cls(capsule), [adopt(array) for array in transformed]
+
+    @classmethod
+    def from_bytes(cls, contents: bytes) -> "Model":
+        return cls(_native.from_bytes(contents, _resources.threads()))
+
+    def to_bytes(self) -> bytes:
+        return _native.to_bytes(self.capsule, _resources.threads())
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return Model.from_bytes, (self.to_bytes(),)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Model":
+        return self
+
+    @cached_property
+    def description(self) -> tuple[str, dict[str, Any], str | None]:
+        """The text of `ml show`, its JSON, and any Graphviz drawing."""
+        text, facts, dot = _native.describe(self.capsule, _resources.threads())
+        return text, json.loads(facts), dot
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self.description[1]

@@ -1,0 +1,3 @@
+# Written by `cargo xtask python stubs`.
+from . import LinearDiscriminantAnalysis as LinearDiscriminantAnalysis
+from . import QuadraticDiscriminantAnalysis as QuadraticDiscriminantAnalysis

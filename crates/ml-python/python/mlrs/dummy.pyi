@@ -1,0 +1,3 @@
+# Written by `cargo xtask python stubs`.
+from . import DummyClassifier as DummyClassifier
+from . import DummyRegressor as DummyRegressor

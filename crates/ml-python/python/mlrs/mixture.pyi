@@ -1,0 +1,2 @@
+# Written by `cargo xtask python stubs`.
+from . import GaussianMixture as GaussianMixture

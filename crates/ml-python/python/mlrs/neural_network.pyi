@@ -1,0 +1,3 @@
+# Written by `cargo xtask python stubs`.
+from . import MLPClassifier as MLPClassifier
+from . import MLPRegressor as MLPRegressor

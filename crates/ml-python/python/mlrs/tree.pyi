@@ -1,0 +1,3 @@
+# Written by `cargo xtask python stubs`.
+from . import DecisionTreeClassifier as DecisionTreeClassifier
+from . import DecisionTreeRegressor as DecisionTreeRegressor
