@@ -1,6 +1,7 @@
 //! `cargo xtask`: the development commands.
 
 mod bench;
+mod cluster;
 mod fuzz;
 mod lint_python;
 mod onnx;
@@ -23,6 +24,8 @@ use clap::Parser;
 enum Task {
     /// Run the criterion benchmarks, or time the ml command beside its peers
     Bench(bench::Bench),
+    /// Benchmark fits on a local Dask cluster, or run the Spark recipe of the manual
+    Cluster(cluster::Cluster),
     /// Search for input that makes a reader or the model loader panic, hang or run out of memory
     Fuzz(fuzz::Fuzz),
     /// Recompute the test fixtures that come from scikit-learn, SciPy and statsmodels
@@ -42,6 +45,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(bench) => bench.run(),
+        Task::Cluster(cluster) => cluster.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Reference(reference) => reference.run(),
         Task::LintPython => lint_python::run(),

@@ -7,20 +7,21 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library and the workspace crates that it may depend on. `ml-catalog`, `ml-report` and `ml-cli` stand above them all.
-const LIBRARIES: [(&str, &[&str]); 13] = [
+const LIBRARIES: [(&str, &[&str]); 14] = [
     ("ml-data", &[]),
     ("ml-macros", &[]),
     ("ml-core", &["ml-data", "ml-macros"]),
-    ("ml-prob", &["ml-core"]),
-    ("ml-linear", &["ml-core", "ml-prob"]),
+    ("ml-prob", &["ml-core", "ml-partition"]),
+    ("ml-linear", &["ml-core", "ml-partition", "ml-prob"]),
     ("ml-trees", &["ml-core"]),
     ("ml-kernel", &["ml-core"]),
     ("ml-nn", &["ml-core"]),
-    ("ml-ensemble", &["ml-core", "ml-trees", "ml-linear", "ml-eval"]),
+    ("ml-ensemble", &["ml-core", "ml-partition", "ml-trees", "ml-linear", "ml-eval"]),
     ("ml-eval", &["ml-core", "ml-prob"]),
-    ("ml-preprocess", &["ml-core"]),
+    ("ml-preprocess", &["ml-core", "ml-partition"]),
     ("ml-neighbors", &["ml-core"]),
     ("ml-explain", &["ml-core"]),
+    ("ml-partition", &["ml-core"]),
 ];
 
 fn root() -> &'static Path {

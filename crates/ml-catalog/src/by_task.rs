@@ -62,6 +62,7 @@ fn either(for_classes: Learner, for_others: Learner) -> Learner {
         fit_in_stages: Arc::new(|_, _| Ok(None)),
         capabilities: capabilities.with_tasks(&tasks),
         fit_step: Arc::new(fit_step),
+        stage: None,
     }
 }
 

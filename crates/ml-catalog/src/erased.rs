@@ -8,6 +8,8 @@ use ml_core::persist::Node;
 use ml_core::{BoxedFit, Capabilities, Context, Dataset, Fit, Persist, Predict, Result, Transform};
 use serde_json::Value;
 
+use crate::partitioned::Stage;
+
 /// What every model in the catalogue can do.
 pub(crate) trait Model: Any + Send + Sync {
     fn kind(&self) -> &'static str;
@@ -85,6 +87,8 @@ pub(crate) struct Learner {
     pub(crate) capabilities: Capabilities,
     pub(crate) fit_step: Arc<FitStep>,
     pub(crate) fit_in_stages: Arc<FitInStages>,
+    /// If it can be fitted on partitions.
+    pub(crate) stage: Option<Arc<dyn Stage>>,
 }
 
 impl Learner {
@@ -101,6 +105,7 @@ impl Learner {
         let staged = Arc::clone(&learner);
         Self {
             capabilities: learner.capabilities(),
+            stage: None,
             fit_in_stages: Arc::new(move |data, context| {
                 Ok(staged.fit_in_stages(data, context)?.map(|fit| fit.map(move |model| Ok(erase(model)))))
             }),

@@ -26,6 +26,7 @@ mod learner;
 mod mistakes;
 mod model;
 mod offsets;
+pub mod partitioned;
 mod pipeline;
 mod preparation;
 mod principal_components;

@@ -1,6 +1,6 @@
 //! Giving a learner what it needs. The steps depend on the values of the features, and never on their storage.
 
-use ml_core::{Capabilities, Dataset, Features, Result, Table, Task};
+use ml_core::{Capabilities, Dataset, Features, Result, Schema, Table, Task};
 use ml_preprocess::{DateParts, Impute, OneHot, Standardize, Tfidf};
 
 use crate::erased::Learner;
@@ -69,7 +69,7 @@ fn has_dates(x: &Features) -> bool {
 
 /// Whether a learner gains from many derived columns. Clusters would follow them whether they matter or not, a fit without
 /// a penalty would overfit them, and naive Bayes would count the same evidence many times.
-fn gains_from_derived_columns(needs: &Capabilities) -> bool {
+pub(crate) fn gains_from_derived_columns(needs: &Capabilities) -> bool {
     !needs.supports(Task::Unsupervised) && !needs.wants_independent_columns && !needs.skips_gaps
 }
 
@@ -114,18 +114,42 @@ pub(crate) fn steps(needs: &Capabilities, x: &Features) -> Vec<Learner> {
 /// Missing values are filled even if `x` has none, since new rows may. Scaling comes before encoding, so that
 /// indicators and terms are not scaled by their rarity.
 pub(crate) fn steps_after_dates(needs: &Capabilities, x: &Features) -> Vec<Learner> {
+    steps_given(needs, x, x)
+}
+
+/// What the steps depend on beside the schema.
+pub(crate) trait Evidence {
+    fn has_missing_category(&self) -> bool;
+
+    /// Whether the rows are mostly 0 and of length 1 or 0, as tf-idf makes them. Scaling the columns would undo that.
+    fn has_normalized_sparse_rows(&self) -> bool;
+}
+
+impl Evidence for Features<'_> {
+    fn has_missing_category(&self) -> bool {
+        has_missing_category(self)
+    }
+
+    fn has_normalized_sparse_rows(&self) -> bool {
+        nonzeros_of_normalized_rows(self)
+            .is_some_and(|count| is_mostly_zero(self.schema(), self.n_rows(), count))
+    }
+}
+
+/// The same for `rows` that have the columns of `x`.
+pub(crate) fn steps_given(needs: &Capabilities, x: &Features, rows: &dyn Evidence) -> Vec<Learner> {
     let encodes = needs_encoding(needs, x);
     let mut steps = Vec::new();
     if !needs.gaps {
-        steps.push(Learner::step(Impute::median().missing_category(true)));
-    } else if (needs.skips_gaps || encodes) && has_missing_category(x) {
-        steps.push(Learner::step(Impute::categories_only()));
+        steps.push(Learner::partitioned_step(Impute::median().missing_category(true)));
+    } else if (needs.skips_gaps || encodes) && rows.has_missing_category() {
+        steps.push(Learner::partitioned_step(Impute::categories_only()));
     }
-    if needs.wants_scaling && !has_normalized_sparse_rows(x) {
-        steps.push(Learner::step(Standardize::new().keep_sparse(true)));
+    if needs.wants_scaling && !rows.has_normalized_sparse_rows() {
+        steps.push(Learner::partitioned_step(Standardize::new().keep_sparse(true)));
     }
     if encodes {
-        steps.push(Learner::step(encoder(needs, x)));
+        steps.push(Learner::partitioned_step(encoder(needs, x)));
     }
     if has_text(x) && !needs.text {
         steps.push(Learner::step(text_encoder(needs, x)));
@@ -154,12 +178,12 @@ fn needs_encoding(needs: &Capabilities, x: &Features) -> bool {
     !needs.categories && x.schema().categorical_columns().next().is_some()
 }
 
-fn has_missing_category(x: &Features) -> bool {
+pub(crate) fn has_missing_category(x: &Features) -> bool {
     x.schema().categorical_columns().any(|j| x.column(j).iter().any(|code| code.is_nan()))
 }
 
-/// Whether the rows are mostly 0 and of length 1 or 0, as tf-idf makes them. Scaling the columns would undo that.
-fn has_normalized_sparse_rows(x: &Features) -> bool {
+/// The number of values that are not 0, if every row has length 1 or 0.
+pub(crate) fn nonzeros_of_normalized_rows(x: &Features) -> Option<usize> {
     /// Files often keep only a few digits.
     const TOLERANCE: f64 = 1e-3;
     let mut buffer = vec![0.0; if x.is_sparse() { 0 } else { x.n_columns() }];
@@ -175,12 +199,17 @@ fn has_normalized_sparse_rows(x: &Features) -> bool {
         let squared_norm: f64 = values.iter().map(|value| value * value).sum();
         let is_normalized = squared_norm == 0.0 || (squared_norm - 1.0).abs() < TOLERANCE;
         if !is_normalized {
-            return false;
+            return None;
         }
         nonzero += values.iter().filter(|&&value| value != 0.0).count();
     }
-    let is_numeric = x.schema().categorical_columns().next().is_none();
-    is_numeric && (nonzero as f64) < SPARSE_BELOW * x.n_rows() as f64 * x.n_columns() as f64
+    Some(nonzero)
+}
+
+/// Whether the columns are all numeric, and few of their values are `nonzero`.
+pub(crate) fn is_mostly_zero(schema: &Schema, n_rows: usize, nonzero: usize) -> bool {
+    let is_numeric = schema.categorical_columns().next().is_none();
+    is_numeric && (nonzero as f64) < SPARSE_BELOW * n_rows as f64 * schema.n_columns() as f64
 }
 
 fn encoder(needs: &Capabilities, x: &Features) -> OneHot {

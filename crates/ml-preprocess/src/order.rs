@@ -80,7 +80,8 @@ impl Tally {
         self.at(q * self.freedom())
     }
 
-    fn at(&self, position: f64) -> f64 {
+    /// The value at `position` in the cumulative weight.
+    pub(crate) fn at(&self, position: f64) -> f64 {
         let last = self.values.len() - 1;
         let k = self.cumulative.partition_point(|&end| end <= position).min(last);
         let beyond = (position - (self.cumulative[k] - self.observation)) / self.observation;

@@ -39,6 +39,7 @@ mod kmeans;
 pub mod mixture;
 pub mod naive_bayes;
 mod numeric;
+mod partitioned;
 mod points;
 mod priors;
 

@@ -7,6 +7,7 @@ use ml_core::linalg::{Moments, dot, norm};
 use ml_core::persist::require;
 use ml_core::{Context, Dataset, Features, Reservation, Result, feature_bytes};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// The number of rows in a tile.
 pub(crate) const TILE: usize = 32;
@@ -43,7 +44,7 @@ impl Lane {
 }
 
 /// How columns are scaled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Scaling {
     /// Each by its own standard deviation.
     PerColumn,
@@ -211,18 +212,29 @@ impl Points {
     }
 
     fn laid_out(data: &Dataset<'_>, scaling: Scaling, who: &str, tiled: bool) -> Result<Self> {
+        let moments = Moments::of_columns(data.features(), data.weights());
+        Self::of_part(data, &moments, data.total_weight(), scaling, who, tiled)
+    }
+
+    /// Some of the rows that have these `moments` and `total_weight`, in the frame of all.
+    pub(crate) fn of_part(
+        data: &Dataset<'_>,
+        moments: &[Moments],
+        total_weight: f64,
+        scaling: Scaling,
+        who: &str,
+        tiled: bool,
+    ) -> Result<Self> {
         let x = data.features();
         let n = data.n_rows();
         let d = data.n_columns();
-        let total_weight = data.total_weight();
-        let moments = Moments::of_columns(x, data.weights());
         if !moments
             .iter()
             .all(|column| column.is_finite() && (column.max() - column.min() + column.sd()).is_finite())
         {
             return Err(x.non_finite_cause(who));
         }
-        let frame = Frame::new(&moments, scaling);
+        let frame = Frame::new(moments, scaling);
         let mut rows = vec![0.0; n * d];
         let mut tiles = Vec::new();
         let mut squares = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ml_catalog::partitioned::Workers;
 use ml_catalog::workflow::Note;
 use ml_catalog::{AnyLearner, AnyModel, Workflow};
 use ml_core::read::Reader;
@@ -12,6 +13,7 @@ use pyo3::prelude::*;
 use crate::array::Array;
 use crate::error::{Warning, warning};
 use crate::model::Fitted;
+use crate::partitions::PythonEngine;
 use crate::rows::Rows;
 use crate::target::{Answers, given};
 use crate::{Arguments, Returned, job};
@@ -27,6 +29,8 @@ struct Request {
     transforms: bool,
     /// The names of methods of `Workflow`, each with its argument.
     options: Vec<(String, String)>,
+    /// Where a search fits its folds.
+    workers: Option<Workers>,
 }
 
 struct Outcome {
@@ -44,6 +48,7 @@ pub(crate) fn fit<'py>(arguments: &Arguments<'py>) -> Returned<'py> {
         searches: asked.getattr("searches")?.extract()?,
         transforms: asked.getattr("transforms")?.extract()?,
         options: asked.getattr("options")?.extract()?,
+        workers: given(&asked, "workers")?.as_ref().map(PythonEngine::new).transpose()?.map(Workers::new),
     };
     let seed = asked.getattr("seed")?.extract()?;
     let memory_limit: Option<usize> = asked.getattr("memory_limit")?.extract()?;
@@ -92,6 +97,7 @@ impl Request {
     fn through_workflow(&self, table: Table, answers: Answers, context: &Context) -> Result<Outcome> {
         let (table, workflow) = answers.appended(table, self.workflow()?)?;
         if self.searches {
+            let workflow = self.workers.iter().cloned().fold(workflow, Workflow::workers);
             let found = workflow.auto(table, context)?;
             let model = AnyModel::from_node(found.model().to_node()?)?;
             let warnings = found.notes().iter().map(warning).collect();
@@ -115,10 +121,7 @@ impl Request {
         let (x, mut warnings) = rows.features(|| self.reader())?;
         let data = answers.beside(x)?;
         let model = learner.fit_with(&data, context)?;
-        if let Some(report) = model.report().filter(|report| report.fell_short()) {
-            warnings.push(warning(&Note::NotConverged { learner, reason: report.stop_reason() }));
-        }
-        warnings.extend(model.caveats().into_iter().map(|caveat| warning(&Note::Caveat(caveat))));
+        warnings.extend(doubts(learner, &model));
         self.outcome(model, warnings, &data, context)
     }
 
@@ -135,6 +138,16 @@ impl Request {
         }
         Ok(Outcome { fitted: model.into(), warnings, transformed })
     }
+}
+
+/// What is amiss with the `model` of `learner`.
+pub(crate) fn doubts(learner: AnyLearner, model: &AnyModel) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if let Some(report) = model.report().filter(|report| report.fell_short()) {
+        warnings.push(warning(&Note::NotConverged { learner, reason: report.stop_reason() }));
+    }
+    warnings.extend(model.caveats().into_iter().map(|caveat| warning(&Note::Caveat(caveat))));
+    warnings
 }
 
 fn seconds(text: &str) -> Result<Duration> {

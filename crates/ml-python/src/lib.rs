@@ -10,6 +10,7 @@ mod explain;
 mod fit;
 mod job;
 mod model;
+mod partitions;
 mod registry;
 mod rows;
 mod target;
@@ -30,14 +31,17 @@ type Function = for<'py> fn(&Arguments<'py>) -> Returned<'py>;
 
 const FUNCTIONS: &[(&CStr, Function)] = &[
     (c"answer", answers::answer),
+    (c"answer_partitions", partitions::answer),
     (c"capabilities", registry::capabilities),
     (c"describe", model::describe),
     (c"entries", registry::entries),
     (c"explain", explain::explain),
     (c"fit", fit::fit),
+    (c"fit_partitions", partitions::fit),
     (c"from_bytes", model::from_bytes),
     (c"load", model::load),
     (c"outline", model::outline),
+    (c"partition", partitions::new),
     (c"report", explain::report),
     (c"save", model::save),
     (c"to_bytes", model::to_bytes),

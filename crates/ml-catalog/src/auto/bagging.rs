@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use super::fold_model::FoldModel;
 use super::folds::Folds;
+use super::workers::Crew;
 use crate::pipeline::Started;
 use crate::{AnyLearner, AnyModel};
 
@@ -70,6 +71,28 @@ pub(super) struct Bag {
 /// The training rows of a fit, and its validation rows unless it is the refit.
 type Rows<'a> = (Dataset<'a>, Option<Dataset<'a>>);
 
+/// The model of each fit, and how far they went.
+pub(super) type Fitted = (Vec<AnyModel>, Option<Stages>);
+
+/// The rows of the fit that has this `split`, or of the refit, with any chosen `columns`.
+pub(super) fn fold_rows<'a>(
+    data: &Dataset<'a>,
+    split: Option<&Split>,
+    columns: Option<&[usize]>,
+) -> Result<Rows<'a>> {
+    let data = columns.map_or_else(|| Ok(data.clone()), |own| data.select_columns(own))?;
+    let Some(split) = split else { return Ok((data, None)) };
+    split.apply(&data).map(|(train, test)| (train, Some(test)))
+}
+
+fn validation_weights(rows: &[Rows]) -> Vec<f64> {
+    rows.iter().map(|(_, validation)| validation.as_ref().map_or(0.0, Dataset::total_weight)).collect()
+}
+
+pub(super) fn mixed_stages() -> Error {
+    Error::unsupported("it fits only some folds in stages; choose another member")
+}
+
 /// Each fit gets its `screened` columns, or else all. `None` if `watch` ended it before there was a model.
 pub(super) fn fit_bag(
     learner: &AnyLearner,
@@ -77,19 +100,24 @@ pub(super) fn fit_bag(
     folds: &Folds,
     screened: Option<&[Arc<[usize]>]>,
     watch: &Watch,
+    crew: Option<&dyn Crew>,
     context: &Context,
 ) -> Result<Option<Bag>> {
     let splits = folds.splits(context)?;
     let columns_of = |k: usize| screened.map(|all| Arc::clone(&all[k]));
     let rows: Vec<Rows> = parallel::try_map(folds.n_fits(), |k| {
-        let data =
-            columns_of(k).map_or_else(|| Ok(folds.data.clone()), |own| folds.data.select_columns(&own))?;
-        let Some(split) = splits.get(k) else { return Ok((data, None)) };
-        split.apply(&data).map(|(train, test)| (train, Some(test)))
+        fold_rows(&folds.data, splits.get(k), columns_of(k).as_deref())
     })?;
-    let Some((models, stages)) = fit_all(learner, stopping, &rows, watch, context)? else {
-        return Ok(None);
+    let fitted = match crew {
+        Some(crew) => crew.fit_all(
+            (learner, stopping),
+            (&splits, screened, &validation_weights(&rows)),
+            watch,
+            context.seed(),
+        ),
+        None => fit_all(learner, stopping, &rows, watch, context),
     };
+    let Some((models, stages)) = fitted? else { return Ok(None) };
     let with_columns = |(k, model)| FoldModel { model, columns: columns_of(k) };
     let mut models: Vec<FoldModel> = models.into_iter().enumerate().map(with_columns).collect();
     let answers = held_answers(&models, &splits, folds)?;
@@ -108,7 +136,7 @@ fn fit_all(
     rows: &[Rows],
     watch: &Watch,
     context: &Context,
-) -> Result<Option<(Vec<AnyModel>, Option<Stages>)>> {
+) -> Result<Option<Fitted>> {
     let observer = |_: &Progress| {
         if watch.is_over() || (watch.report)().is_err() {
             ControlFlow::Break(())
@@ -137,55 +165,75 @@ fn fit_all(
         return Ok(Some((models, None)));
     }
     if !models.is_empty() {
-        return Err(Error::unsupported("it fits only some folds in stages; choose another member"));
+        return Err(mixed_stages());
     }
-    let weights = rows.iter().map(|(_, validation)| validation.as_ref().map_or(0.0, Dataset::total_weight));
-    let stages = advance_together(&mut fits, &weights.collect::<Vec<_>>(), stopping, watch)?;
-    // Without a stage, it is the baseline at best.
-    if stages.run == 0 && stages.planned > 0 {
-        return Ok(None);
-    }
+    let planned = fits.iter().map(|fit| fit.stages_left()).max().unwrap_or(0);
+    let mut local = LocalFits { fits: &mut fits, weights: validation_weights(rows) };
+    let Some(stages) = advance_together(&mut local, planned, stopping, watch)? else { return Ok(None) };
     let models: Vec<Result<AnyModel>> = fits.into_par_iter().map(|fit| fit.finish()).collect();
     Ok(Some((models.into_iter().collect::<Result<_>>()?, Some(stages))))
 }
 
-/// Advances every fit by `stages`, and returns the weighted mean of their validation losses.
-fn pooled_loss_after(fits: &mut [BoxedFit<AnyModel>], weights: &[f64], stages: usize) -> Result<f64> {
-    let advance = |fit: &mut BoxedFit<AnyModel>| {
-        fit.advance(stages)?;
-        fit.validation_loss()
-    };
-    let losses: Vec<Result<Option<f64>>> = fits.par_iter_mut().with_max_len(1).map(advance).collect();
-    let total: f64 = weights.iter().sum();
-    let weighted = |(loss, weight): (Result<Option<f64>>, &f64)| Ok(loss?.unwrap_or(0.0) * (weight / total));
-    losses.into_iter().zip(weights).map(weighted).sum()
+/// The fits in stages of all the folds.
+pub(super) trait Fits {
+    /// Advances every fit by `stages`, and returns the weighted mean of their validation losses.
+    fn pooled_loss_after(&mut self, stages: usize) -> Result<f64>;
+
+    fn keep(&mut self);
 }
 
-fn advance_together(
-    fits: &mut [BoxedFit<AnyModel>],
-    weights: &[f64],
+struct LocalFits<'a> {
+    fits: &'a mut [BoxedFit<AnyModel>],
+    weights: Vec<f64>,
+}
+
+impl Fits for LocalFits<'_> {
+    fn pooled_loss_after(&mut self, stages: usize) -> Result<f64> {
+        let advance = |fit: &mut BoxedFit<AnyModel>| {
+            fit.advance(stages)?;
+            fit.validation_loss()
+        };
+        let losses: Vec<Result<Option<f64>>> =
+            self.fits.par_iter_mut().with_max_len(1).map(advance).collect();
+        pooled(losses.into_iter(), &self.weights)
+    }
+
+    fn keep(&mut self) {
+        self.fits.iter_mut().for_each(|fit| fit.keep());
+    }
+}
+
+pub(super) fn pooled(losses: impl Iterator<Item = Result<Option<f64>>>, weights: &[f64]) -> Result<f64> {
+    let total: f64 = weights.iter().sum();
+    let weighted = |(loss, weight): (Result<Option<f64>>, &f64)| Ok(loss?.unwrap_or(0.0) * (weight / total));
+    losses.zip(weights).map(weighted).sum()
+}
+
+/// `None` if there was no time for any of the `planned` stages, which leaves the baseline at best.
+pub(super) fn advance_together(
+    fits: &mut dyn Fits,
+    planned: usize,
     stopping: Stopping,
     watch: &Watch,
-) -> Result<Stages> {
-    let planned = fits.iter().map(|fit| fit.stages_left()).max().unwrap_or(0);
+) -> Result<Option<Stages>> {
     let mut stages = Stages { planned, run: 0, kept: 0 };
     let patience = match stopping.patience {
         Patience::Stages(stages) => stages as f64,
         Patience::Fraction(fraction) => fraction * planned as f64,
     };
-    let mut best_loss = pooled_loss_after(fits, weights, 0)?;
+    let mut best_loss = fits.pooled_loss_after(0)?;
     // The latest stage at which the loss fell by more than the tolerance, and that loss.
     let mut renewed_at = 0;
     let mut renewed_loss = best_loss;
     while stages.run < planned && !watch.is_over() {
         (watch.report)()?;
         let stride = stopping.stride.min(planned - stages.run);
-        let loss = pooled_loss_after(fits, weights, stride)?;
+        let loss = fits.pooled_loss_after(stride)?;
         stages.run += stride;
         if loss < best_loss {
             best_loss = loss;
             stages.kept = stages.run;
-            fits.iter_mut().for_each(|fit| fit.keep());
+            fits.keep();
         }
         if loss < renewed_loss * (1.0 - TOLERANCE) {
             renewed_at = stages.run;
@@ -195,7 +243,7 @@ fn advance_together(
             break;
         }
     }
-    Ok(stages)
+    Ok((stages.run > 0 || planned == 0).then_some(stages))
 }
 
 fn held_answers(models: &[FoldModel], splits: &[Split], folds: &Folds) -> Result<Matrix> {

@@ -29,6 +29,7 @@ mod screening;
 mod search;
 mod selection;
 mod shape;
+mod workers;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -40,6 +41,7 @@ use ml_core::settings::{InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Error, ErrorKind, Fit, Result, Task};
 use ml_eval::{Metric, Scoring};
 use ml_linear::OffsetColumns;
+use ml_partition::Partitions;
 
 use self::folds::{Folds, require_enough_to_judge};
 use self::meter::Meter;
@@ -47,6 +49,8 @@ pub use self::model::{AutoModel, Member};
 pub use self::outcome::AutoOutcome;
 use self::search::Search;
 use self::shape::Shape;
+pub use self::workers::Workers;
+pub(crate) use self::workers::{FoldFits, FoldOrder};
 use crate::AnyLearner;
 use crate::learner::AUTO;
 use crate::mistakes::with_cost;
@@ -104,6 +108,9 @@ pub struct Auto {
     /// A flag that, once it is set, ends the search with the best model so far.
     #[setting(no_key)]
     interrupt: Option<Arc<AtomicBool>>,
+    /// Where to fit the folds of each member, if not in this process.
+    #[setting(no_key)]
+    workers: Option<Workers>,
 }
 
 impl Auto {
@@ -140,10 +147,17 @@ impl Auto {
             Some(budget) => Meter::of_time(began, budget, self.interrupt.clone()),
             None => Meter::of_work(&shape, self.effort, self.interrupt.clone()),
         };
+        let mut engine = self.workers.as_ref().map(Workers::engine);
+        let crew = engine.as_deref_mut().map(|engine| (engine.n_partitions(), Partitions::new(engine)));
         // From inside the pool, handing out many small tasks does not put this thread to sleep.
-        rayon::scope(|_| {
+        let outcome = rayon::scope(|_| {
             let folds = Folds::plan(&data, &shape, meter.total_work(), context)?;
             let mut search = Search::new(folds, &shape, meter, &scoring, self.steps.as_ref(), context)?;
+            if let Some((count, partitions)) = &crew
+                && workers::send(partitions, *count, &search.folds.data)?
+            {
+                search.crew = Some(partitions);
+            }
             match &self.members {
                 Some(members) => search.run_given(members)?,
                 None => search.run_portfolio()?,
@@ -158,7 +172,11 @@ impl Auto {
                 }
                 None => Error::new(ErrorKind::Limit, "no member was fitted in time; raise `budget`"),
             })
-        })
+        });
+        match &crew {
+            Some((_, partitions)) => partitions.settle(outcome),
+            None => outcome,
+        }
     }
 
     fn scoring_for(&self, data: &Dataset) -> Result<Scoring> {

@@ -19,6 +19,7 @@ use super::plan::{Plan, Planner};
 use super::portfolio::{Family, OPENING, PORTFOLIO, Recipe, WITH_OFFSETS};
 use super::screening::screen;
 use super::shape::Shape;
+use super::workers::Crew;
 use crate::AnyLearner;
 use crate::learner::BASELINE;
 use crate::score_text::format_score;
@@ -62,6 +63,8 @@ pub(super) struct Search<'a, 'c> {
     pub(super) candidates: Vec<Candidate>,
     pub(super) held: Held<'a>,
     pub(super) failures: Vec<(AnyLearner, Error)>,
+    /// Where the members are fitted, if not here.
+    pub(super) crew: Option<&'c dyn Crew>,
     scoring: &'c Scoring,
     /// In front of every member.
     steps: Option<&'c AnyLearner>,
@@ -101,6 +104,7 @@ impl<'a, 'c> Search<'a, 'c> {
             candidates: Vec::new(),
             held,
             failures: Vec::new(),
+            crew: None,
             scoring,
             steps,
             context,
@@ -111,7 +115,7 @@ impl<'a, 'c> Search<'a, 'c> {
         let plan = Plan::given(BASELINE.to_owned());
         let watch = Watch { deadline: None, is_interrupted: &|| false, report: &|| Ok(()) };
         let baseline = AnyLearner::parse(&plan.spec)?.with_offsets(shape.offsets.clone());
-        if let Some(bag) = fit_bag(&baseline, plan.stopping, &search.folds, None, &watch, context)? {
+        if let Some(bag) = fit_bag(&baseline, plan.stopping, &search.folds, None, &watch, None, context)? {
             search.add(&plan, None, bag)?;
         }
         Ok(search)
@@ -239,6 +243,7 @@ impl<'a, 'c> Search<'a, 'c> {
             &self.folds,
             screened,
             &watch,
+            self.crew,
             &self.context.member(self.n_tried),
         );
         self.n_tried += 1;

@@ -61,7 +61,8 @@ impl Workflow {
             .steps(steps)
             .offsets(self.columns.offsets.clone())
             .scoring(scoring.clone())
-            .interrupt(self.interrupt.clone());
+            .interrupt(self.interrupt.clone())
+            .workers(self.workers.clone());
         self.check_leaks(&data, &scoring, &mut log, context)?;
 
         let mut outcome = learner.run_since(began, &data, context)?;

@@ -13,6 +13,7 @@ use super::columns::Columns;
 use super::front_end::{FrontEnd, Log, Silent};
 use super::measures::Measures;
 use super::misuse::Misuse;
+use crate::partitioned::Workers;
 use crate::{AnyLearner, Registry};
 
 /// The steps in front of each learner. It parses from `auto`, `none` or a spec such as `impute+one-hot`.
@@ -81,6 +82,7 @@ pub struct Workflow {
     pub(super) interval: Option<f64>,
     pub(super) keep_predictions: bool,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
+    pub(super) workers: Option<Workers>,
     front_end: Arc<dyn FrontEnd>,
 }
 
@@ -99,6 +101,7 @@ impl Default for Workflow {
             interval: None,
             keep_predictions: false,
             interrupt: None,
+            workers: None,
             front_end: Arc::new(Silent),
         }
     }
@@ -233,6 +236,8 @@ impl Workflow {
         keep_predictions: bool;
         /// A flag that, once it is set, ends [`auto`](Self::auto) with the best model so far (default: none).
         interrupt: Arc<AtomicBool>;
+        /// Where [`auto`](Self::auto) fits the folds of its members (default: in this process).
+        workers: Workers;
     }
 
     /// Who is told the notes as they arise, and words the faults in these options (default: nobody).

@@ -17,6 +17,7 @@ mod leakage;
 mod memory;
 mod offsets;
 mod own_learner;
+mod partitions;
 mod preparing;
 #[cfg(feature = "read")]
 mod provenance;

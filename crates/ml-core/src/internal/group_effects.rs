@@ -1,7 +1,9 @@
 //! The one-way random-effects model: a value is its group's effect, of variance τ², plus noise of variance σ² / w.
 
+use serde::{Deserialize, Serialize};
+
 /// Weighted sums of values by group. The weights should average 1, and the values be near 0.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GroupSums {
     /// Σ w and Σ w y for each group.
     groups: Vec<[f64; 2]>,
@@ -24,6 +26,17 @@ impl GroupSums {
         *sum += weight * value;
         self.squares += weight * value * value;
         self.n_rows += 1;
+    }
+
+    /// Adds the rows of `other`; `None` if it has another number of groups.
+    pub fn merge(mut self, other: &Self) -> Option<Self> {
+        for (own, added) in self.groups.iter_mut().zip(&other.groups) {
+            *own = [own[0] + added[0], own[1] + added[1]];
+        }
+        self.squares += other.squares;
+        self.n_rows = self.n_rows.checked_add(other.n_rows)?;
+        let n_filled = self.groups.iter().filter(|[weight, _]| *weight > 0.0).count();
+        (self.groups.len() == other.groups.len() && n_filled <= self.n_rows).then_some(self)
     }
 
     /// σ² / τ², by the analysis of variance: the number of rows at which a group's mean is half noise.

@@ -18,6 +18,7 @@ pub use quantile::weighted_quantile;
 
 pub use crate::learn::FittedStep;
 pub use crate::persist::atomic::{replaced_file, write_atomically_with};
+pub use crate::persist::codec::{decode, encode};
 
 /// The kernels and layouts that follow the needs of the learners' inner loops.
 pub mod linalg {

@@ -1,6 +1,7 @@
 //! Weighted means and spreads that survive any offset or unit.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{LANES, power_of_two_near, sum_by, vectorize};
 use crate::{Features, SparseColumns};
@@ -15,7 +16,7 @@ use crate::{Features, SparseColumns};
 /// let moments = ml_core::linalg::Moments::of(&[1e9 + 1.0, f64::NAN, 1e9 + 3.0], None);
 /// assert_eq!((moments.mean(), moments.sd(), moments.n_gaps()), (1e9 + 2.0, 1.0, 1));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
     weight: f64,
     mean: f64,
@@ -122,6 +123,34 @@ impl Moments {
         let min = low.into_iter().fold(f64::INFINITY, f64::min);
         let max = high.into_iter().fold(f64::NEG_INFINITY, f64::max);
         Self { weight: 0.0, mean: 0.0, sd: 0.0, min, max, n_missing, n_nonzero }
+    }
+
+    /// The moments of the values of both (Chan, Golub and LeVeque, 1979).
+    #[must_use]
+    pub fn merge(self, other: Self) -> Self {
+        let mut merged = Self {
+            weight: self.weight + other.weight,
+            mean: 0.0,
+            sd: 0.0,
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            n_missing: self.n_missing.saturating_add(other.n_missing),
+            n_nonzero: self.n_nonzero.saturating_add(other.n_nonzero),
+        };
+        if self.weight == 0.0 || other.weight == 0.0 {
+            let only = if self.weight == 0.0 { other } else { self };
+            return Self { mean: only.mean, sd: only.sd, ..merged };
+        }
+        if merged.is_constant() {
+            return Self { mean: merged.min.midpoint(merged.max), ..merged };
+        }
+        let own = self.weight / merged.weight;
+        let others = other.weight / merged.weight;
+        let half_step = other.mean / 2.0 - self.mean / 2.0;
+        let within = (self.sd * own.sqrt()).hypot(other.sd * others.sqrt());
+        merged.mean = self.mean + half_step * others + half_step * others;
+        merged.sd = within.hypot(half_step * (2.0 * (own * others).sqrt()));
+        merged
     }
 
     /// The total weight of the values that are present.

@@ -30,12 +30,23 @@ impl Standardized {
     /// Each scale is √(mean square about the shift + `floor`²). A solver with an L2 penalty passes the root of that
     /// penalty's curvature as `floor`, which gives its Hessian an even diagonal whatever the units.
     pub fn new(x: &Features<'_>, moments: &[Moments], intercept: bool, floor: f64) -> Result<Self> {
-        let n_rows = x.n_rows();
+        Self::of_part(x, moments, x.n_rows(), intercept, floor)
+    }
+
+    /// As [`new`](Self::new), where `x` is some of the `n_rows` that have these `moments`.
+    pub fn of_part(
+        x: &Features<'_>,
+        moments: &[Moments],
+        n_rows: usize,
+        intercept: bool,
+        floor: f64,
+    ) -> Result<Self> {
         let shifted = |m: &Moments| intercept && 2 * m.n_nonzero() > n_rows;
         let shift: Vec<f64> = moments.iter().map(|m| if shifted(m) { m.mean() } else { 0.0 }).collect();
         let spread = moments.iter().zip(&shift).map(|(m, shift)| m.sd().hypot(m.mean() - shift).hypot(floor));
         let scale = spread.map(|s| if s >= f64::MIN_POSITIVE { s } else { 1.0 }).collect();
-        let stored = moments.iter().map(|m| if shifted(m) { n_rows } else { m.n_nonzero() }).sum();
+        let in_all: usize = moments.iter().map(|m| if shifted(m) { n_rows } else { m.n_nonzero() }).sum();
+        let stored = (in_all as u128 * x.n_rows() as u128 / n_rows.max(1) as u128) as usize;
         // All that the shift leaves of a constant column is rounding error, which a solver would fit.
         let constant: Vec<usize> =
             (0..moments.len()).filter(|&j| shifted(&moments[j]) && moments[j].is_constant()).collect();

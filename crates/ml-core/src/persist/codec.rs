@@ -10,7 +10,8 @@ use crate::{Error, ErrorKind, Result};
 const SMALL_PAYLOAD_BYTES: usize = 1 << 28;
 const MAX_PAYLOAD_BYTES: usize = if usize::BITS > 32 { (1u64 << 34) as usize } else { 1 << 30 };
 
-pub(super) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+/// The bytes of `value`.
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
     let bytes = bincode::serde::encode_to_vec(value, legacy())
         .map_err(|cause| Error::new(ErrorKind::ModelFile, format!("the model cannot be saved: {cause}")))?;
     if bytes.len() > MAX_PAYLOAD_BYTES {
@@ -22,7 +23,8 @@ pub(super) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+/// The value that is all of `bytes`.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     // bincode allocates a string's claimed length before reading it, bounded only by a compile-time limit.
     if bytes.len() <= SMALL_PAYLOAD_BYTES {
         decode_with(bytes, legacy().with_limit::<SMALL_PAYLOAD_BYTES>())

@@ -29,7 +29,7 @@
 //! `untagged`, `tag` or `flatten`: the encoding is positional. Any change to one is a new version.
 
 pub(crate) mod atomic;
-mod codec;
+pub(crate) mod codec;
 mod container;
 mod node;
 mod provenance;

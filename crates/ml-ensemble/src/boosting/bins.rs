@@ -5,14 +5,15 @@ use ml_core::linalg::max_abs;
 use ml_core::{Features, Result, validate};
 use ml_trees::engine::midpoint;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// The most bins for present values. The last value of a byte is kept for missing ones.
 pub(super) const MAX_BINS: usize = 255;
 /// Two more bins, for the other categories and for missing values, fill two bytes.
-const MAX_CATEGORIES: usize = u16::MAX as usize - 1;
+pub(super) const MAX_CATEGORIES: usize = u16::MAX as usize - 1;
 
 /// A way to give each value of a column a bin.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Bins {
     /// Sorted. A value's bin is the number of edges below it.
     Edges(Vec<f64>),

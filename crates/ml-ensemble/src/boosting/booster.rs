@@ -14,21 +14,15 @@ use super::bundles::Binned;
 use super::categories::Supports;
 use super::grower::Grower;
 use super::histogram::Units;
+use super::limits::Limits;
 use super::loss::{Loss, Objective};
 use super::model::{GradientBoostingModel, Learned};
 use super::scored::{OneScore, Scored};
-use super::split::Rules;
 use super::targets::TargetReader;
 use super::team::{self, Outline};
 use super::validation::Validation;
 use super::{GradientBoosting, few_rows, leaf_weights};
 use crate::size;
-
-/// The least sum of hessians in a leaf, relative to the hessian of a typical row.
-const MIN_HESSIAN: f64 = 1e-3;
-/// The default of `min_samples_leaf`, on a table large enough for `MIN_LEAVES` leaves of that size.
-const USUAL_LEAF_ROWS: usize = 20;
-const MIN_LEAVES: usize = 8;
 
 pub(super) struct Booster {
     settings: GradientBoosting,
@@ -39,10 +33,7 @@ pub(super) struct Booster {
     objective: Objective,
     supports: Supports,
     validation: Option<Validation>,
-    min_rows: usize,
-    mean_weight: f64,
-    /// The second derivative of a row near the mean target; 0 where that is constant.
-    typical_hessian: f64,
+    limits: Limits,
     /// For the derivatives that `scored` holds.
     units: Units,
     /// With every round so far.
@@ -55,15 +46,15 @@ pub(super) struct Booster {
     _memory: [Reservation; 3],
 }
 
-/// Refuses what would silently give a constant or overflow.
-fn check_rows(loss: Loss, y: &[f64], n_scores: usize) -> Result<()> {
-    if loss.log_family().is_some() && y.iter().all(|&y| y == 0.0) {
+/// Refuses what would silently give a constant.
+pub(super) fn check_targets(loss: Loss, are_all_zero: bool) -> Result<()> {
+    if loss.log_family().is_some() && are_all_zero {
         return Err(Error::data(format!("every target is 0; the {loss} loss needs at least one above that")));
     }
-    validate::matrix_size("the scores", y.len(), 3 * n_scores, "use fewer rows or classes").map(drop)
+    Ok(())
 }
 
-fn finite(sum: f64, round: usize) -> Result<f64> {
+pub(super) fn finite(sum: f64, round: usize) -> Result<f64> {
     let remedy = if round == 0 { "rescale the target" } else { "lower `learning_rate`" };
     if sum.is_finite() {
         Ok(sum)
@@ -85,13 +76,10 @@ impl Booster {
         let objective = Objective::new(reader.loss, settings.quantile, settings.power);
         let n = y.len();
         let mean_weight = ml_core::internal::weights::normalize(&mut weights);
-        check_rows(reader.loss, &y, reader.present.len())?;
-        let min_rows = settings.min_samples_leaf.unwrap_or((n / MIN_LEAVES).clamp(1, USUAL_LEAF_ROWS)).min(n);
+        check_targets(reader.loss, y.iter().all(|&y| y == 0.0))?;
+        validate::matrix_size("the scores", n, 3 * reader.present.len(), "use fewer rows or classes")?;
         let mut baseline = objective.baseline(&y, &weights, reader.present.len());
-        let typical_hessian = match reader.loss.log_family() {
-            Some(_) => ((2.0 - objective.power) * baseline[0]).exp(),
-            None => f64::from(reader.loss == Loss::LogLoss),
-        };
+        let limits = Limits::new(settings, &objective, &baseline, n, mean_weight);
         if let Some(offsets) = training.offsets() {
             baseline = objective.baseline_beside(&y, &weights, offsets)?;
         }
@@ -104,12 +92,9 @@ impl Booster {
         let binned = Arc::new(Binned::new(bin_columns(x, &weights, settings.max_bins)?, n));
         let validation = validation.map(|data| Validation::new(data, &reader, &binned, &baseline));
         let validation = validation.transpose().map_err(|error| error.at("in the validation set"))?;
-        let keeps_histograms = !few_rows::suit(&binned);
-        let open_leaves = if keeps_histograms { settings.leaf_limit().min(n / min_rows + 1) } else { 0 };
-        let remedy = "lower `max_leaves` or `max_bins`";
-        validate::matrix_size("the histograms", open_leaves, 2 * binned.n_cells(), remedy)?;
-        let histogram_bytes = matrix_bytes(open_leaves, 2 * binned.n_cells());
-        let histogram_memory = context.reserve("the histograms", histogram_bytes, remedy)?;
+        let n_counted = if few_rows::suit(&binned) { 0 } else { n };
+        let (histogram_memory, histogram_bytes) =
+            limits.reserve_histograms(settings, &binned, n_counted, context)?;
         let outline = Outline { n_scores: baseline.len(), draws, row_bytes, histogram_bytes };
         let (growers, spare_memory) = team::growers(settings, &binned, &outline, context);
 
@@ -122,9 +107,7 @@ impl Booster {
             scored: Scored::new(y, weights, &baseline).with_offsets(training.offsets()),
             objective,
             validation,
-            min_rows,
-            mean_weight,
-            typical_hessian,
+            limits,
             units: Units::new(n),
             learned: Learned {
                 schema: x.schema().clone(),
@@ -173,7 +156,7 @@ impl Booster {
 
     /// The most that the trees of a round can take.
     pub(super) fn max_round_bytes(&self) -> usize {
-        let leaves = self.settings.leaf_limit().min(self.binned.n_rows / self.min_rows + 1);
+        let leaves = self.settings.leaf_limit().min(self.binned.n_rows / self.limits.min_rows + 1);
         self.learned.baseline.len() * size::tree_bytes(2 * leaves)
     }
 
@@ -194,19 +177,13 @@ impl Booster {
     /// Grows a tree for each score.
     pub(super) fn run_round(&mut self) -> Result<()> {
         let Self { binned, growers, learned, units, .. } = self;
-        let GradientBoosting { subsample, l1, l2, min_samples_leaf, .. } = self.settings;
+        let subsample = self.settings.subsample;
         let rng = &mut growers[0].rng;
         let chosen =
             (subsample < 1.0).then(|| Vec::from_iter((0..binned.n_rows).map(|_| rng.random_bool(subsample))));
         let grow = |grower: &mut Grower, rows: OneScore| {
-            let rules = Rules {
-                units: *units,
-                l1: l1 / self.mean_weight * units.gradient,
-                l2: l2 / self.mean_weight * units.hessian,
-                min_rows: self.min_rows as i64,
-                min_hessian: MIN_HESSIAN * self.typical_hessian * units.hessian,
-                supports: self.supports.for_tree(binned, &rows, self.min_rows),
-            };
+            let supports = self.supports.for_tree(binned, &rows, self.limits.min_rows);
+            let rules = self.limits.rules(&self.settings, *units, supports);
             let weights = self.is_weighted.then_some(rows.weights);
             let grown = grower.grow(rows, &self.objective, &rules, chosen.as_deref());
             (leaf_weights::of_latest_tree(grower, &grown, weights), grown)
@@ -221,9 +198,7 @@ impl Booster {
             learned.trees.push(grown.tree);
             self.leaf_weights.push(weights);
         }
-        if min_samples_leaf.is_none() && learned.gains.iter().all(|&gain| gain == 0.0) {
-            self.min_rows = (self.min_rows / 2).max(1);
-        }
+        self.limits.relax(&self.settings, &learned.gains);
         self.differentiate()
     }
 

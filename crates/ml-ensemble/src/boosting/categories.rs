@@ -21,12 +21,17 @@ pub(super) struct Supports {
     adaptive: Vec<(usize, f64)>,
 }
 
-/// The size of the category that the median row is in, when rows are sorted by that size.
-fn typical_size(column: &BinnedColumn, n_rows: usize) -> usize {
+/// The number of rows of each category.
+fn sizes(column: &BinnedColumn, n_rows: usize) -> Vec<usize> {
     let mut sizes = vec![0; column.bins.count() + 1];
     (0..n_rows).for_each(|row| sizes[column.codes.get(row)] += 1);
     // Missing values, however many, say nothing of the categories.
     sizes.pop();
+    sizes
+}
+
+/// The size of the category that the median row is in, when rows are sorted by that size.
+fn typical_size(mut sizes: Vec<usize>) -> usize {
     sizes.sort_unstable();
     let half = sizes.iter().sum::<usize>().div_ceil(2);
     let mut rows = 0;
@@ -41,24 +46,48 @@ impl Supports {
     pub(super) fn new(binned: &Binned) -> Self {
         let categorical =
             binned.columns.iter().enumerate().filter(|(_, c)| matches!(c.bins, Bins::Categories(_)));
-        let least =
-            |column| (FRACTION_OF_TYPICAL * typical_size(column, binned.n_rows) as f64).floor().max(1.0);
-        let floors = categorical.map(|(j, column)| (j, least(column)));
+        Self::of_sizes(categorical.map(|(j, column)| (j, sizes(column, binned.n_rows))))
+    }
+
+    /// From each categorical column, with the number of rows of each of its categories.
+    pub(super) fn of_sizes(columns: impl Iterator<Item = (usize, Vec<usize>)>) -> Self {
+        let least = |sizes| (FRACTION_OF_TYPICAL * typical_size(sizes) as f64).floor().max(1.0);
+        let floors = columns.map(|(j, sizes)| (j, least(sizes)));
         Self { adaptive: floors.filter(|&(_, least)| least < USUAL_SUPPORT as f64).collect() }
+    }
+
+    /// The columns whose support follows the gradients.
+    pub(super) fn adaptive_columns(&self) -> impl Iterator<Item = usize> {
+        self.adaptive.iter().map(|own| own.0)
     }
 
     /// The supports for the next tree of `rows`, whose leaves have at least `min_rows`.
     pub(super) fn for_tree(&self, binned: &Binned, rows: &OneScore, min_rows: usize) -> Vec<f64> {
+        let ratios = self.adaptive_columns().map(|j| group_sums(&binned.columns[j], rows).variance_ratio());
+        self.given(binned, ratios, min_rows)
+    }
+
+    /// The same from the variance ratio of the [`group_sums`] of each adaptive column.
+    pub(super) fn given(
+        &self,
+        binned: &Binned,
+        ratios: impl IntoIterator<Item = f64>,
+        min_rows: usize,
+    ) -> Vec<f64> {
         let usual = USUAL_SUPPORT.min(min_rows) as f64;
         let mut supports = vec![usual; binned.columns.len()];
-        for &(j, least) in &self.adaptive {
-            let column = &binned.columns[j];
-            let mut sums = GroupSums::new(column.bins.count() + 1);
-            for (row, (gradient, &weight)) in rows.gradients.iter().zip(rows.weights).enumerate() {
-                sums.add(column.codes.get(row), gradient / weight, weight);
-            }
-            supports[j] = sums.variance_ratio().round().max(least).min(usual);
+        for (&(j, least), ratio) in self.adaptive.iter().zip(ratios) {
+            supports[j] = ratio.round().max(least).min(usual);
         }
         supports
     }
+}
+
+/// The gradients of `rows` by the bins of `column`.
+pub(super) fn group_sums(column: &BinnedColumn, rows: &OneScore) -> GroupSums {
+    let mut sums = GroupSums::new(column.bins.count() + 1);
+    for (row, (gradient, &weight)) in rows.gradients.iter().zip(rows.weights).enumerate() {
+        sums.add(column.codes.get(row), gradient / weight, weight);
+    }
+    sums
 }

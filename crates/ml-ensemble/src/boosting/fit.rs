@@ -49,7 +49,7 @@ impl Fit for GradientBoosting {
 }
 
 impl GradientBoosting {
-    fn admit<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
+    pub(super) fn admit<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
         self.check_ranges()?;
         let who = self
             .loss

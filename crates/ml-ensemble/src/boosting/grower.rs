@@ -3,6 +3,8 @@
 //! Leaf-wise growth on histograms, as in Ke et al. (2017), "LightGBM: a highly efficient gradient boosting decision
 //! tree".
 
+mod remote;
+
 use std::sync::Arc;
 
 use ml_core::Rng;
@@ -83,7 +85,7 @@ impl Grower {
     ) -> Grown {
         let is_listed = !self.keeps_histograms || self.binned.n_rows <= self.most_listed;
         let start = |shard: &mut Shard| shard.start(&rows, rules.units, chosen);
-        let mut histogram = self.histogram_after(true, (!is_listed).then_some(0), start);
+        let histogram = self.histogram_after(true, (!is_listed).then_some(0), start);
         let parts = if is_listed {
             self.list(0);
             &self.listed.cells
@@ -91,25 +93,51 @@ impl Grower {
             &histogram[self.binned.spans[0].clone()]
         };
         let total = parts.iter().fold(HistogramBin::default(), |sum, &cell| sum + cell);
-        let candidates = self.draw_candidates();
-        let [split, _] = self.search(rules, [Some((0, total, &candidates)), None], &mut histogram, &mut []);
         let mut tree = Tree::new(0.0);
         let mut divisions = Vec::new();
-        let mut leaves = vec![Leaf { node: 0, depth: 0, total, histogram, split }];
-        while leaves.len() < self.settings.leaf_limit() {
-            let offers =
-                leaves.iter().enumerate().filter_map(|(k, leaf)| Some((k, leaf.split.as_ref()?.gain)));
-            let Some((best, _)) =
-                offers.reduce(|best, next| if next.1 > best.1 * (1.0 + 1e-9) { next } else { best })
-            else {
-                break;
-            };
-            let Some(split) = leaves[best].split.take() else { break };
-            divisions.push(self.divide(&mut tree, &mut leaves, best, &split, rules));
+        let mut leaves = vec![self.root(total, histogram, rules)];
+        while let Some((best, split)) = self.take_best(&mut leaves) {
+            divisions.push(self.divide(&mut tree, &mut leaves, best, &split, rules, None));
         }
         let steps = self.steps(&leaves, &rows, objective, rules);
         let scores = rows.scores.par_chunks_mut(self.shards[0].n_rows());
         self.shards.par_iter_mut().zip(scores).for_each(|(shard, scores)| shard.finish(&steps, scores));
+        self.finish(tree, divisions, leaves, steps, rules)
+    }
+
+    fn root(&mut self, total: HistogramBin, mut histogram: Vec<HistogramBin>, rules: &Rules) -> Leaf {
+        let candidates = self.draw_candidates();
+        let [split, _] = self.search(rules, [Some((0, total, &candidates)), None], &mut histogram, &mut []);
+        Leaf { node: 0, depth: 0, total, histogram, split }
+    }
+
+    /// The leaf to split next, and its split, unless the tree is complete.
+    fn take_best(&self, leaves: &mut [Leaf]) -> Option<(usize, Split)> {
+        if leaves.len() >= self.settings.leaf_limit() {
+            return None;
+        }
+        let offers = leaves.iter().enumerate().filter_map(|(k, leaf)| Some((k, leaf.split.as_ref()?.gain)));
+        let (best, _) =
+            offers.reduce(|best, next| if next.1 > best.1 * (1.0 + 1e-9) { next } else { best })?;
+        Some((best, leaves[best].split.take()?))
+    }
+
+    /// Whether each side of a `split` of `leaf`, which is one of `n_leaves`, could be split again.
+    fn open_sides(&self, leaf: &Leaf, split: &Split, n_leaves: usize, rules: &Rules) -> [bool; 2] {
+        let may_grow =
+            n_leaves + 1 < self.settings.leaf_limit() && self.settings.max_depth != Some(leaf.depth + 1);
+        [split.left_total, leaf.total - split.left_total]
+            .map(|total| may_grow && rules.units.read(total).2 / 2 >= rules.min_rows)
+    }
+
+    fn finish(
+        &mut self,
+        mut tree: Tree,
+        divisions: Vec<Division>,
+        leaves: Vec<Leaf>,
+        steps: Vec<f64>,
+        rules: &Rules,
+    ) -> Grown {
         let sizes = leaves.iter().map(|leaf| (leaf.node, rules.units.read(leaf.total).2 as f64)).collect();
         for (leaf, &step) in leaves.into_iter().zip(&steps) {
             tree.set_value(leaf.node, step);
@@ -118,7 +146,8 @@ impl Grower {
         Grown { tree, divisions, steps, sizes }
     }
 
-    /// The left child takes the place of leaf `k` and the right one comes last. Only the lighter one is counted.
+    /// The left child takes the place of leaf `k` and the right one comes last. Only the lighter one is counted,
+    /// unless its histogram is `given`.
     fn divide(
         &mut self,
         tree: &mut Tree,
@@ -126,7 +155,9 @@ impl Grower {
         k: usize,
         split: &Split,
         rules: &Rules,
+        given: Option<Vec<HistogramBin>>,
     ) -> Division {
+        let open = self.open_sides(&leaves[k], split, leaves.len(), rules);
         let binned = Arc::clone(&self.binned);
         let parent = &mut leaves[k];
         let (test, goes_left) = split.test(&binned.columns[split.column].bins);
@@ -135,19 +166,18 @@ impl Grower {
         let totals = [split.left_total, parent.total - split.left_total];
         let mut rest = std::mem::take(&mut parent.histogram);
         let counts = totals.map(|total| rules.units.read(total).2);
-        let may_grow =
-            leaves.len() + 1 < self.settings.leaf_limit() && self.settings.max_depth != Some(depth);
-        let open = counts.map(|rows| may_grow && rows / 2 >= rules.min_rows);
         let lighter = usize::from(counts[1] < counts[0]);
         let numbers = [k, leaves.len()];
         let blocks: usize = self.shards.iter().map(|shard| shard.n_blocks(k)).sum();
         let is_counted = open.contains(&true) && counts[lighter] as usize > self.most_listed;
         let additions = if is_counted { counts[lighter] as usize * (2 + binned.bundles.len()) } else { 0 };
-        let mut counted = self.histogram_after(
-            additions + ADDITIONS_PER_BLOCK * blocks >= WORTH_THREADS,
-            is_counted.then_some(numbers[lighter]),
-            |shard| shard.split(k, &binned.columns[split.column].codes, &goes_left),
-        );
+        let mut counted = given.unwrap_or_else(|| {
+            self.histogram_after(
+                additions + ADDITIONS_PER_BLOCK * blocks >= WORTH_THREADS,
+                is_counted.then_some(numbers[lighter]),
+                |shard| shard.split(k, &binned.columns[split.column].codes, &goes_left),
+            )
+        });
         let candidates = [self.draw_candidates(), self.draw_candidates()];
         let searched = [lighter, 1 - lighter]
             .map(|side| open[side].then(|| (numbers[side], totals[side], &candidates[side])));
@@ -265,6 +295,11 @@ impl Grower {
                 .map(|leaf| rate * objective.line_search(&mut residuals(leaf)))
                 .collect();
         }
+        self.newton_steps(leaves, objective, rules)
+    }
+
+    fn newton_steps(&self, leaves: &[Leaf], objective: &Objective, rules: &Rules) -> Vec<f64> {
+        let rate = self.settings.learning_rate;
         let longest = if objective.loss == Loss::SquaredError { f64::INFINITY } else { LONGEST_LOG_STEP };
         let newton = |leaf: &Leaf| {
             let (gradient, hessian, _) = rules.units.read(leaf.total);

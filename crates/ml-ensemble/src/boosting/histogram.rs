@@ -6,11 +6,12 @@
 use std::ops::{Add, AddAssign, Deref, DerefMut, Sub};
 
 use ml_core::internal::linalg::power_of_two_near;
+use serde::{Deserialize, Serialize};
 
 /// `[gradient, hessian << count_bits | rows]`. Sums wrap, so a difference is right even if its terms overflowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(16))]
-pub(super) struct HistogramBin([i64; 2]);
+pub(super) struct HistogramBin(pub(super) [i64; 2]);
 
 impl Add for HistogramBin {
     type Output = Self;
@@ -45,7 +46,7 @@ impl HistogramBin {
 }
 
 /// The powers of two that a round's gradients and hessians are multiplied by.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Units {
     pub(super) gradient: f64,
     pub(super) hessian: f64,

@@ -6,6 +6,7 @@ mod distributions;
 mod fit;
 mod model;
 mod out_of_bag;
+mod partitioned;
 
 use ml_core::Result;
 use ml_core::settings::{InRange, Setting, Settings};

@@ -21,6 +21,18 @@ pub struct Constant {
     pub loss: f64,
 }
 
+/// Refuses targets whose `mean` is at a bound of the family.
+pub(super) fn require_variation(response: Response, mean: f64) -> Result<()> {
+    if response.is_bounded_by_zero() && (mean == 0.0 || (response.family == Family::Binomial && mean == 1.0))
+    {
+        let title = response.family.title();
+        return Err(Error::data(format!(
+            "every target is {mean}; the {title} family needs at least one other"
+        )));
+    }
+    Ok(())
+}
+
 /// For targets `y` that the family can have.
 pub fn best_constant(
     response: Response,
@@ -29,13 +41,7 @@ pub fn best_constant(
     offsets: Option<&[f64]>,
 ) -> Result<Constant> {
     let mean = Moments::of(y, weights).mean();
-    if response.is_bounded_by_zero() && (mean == 0.0 || (response.family == Family::Binomial && mean == 1.0))
-    {
-        let title = response.family.title();
-        return Err(Error::data(format!(
-            "every target is {mean}; the {title} family needs at least one other"
-        )));
-    }
+    require_variation(response, mean)?;
     let link = response.link;
     let start = vec![link.score(mean) - offsets.map_or(0.0, |offsets| typical_offset(offsets, link))];
 
@@ -43,7 +49,7 @@ pub fn best_constant(
     let design =
         Design::new(&Features::from_columns(y.len(), Vec::<Vec<f64>>::new())?, None, true, &context)?;
     let total_weight = weights.map_or(y.len() as f64, |weights| weights.iter().sum());
-    let problem = Problem { design: &design, response, y, weights, total_weight, offsets };
+    let problem = Problem { design: &design, response, y, weights, total_weight, offsets, remote: None };
     let at = problem.evaluate(&start, Some(problem.solver_hessian()));
     if !at.is_finite() {
         if link == response.family.links()[0] {

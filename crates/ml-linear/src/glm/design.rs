@@ -69,11 +69,32 @@ impl<'a> Design<'a> {
         has_intercept: bool,
         context: &Context,
     ) -> Result<Self> {
+        Self::build(x, |numeric| Moments::of_columns(numeric, weights), x.n_rows(), has_intercept, context)
+    }
+
+    /// For some of the `n_rows` whose numeric columns have these `moments`.
+    pub(super) fn of_part(
+        x: &Features<'a>,
+        moments: &[Moments],
+        n_rows: usize,
+        has_intercept: bool,
+        context: &Context,
+    ) -> Result<Self> {
+        Self::build(x, |_| moments.to_vec(), n_rows, has_intercept, context)
+    }
+
+    fn build(
+        x: &Features<'a>,
+        moments: impl FnOnce(&Features) -> Vec<Moments>,
+        n_rows: usize,
+        has_intercept: bool,
+        context: &Context,
+    ) -> Result<Self> {
         let schema = x.schema();
         let (categorical, others): (Vec<usize>, Vec<usize>) =
             (0..x.n_columns()).partition(|&j| schema.categories(j).is_some());
         let numeric = if categorical.is_empty() { x.clone() } else { x.select_columns(&others)? };
-        let moments = Moments::of_columns(&numeric, weights);
+        let moments = moments(&numeric);
         if !moments.iter().all(|own| own.is_finite() && own.sd().is_finite()) {
             return Err(x.non_finite_cause(NAME));
         }
@@ -86,7 +107,7 @@ impl<'a> Design<'a> {
         }
         validate::matrix_size("the coefficients", width, 1, "use fewer columns or categories")?;
         let n_nonzero: usize = moments.iter().map(Moments::n_nonzero).sum();
-        let packs = (n_nonzero as f64) < SPARSE_BELOW * x.n_rows() as f64 * others.len() as f64;
+        let packs = (n_nonzero as f64) < SPARSE_BELOW * n_rows as f64 * others.len() as f64;
         let bytes = x.n_rows() as f64 * (Indices::size(width) * categorical.len()) as f64
             + if packs { feature_bytes(&numeric) } else { 0.0 };
         let memory =
@@ -94,7 +115,7 @@ impl<'a> Design<'a> {
 
         let number = |(&column, own): (&usize, &Moments)| {
             // As in `Standardized`, a column that is mostly 0 stays so.
-            let shift = if has_intercept && 2 * own.n_nonzero() > x.n_rows() { own.mean() } else { 0.0 };
+            let shift = if has_intercept && 2 * own.n_nonzero() > n_rows { own.mean() } else { 0.0 };
             let size = own.sd().hypot(own.mean() - shift);
             let scale = if size >= f64::MIN_POSITIVE { size } else { 1.0 };
             let spread = if has_intercept { own.sd() } else { size } / scale;
@@ -103,7 +124,7 @@ impl<'a> Design<'a> {
         let numbers = Vec::from_iter(others.iter().zip(&moments).map(number));
         let pack = || {
             if has_intercept {
-                return Standardized::new(&numeric, &moments, true, 0.0);
+                return Standardized::of_part(&numeric, &moments, n_rows, true, 0.0);
             }
             let scale = Vec::from_iter(numbers.iter().map(|own| own.scale));
             Standardized::with_frame(&numeric, &vec![0.0; scale.len()], &scale, true)

@@ -6,6 +6,7 @@
 use ml_core::parallel;
 use statrs::function::gamma::digamma;
 
+use super::partitioned::Pass;
 use super::problem::Problem;
 
 /// Below this α · y for the greatest target y, the family is the Poisson.
@@ -34,16 +35,31 @@ fn slope(y: f64, mean: f64, alpha: f64) -> f64 {
     rising - y * mean / (1.0 + u) + mean * mean * curve
 }
 
-/// The α at which the likelihood of the means at `point` is greatest; 0 if the counts vary no more than the Poisson's.
-pub(super) fn estimate(problem: &Problem, point: &[f64]) -> f64 {
+/// Of the problem's own rows.
+pub(super) fn means(problem: &Problem, point: &[f64]) -> Vec<f64> {
     let mut means = problem.scores(point);
     means.iter_mut().for_each(|own| *own = problem.response.link.mean(*own));
+    means
+}
+
+/// The derivative in α of the log likelihood of the problem's own rows.
+pub(super) fn total_slope(problem: &Problem, means: &[f64], alpha: f64) -> f64 {
+    let of_row = |i: usize| problem.weight(i) * slope(problem.y[i], means[i], alpha);
+    parallel::reduce(means.len(), 1 << 13, |rows| rows.map(of_row).sum::<f64>(), |a, b| a + b)
+}
+
+/// The α at which the likelihood of the means at `point` is greatest; 0 if the counts vary no more than the Poisson's.
+pub(super) fn estimate(problem: &Problem, point: &[f64]) -> f64 {
+    let means = means(problem, point);
     let slope_at = |log_alpha: f64| {
         let alpha = log_alpha.exp();
-        let of_row = |i: usize| problem.weight(i) * slope(problem.y[i], means[i], alpha);
-        parallel::reduce(means.len(), 1 << 13, |rows| rows.map(of_row).sum::<f64>(), |a, b| a + b)
+        let remote = problem.remote_sums(Pass::DispersionSlope(alpha), point, 1);
+        remote.map_or_else(|| total_slope(problem, &means, alpha), |sums| sums[0])
     };
-    let least = (LEAST_EXCESS / ml_core::linalg::max_abs(problem.y)).ln();
+    let greatest = problem
+        .remote
+        .map_or_else(|| ml_core::linalg::max_abs(problem.y), |remote| remote.whole().target.max());
+    let least = (LEAST_EXCESS / greatest).ln();
     let last = problem.response.parameter;
 
     // Walk uphill in ln α by growing strides, until the slope changes sign.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::Fitting;
 use super::newton::Solution;
+use super::partitioned::Pass;
 use super::problem::{Hessian, Problem};
 use crate::family::{BlockTerms, Family, Link};
 use crate::inference::{Deviance, Influence, Likelihood, Sandwich, StandardErrors};
@@ -80,7 +81,7 @@ pub(super) fn weigh(
         return Ok(Evidence::Singular);
     };
     let scores = problem.scores(&solution.point);
-    let likelihood = likelihood(fitting, &scores, deviance, freedom);
+    let likelihood = likelihood(fitting, &solution.point, &scores, deviance, freedom);
 
     // The intercept is the score at x = 0.
     let origin = Vec::from_iter(design.numbers.iter().map(|own| -own.shift / own.scale).chain([1.0]));
@@ -122,33 +123,53 @@ fn inverse_hessian(fitting: &Fitting, point: &[f64], hessian: Hessian) -> Option
     Some(inverse)
 }
 
-fn likelihood(fitting: &Fitting, scores: &[f64], deviance: &Deviance, freedom: f64) -> Likelihood {
-    let Fitting { settings, data, problem, .. } = fitting;
-    let response = problem.response;
-    let over_rows = |add: &(dyn Fn(std::ops::Range<usize>) -> f64 + Sync)| {
-        parallel::reduce(scores.len(), Block::ROWS, add, |left, right| left + right)
-    };
-    // (y − μ)² / V(μ) is the squared gradient over the information.
-    let pearson = over_rows(&|rows| {
+fn over_rows(problem: &Problem, add: impl Fn(std::ops::Range<usize>) -> f64 + Sync) -> f64 {
+    parallel::reduce(problem.y.len(), Block::ROWS, add, |left, right| left + right)
+}
+
+/// Σ w (y − μ)² / V(μ), which is the squared gradient over the information.
+pub(super) fn pearson_sum(problem: &Problem, scores: &[f64]) -> f64 {
+    over_rows(problem, |rows| {
         let mut terms = BlockTerms::default();
-        response.evaluate(&problem.y[rows.clone()], &scores[rows.clone()], &mut terms);
+        problem.response.evaluate(&problem.y[rows.clone()], &scores[rows.clone()], &mut terms);
         let each =
             rows.zip(terms.gradients).zip(terms.informations).filter(|&(_, information)| information > 0.0);
         each.map(|((i, gradient), information)| problem.weight(i) * gradient * (gradient / information)).sum()
-    }) / freedom;
+    })
+}
+
+/// The log likelihood of a model that meets every target.
+pub(super) fn saturated_sum(problem: &Problem, variance: f64, frequency_weights: bool) -> f64 {
+    let saturated = |i: usize| {
+        if frequency_weights {
+            problem.weight(i) * problem.response.saturated_log_density(problem.y[i], 1.0, variance)
+        } else {
+            problem.response.saturated_log_density(problem.y[i], problem.weight(i), variance)
+        }
+    };
+    over_rows(problem, |rows| rows.map(saturated).sum())
+}
+
+fn likelihood(
+    fitting: &Fitting,
+    point: &[f64],
+    scores: &[f64],
+    deviance: &Deviance,
+    freedom: f64,
+) -> Likelihood {
+    let Fitting { settings, data, problem, .. } = fitting;
+    let response = problem.response;
+    let remote_sum = |pass: Pass| problem.remote_sums(pass, point, 1).map(|sums| sums[0]);
+    let pearson = remote_sum(Pass::Pearson).unwrap_or_else(|| pearson_sum(problem, scores)) / freedom;
     let dispersion = if response.has_dispersion() { pearson } else { 1.0 };
     // Least squares takes its likelihood at the maximum in the variance too.
     let is_least_squares = response.family == Family::Gaussian && response.link == Link::Identity;
     let variance = if is_least_squares { deviance.residual / deviance.rows } else { dispersion };
-    let saturated = |i: usize| {
-        if settings.frequency_weights {
-            problem.weight(i) * response.saturated_log_density(problem.y[i], 1.0, variance)
-        } else {
-            response.saturated_log_density(problem.y[i], problem.weight(i), variance)
-        }
-    };
+    let frequency_weights = settings.frequency_weights;
     let log_likelihood = if variance > 0.0 {
-        over_rows(&|rows| rows.map(saturated).sum()) - deviance.residual / (2.0 * variance)
+        let saturated = remote_sum(Pass::Saturated { variance, frequency_weights });
+        saturated.unwrap_or_else(|| saturated_sum(problem, variance, frequency_weights))
+            - deviance.residual / (2.0 * variance)
     } else {
         f64::INFINITY
     };

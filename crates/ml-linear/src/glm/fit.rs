@@ -13,7 +13,7 @@ use super::evidence::{self, Evidence};
 use super::model::Wire;
 use super::newton::{Newton, Solution};
 use super::problem::{Evaluation, Problem, Unknowns};
-use super::{Glm, GlmModel, NAME, dispersion, wide};
+use super::{Glm, GlmModel, NAME, dispersion, partitioned, wide};
 use crate::inference::{Deviance, dependent_columns};
 use crate::linear_map::overflow;
 
@@ -38,7 +38,7 @@ pub(super) struct Fitting<'a> {
     pub(super) unknowns: Unknowns,
 }
 
-fn targets<'d>(data: &'d Dataset) -> Result<Cow<'d, [f64]>> {
+pub(super) fn targets<'d>(data: &'d Dataset) -> Result<Cow<'d, [f64]>> {
     let Ok(labels) = data.labels() else { return data.values().map(Cow::Borrowed) };
     if labels.classes().len() != 2 {
         let found = counted(labels.classes().len(), "class");
@@ -59,7 +59,13 @@ pub(super) fn fit(settings: &Glm, data: &Dataset, context: &Context) -> Result<G
         weights: data.weights(),
         total_weight: data.total_weight(),
         offsets: data.offsets(),
+        remote: None,
     };
+    solve(settings, data, problem, context)
+}
+
+pub(super) fn solve(settings: &Glm, data: &Dataset, problem: Problem, context: &Context) -> Result<GlmModel> {
+    let design = problem.design;
     let mut fitting = Fitting::new(settings, data, problem);
     let mut null = fitting.null_model()?;
     // Beside the solver's own matrices, each level of the tree of sums holds one.
@@ -85,8 +91,7 @@ pub(super) fn fit(settings: &Glm, data: &Dataset, context: &Context) -> Result<G
 impl<'a> Fitting<'a> {
     fn new(settings: &'a Glm, data: &'a Dataset<'a>, problem: Problem<'a>) -> Self {
         let design = problem.design;
-        let inverse = 1.0 / problem.total_weight;
-        let fractions = design.level_sums(|i| (problem.weight(i) * inverse).max(f64::MIN_POSITIVE));
+        let fractions = problem.level_fractions();
         let mut references = Vec::new();
         let mut by_column = Vec::from_iter(design.numbers.iter().map(|own| own.column).zip(0..));
         for (k, factor) in design.factors.iter().enumerate() {
@@ -119,8 +124,11 @@ impl<'a> Fitting<'a> {
     }
 
     fn null_model(&self) -> Result<Constant> {
-        let Problem { response, y, weights, offsets, .. } = self.problem;
-        best_constant(response, y, weights, offsets)
+        let Problem { response, y, weights, offsets, remote, .. } = self.problem;
+        match remote {
+            Some(remote) => partitioned::null_model(&self.problem, remote.whole()),
+            None => best_constant(response, y, weights, offsets),
+        }
     }
 
     /// The null model's `score`, as far as these unknowns can give it.
@@ -213,7 +221,8 @@ impl<'a> Fitting<'a> {
     fn into_model(self, mut solution: Solution, null_loss: f64) -> Result<GlmModel> {
         let Self { settings, data, problem, .. } = &self;
         let total = 2.0 * problem.total_weight;
-        let rows = if settings.frequency_weights { problem.total_weight } else { data.n_rows() as f64 };
+        let n_rows = problem.remote.map_or(data.n_rows(), |remote| remote.whole().n_rows);
+        let rows = if settings.frequency_weights { problem.total_weight } else { n_rows as f64 };
         let deviance = Deviance { rows, residual: total * solution.loss, null: total * null_loss };
         let (caveats, evidence) = if settings.is_penalized() {
             (Vec::new(), Evidence::Penalized)

@@ -22,6 +22,7 @@ mod gram;
 mod indices;
 mod model;
 mod newton;
+mod partitioned;
 mod problem;
 mod quadratic;
 mod separation;

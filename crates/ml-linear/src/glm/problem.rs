@@ -2,9 +2,11 @@
 
 use ml_core::internal::linalg::{Block, vectorize};
 use ml_core::linalg::{axpy, sum};
+use serde::{Deserialize, Serialize};
 
 use super::design::{Design, RowBuffers};
 use super::gram::Scratch;
+use super::partitioned::{Pass, Remote};
 use crate::family::{BlockTerms, Response};
 
 /// The rows of a fit.
@@ -16,10 +18,12 @@ pub(super) struct Problem<'a> {
     pub(super) weights: Option<&'a [f64]>,
     pub(super) total_weight: f64,
     pub(super) offsets: Option<&'a [f64]>,
+    /// If there is one, it has the rows.
+    pub(super) remote: Option<&'a dyn Remote>,
 }
 
 /// Which second derivatives weigh the rows in XᵀWX.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Hessian {
     Observed,
     Expected,
@@ -100,11 +104,34 @@ impl Problem<'_> {
             * (point[self.design.intercept()].powi(2) + f64::from(self.response.link.is_unitless()))
     }
 
-    /// One pass, which takes each block's scores, loss, gradient and any `hessian` while its rows are in cache.
+    /// The sums of a `pass` at `point` if the rows are remote.
+    pub(super) fn remote_sums(&self, pass: Pass, point: &[f64], length: usize) -> Option<Vec<f64>> {
+        self.remote.map(|remote| remote.sums(self.response, pass, point, length))
+    }
+
+    /// For the unknown of each level, its fraction of the weight.
+    pub(super) fn level_fractions(&self) -> Vec<f64> {
+        let inverse = 1.0 / self.total_weight;
+        self.remote_sums(Pass::LevelFractions, &[], self.design.width())
+            .unwrap_or_else(|| self.design.level_sums(|i| (self.weight(i) * inverse).max(f64::MIN_POSITIVE)))
+    }
+
     pub(super) fn evaluate(&self, point: &[f64], hessian: Option<Hessian>) -> Evaluation {
+        let mut gram = self.sums(point, hessian);
+        let totals = gram.split_off(gram.len() - 2);
+        let gradient = gram.split_off(gram.len() - self.design.width());
+        Evaluation { loss: totals[0], information: totals[1], gradient, gram }
+    }
+
+    /// One pass, which takes each block's scores, loss, gradient and any `hessian` while its rows are in cache.
+    pub(super) fn sums(&self, point: &[f64], hessian: Option<Hessian>) -> Vec<f64> {
         let design = self.design;
         let gram_length = if hessian.is_some() { design.gram_length() } else { 0 };
-        let mut sums = design.sum(gram_length + design.width() + 2, |blocks, sums| {
+        let length = gram_length + design.width() + 2;
+        if let Some(sums) = self.remote_sums(Pass::Evaluate(hessian), point, length) {
+            return sums;
+        }
+        design.sum(length, |blocks, sums| {
             let (gram, sums) = sums.split_at_mut(gram_length);
             let (gradient, totals) = sums.split_at_mut(design.width());
             let mut buffers = RowBuffers::default();
@@ -134,10 +161,7 @@ impl Problem<'_> {
                     None => {}
                 }
             }
-        });
-        let mut gradient = sums.split_off(gram_length);
-        let totals = gradient.split_off(design.width());
-        Evaluation { loss: totals[0], information: totals[1], gradient, gram: sums }
+        })
     }
 
     /// Multiplies the `terms` of `rows` by their fractions of the total weight.

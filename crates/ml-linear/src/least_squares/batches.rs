@@ -27,7 +27,7 @@ pub struct LeastSquaresSums {
     pub(crate) schema: Schema,
     pub(crate) output: Output,
     pub(crate) observations: Observations,
-    reduction: Reduction,
+    pub(super) reduction: Reduction,
 }
 
 impl LeastSquaresSums {

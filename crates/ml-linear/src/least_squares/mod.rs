@@ -10,6 +10,7 @@ mod frame;
 mod gram;
 mod minimum_norm;
 mod orthogonal;
+mod partitioned;
 mod reduction;
 mod refine;
 mod spectrum;

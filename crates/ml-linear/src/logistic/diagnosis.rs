@@ -157,7 +157,10 @@ fn standard_errors(problem: &Problem, inverse: &Matrix, scale: &[f64]) -> Uncert
 }
 
 /// The least and greatest amount by which `unknowns` score a row's own class above another.
-fn margin_range(problem: &Problem, unknowns: &[f64]) -> (f64, f64) {
+pub(super) fn margin_range(problem: &Problem, unknowns: &[f64]) -> (f64, f64) {
+    if let Some(remote) = problem.remote {
+        return remote.margin_range(unknowns);
+    }
     let widen = |(least, most): (f64, f64), (low, high): (f64, f64)| (least.min(low), most.max(high));
     let of_blocks = |indices: std::ops::Range<usize>| {
         let mut scores = Block::default();

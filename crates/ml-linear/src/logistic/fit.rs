@@ -28,7 +28,17 @@ pub(super) fn fit(
     let _memory = reserve(data, score_count(present.len()), context)?;
     let (design, means) = standardized(settings, data)?;
     let problem = Problem::new(settings, data, design, present, data.total_weight())?;
+    solve(problem, &totals, means, context)
+}
 
+/// The model of rows whose classes have these `totals` of weight, and whose columns have these `means`.
+pub(super) fn solve(
+    problem: Problem,
+    totals: &[f64],
+    means: Vec<f64>,
+    context: &Context,
+) -> Result<LogisticRegressionModel> {
+    let Problem { settings, data, .. } = problem;
     // Start from the best model without features: the logarithms of the class frequencies.
     let n_scores = problem.n_scores();
     let present = &problem.present;
@@ -49,7 +59,7 @@ pub(super) fn fit(
         let (minimum, report) = minimize(&problem, start.as_slice(), context)?;
         let uncertainty;
         (uncertainty, caveat) = diagnosis::diagnose(&problem, &minimum)?;
-        let null_loss = with_offsets.map_or_else(|| entropy(&totals), |null| null.loss);
+        let null_loss = with_offsets.map_or_else(|| entropy(totals), |null| null.loss);
         deviance = (settings.loss == Loss::LogLoss).then(|| deviance_at(&problem, &minimum, null_loss));
         let stop =
             if uncertainty == Uncertainty::Separable { StopReason::Separable } else { report.stop_reason() };

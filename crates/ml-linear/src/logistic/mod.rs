@@ -7,6 +7,7 @@ mod l1;
 mod loss;
 mod model;
 mod objective;
+mod partitioned;
 mod problem;
 mod robust;
 mod settings;

@@ -7,6 +7,7 @@ use ml_core::optimize::{Curvature, Objective};
 
 use super::Loss;
 use super::loss::{self, Rows};
+use super::partitioned::{Pass, Remote};
 
 /// The unknowns are the coefficients of each score in turn.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub(super) struct MeanLoss<'a> {
     pub(super) n_scores: usize,
     /// The curvature of the L2 penalty in each column's coefficient.
     pub(super) ridge: &'a [f64],
+    /// If there is one, it has the rows.
+    pub(super) remote: Option<&'a Remote<'a>>,
 }
 
 impl MeanLoss<'_> {
@@ -41,21 +44,12 @@ impl MeanLoss<'_> {
         }
     }
 
-    /// About how many gradients cost as much as one Hessian with its factorisation.
-    pub(super) fn hessian_cost(&self) -> f64 {
-        // The exponential and its passes cost about as much as this many products per score.
-        const LINK: f64 = 40.0;
-        let n = self.design.n_rows() as f64;
-        let k = self.n_scores as f64;
-        let per_row = self.design.n_entries() as f64 / n;
-        let hessian = n * k * (k + 1.0) * per_row * per_row / 4.0 + (self.n_unknowns() as f64).powi(3) / 3.0;
-        1.0 + hessian / (n * k * (2.0 * per_row + LINK))
-    }
-}
-
-impl Objective for MeanLoss<'_> {
-    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> f64 {
-        let sums = self.design.sum_over_blocks(x.len() + 1, &|indices, sums| {
+    /// The gradient of the loss alone, and then its value.
+    pub(super) fn gradient_sums(&self, x: &[f64]) -> Vec<f64> {
+        if let Some(remote) = self.remote {
+            return remote.sums(Pass::Gradient, x, x.len() + 1);
+        }
+        self.design.sum_over_blocks(x.len() + 1, &|indices, sums| {
             let mut scores = Block::default();
             let (gradient, value) = sums.split_at_mut(x.len());
             for index in indices {
@@ -64,7 +58,45 @@ impl Objective for MeanLoss<'_> {
                 value[0] += loss::to_derivatives(self.loss, &mut scores, self.rows(index));
                 block.add_transposed(&scores, gradient);
             }
-        });
+        })
+    }
+
+    /// A weighted Gram matrix for each pair of scores.
+    pub(super) fn gram_sums(&self, x: &[f64]) -> Vec<f64> {
+        let d = self.design.n_columns();
+        let length = self.n_scores * (self.n_scores + 1) / 2 * d * d;
+        if let Some(remote) = self.remote {
+            return remote.sums(Pass::Grams, x, length);
+        }
+        self.design.sum_over_blocks(length, &|indices, sums| {
+            let mut scores = Block::default();
+            let mut scratch = Block::default();
+            for index in indices {
+                let block = self.design.block(index);
+                let mut grams = sums.chunks_exact_mut(d * d);
+                self.score(index, x, &mut scores);
+                loss::curvatures(&mut scores, self.rows(index).weights, |weights| {
+                    grams.next().into_iter().for_each(|gram| block.add_gram(weights, &mut scratch, gram));
+                });
+            }
+        })
+    }
+
+    /// About how many gradients cost as much as one Hessian with its factorisation.
+    pub(super) fn hessian_cost(&self) -> f64 {
+        // The exponential and its passes cost about as much as this many products per score.
+        const LINK: f64 = 40.0;
+        let n = self.remote.map_or(self.design.n_rows(), |remote| remote.whole.n_rows) as f64;
+        let k = self.n_scores as f64;
+        let per_row = self.remote.map_or(self.design.n_entries() as f64, |remote| remote.n_entries) / n;
+        let hessian = n * k * (k + 1.0) * per_row * per_row / 4.0 + (self.n_unknowns() as f64).powi(3) / 3.0;
+        1.0 + hessian / (n * k * (2.0 * per_row + LINK))
+    }
+}
+
+impl Objective for MeanLoss<'_> {
+    fn evaluate(&self, x: &[f64], gradient: &mut [f64]) -> f64 {
+        let sums = self.gradient_sums(x);
         let mut penalty = 0.0;
         for ((gradient, sum), (x, ridge)) in
             gradient.iter_mut().zip(&sums).zip(x.iter().zip(self.ridge.iter().cycle()))
@@ -81,19 +113,7 @@ impl Curvature for MeanLoss<'_> {
     fn hessian(&self, x: &[f64]) -> Matrix {
         let d = self.design.n_columns();
         let k = self.n_scores;
-        // A weighted Gram matrix for each pair of scores.
-        let grams = self.design.sum_over_blocks(k * (k + 1) / 2 * d * d, &|indices, sums| {
-            let mut scores = Block::default();
-            let mut scratch = Block::default();
-            for index in indices {
-                let block = self.design.block(index);
-                let mut grams = sums.chunks_exact_mut(d * d);
-                self.score(index, x, &mut scores);
-                loss::curvatures(&mut scores, self.rows(index).weights, |weights| {
-                    grams.next().into_iter().for_each(|gram| block.add_gram(weights, &mut scratch, gram));
-                });
-            }
-        });
+        let grams = self.gram_sums(x);
         Matrix::from_fn(k * d, k * d, |row, column| {
             let first = (row / d).max(column / d);
             let second = (row / d).min(column / d);

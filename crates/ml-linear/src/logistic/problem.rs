@@ -5,6 +5,7 @@ use ml_core::{Dataset, Matrix, Result, validate};
 
 use super::model::score_count;
 use super::objective::MeanLoss;
+use super::partitioned::Remote;
 use super::{LogisticRegression, NAME};
 use crate::linear_map::{LinearMap, finite_moments, overflow};
 
@@ -21,6 +22,8 @@ pub(super) struct Problem<'a> {
     /// For each column of the design, the factors on |θ| and on θ²/2.
     pub(super) lasso: Vec<f64>,
     pub(super) ridge: Vec<f64>,
+    /// If there is one, it has the rows.
+    pub(super) remote: Option<&'a Remote<'a>>,
 }
 
 /// The factors on ‖β‖₁ and ½‖β‖² in the mean objective.
@@ -30,13 +33,17 @@ fn strengths(settings: &LogisticRegression, total_weight: f64) -> Result<(f64, f
     if per_weight(l1 + l2).is_finite() { Ok((per_weight(l1), per_weight(l2))) } else { Err(overflow(NAME)) }
 }
 
+/// The loss's curvature is at most ¼, which this floor on the columns' scales puts on a par with the penalty's.
+pub(super) fn scale_floor(settings: &LogisticRegression, total_weight: f64) -> Result<f64> {
+    Ok(2.0 * strengths(settings, total_weight)?.1.sqrt())
+}
+
 /// `data` standardised by their own moments, and the means of their columns.
 pub(super) fn standardized(
     settings: &LogisticRegression,
     data: &Dataset,
 ) -> Result<(Standardized, Vec<f64>)> {
-    // The loss's curvature is at most ¼, which the floor puts on a par with the penalty's.
-    let floor = 2.0 * strengths(settings, data.total_weight())?.1.sqrt();
+    let floor = scale_floor(settings, data.total_weight())?;
     let moments = finite_moments(data, NAME)?;
     let design = Standardized::new(data.features(), &moments, settings.intercept, floor)?;
     Ok((design, moments.iter().map(|column| column.mean()).collect()))
@@ -74,7 +81,7 @@ impl<'a> Problem<'a> {
         let weights = (0..data.n_rows())
             .map(|i| data.weights().map_or(1.0, |weights| weights[i]) / own_weight)
             .collect();
-        Ok(Self { settings, data, design, present, codes, weights, lasso, ridge })
+        Ok(Self { settings, data, design, present, codes, weights, lasso, ridge, remote: None })
     }
 
     pub(super) fn n_scores(&self) -> usize {
@@ -83,7 +90,11 @@ impl<'a> Problem<'a> {
 
     /// The number of observations that the rows stand for.
     pub(super) fn observations(&self) -> f64 {
-        if self.settings.frequency_weights { self.data.total_weight() } else { self.data.n_rows() as f64 }
+        let (weight, n_rows) = match self.remote {
+            Some(remote) => (remote.whole.weight, remote.whole.n_rows),
+            None => (self.data.total_weight(), self.data.n_rows()),
+        };
+        if self.settings.frequency_weights { weight } else { n_rows as f64 }
     }
 
     pub(super) fn objective(&self) -> MeanLoss<'_> {
@@ -97,6 +108,7 @@ impl<'a> Problem<'a> {
             loss: self.settings.loss,
             n_scores: self.n_scores(),
             ridge,
+            remote: self.remote,
         }
     }
 

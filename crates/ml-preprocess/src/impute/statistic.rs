@@ -1,5 +1,7 @@
 //! Filling missing values with a statistic of the column, or a constant.
 
+mod partitioned;
+
 use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
@@ -174,6 +176,18 @@ impl Impute {
         }
     }
 
+    /// From each column's fill, and whether it has a missing value.
+    fn model(&self, input: Schema, columns: Vec<(f64, bool)>) -> Result<ImputeModel> {
+        let (fills, had_missing): (Vec<f64>, Vec<bool>) = columns.into_iter().unzip();
+        if !self.keeps_missing && !(0..fills.len()).all(|j| fills[j].is_finite() || input.holds_text(j)) {
+            return Err(overflow("impute"));
+        }
+        let flagged = (0..fills.len()).filter(|&j| self.indicators && had_missing[j]).collect();
+        let adds_category = self.missing_category && input.categorical_columns().any(|j| had_missing[j]);
+        let category = self.fill_category().or(adds_category.then_some(Self::MISSING)).map(String::from);
+        ImputeModel::new(Wire { input, fills, flagged, category })
+    }
+
     /// Each column's fill, and whether it has a missing value.
     fn fills(&self, data: &Dataset) -> Result<Vec<(f64, bool)>> {
         let x = data.features();
@@ -217,15 +231,7 @@ impl Fit for Impute {
         self.check_ranges()?;
         self.check_keys()?;
         let data = admit("impute", self, data)?;
-        let input = data.features().schema().clone();
-        let (fills, had_missing): (Vec<f64>, Vec<bool>) = self.fills(&data)?.into_iter().unzip();
-        if !self.keeps_missing && !(0..fills.len()).all(|j| fills[j].is_finite() || input.holds_text(j)) {
-            return Err(overflow("impute"));
-        }
-        let flagged = (0..fills.len()).filter(|&j| self.indicators && had_missing[j]).collect();
-        let adds_category = self.missing_category && input.categorical_columns().any(|j| had_missing[j]);
-        let category = self.fill_category().or(adds_category.then_some(Self::MISSING)).map(String::from);
-        ImputeModel::new(Wire { input, fills, flagged, category })
+        self.model(data.features().schema().clone(), self.fills(&data)?)
     }
 
     fn capabilities(&self) -> Capabilities {

@@ -27,11 +27,12 @@ pub(super) struct Centred<'a> {
 }
 
 impl<'a> Centred<'a> {
-    pub(super) fn new(data: &'a Dataset<'a>, moments: &[Moments]) -> Self {
+    /// `data` may be only some of the rows that have these `moments` and `total_weight`.
+    pub(super) fn new(data: &'a Dataset<'a>, moments: &[Moments], total_weight: f64) -> Self {
         let unit = power_of_two_near(moments.iter().map(Moments::sd).fold(0.0, f64::max));
         Self {
             data,
-            total_weight: data.total_weight(),
+            total_weight,
             means: moments.iter().map(Moments::mean).collect(),
             unit,
             constant: (0..moments.len()).filter(|&j| moments[j].sd() == 0.0).collect(),
@@ -54,30 +55,48 @@ impl<'a> Centred<'a> {
         block
     }
 
-    /// The axes, accurate for the first `needed(values)` singular values.
-    pub(super) fn axes(&self, needed: impl Fn(&[f64]) -> usize) -> Result<Axes> {
-        let n = self.data.n_rows();
-        let d = self.means.len();
-        let grain = (4 * d).max(2048);
-        if n > d {
-            let SymmetricEigen { values, vectors, .. } = SymmetricEigen::new(&self.covariance(grain))?;
+    fn grain(&self) -> usize {
+        (4 * self.means.len()).max(2048)
+    }
+}
+
+/// The passes over the rows of A.
+pub(super) trait Rows {
+    /// The lower triangle of AᵀA.
+    fn covariance(&self) -> Result<Matrix>;
+
+    /// A matrix with the same AᵀA, and no more rows than columns.
+    fn root(&self) -> Result<Matrix>;
+}
+
+impl Axes {
+    /// Accurate for the first `needed(values)` singular values. The `rows` are `tall` if they outnumber the columns.
+    pub(super) fn of(rows: &dyn Rows, tall: bool, needed: impl Fn(&[f64]) -> usize) -> Result<Self> {
+        if tall {
+            let SymmetricEigen { values, vectors, .. } = SymmetricEigen::new(&rows.covariance()?)?;
             let values: Vec<f64> = values.iter().map(|value| value.max(0.0).sqrt()).collect();
             if values[needed(&values) - 1] >= SAFE_TO_SQUARE * values[0] {
-                return Ok(Axes { values, directions: vectors });
+                return Ok(Self { values, directions: vectors });
             }
         }
-        let stacked = |top: Matrix, bottom: Matrix| {
-            let split = top.n_rows();
-            let entry = |i: usize, j: usize| if i < split { top[(i, j)] } else { bottom[(i - split, j)] };
-            shortened(Matrix::from_fn(split + bottom.n_rows(), d, entry))
-        };
-        let Svd { values, right, .. } =
-            Svd::new(&parallel::reduce(n, grain, |rows| shortened(self.block(rows)), stacked))?;
-        Ok(Axes { values, directions: right })
+        let Svd { values, right, .. } = Svd::new(&rows.root()?)?;
+        Ok(Self { values, directions: right })
+    }
+}
+
+/// A root of the rows of both.
+pub(super) fn stacked(top: Matrix, bottom: Matrix) -> Matrix {
+    let split = top.n_rows();
+    let entry = |i: usize, j: usize| if i < split { top[(i, j)] } else { bottom[(i - split, j)] };
+    shortened(Matrix::from_fn(split + bottom.n_rows(), top.n_columns(), entry))
+}
+
+impl Rows for Centred<'_> {
+    fn root(&self) -> Result<Matrix> {
+        Ok(parallel::reduce(self.data.n_rows(), self.grain(), |rows| shortened(self.block(rows)), stacked))
     }
 
-    /// The lower triangle of AᵀA.
-    fn covariance(&self, grain: usize) -> Matrix {
+    fn covariance(&self) -> Result<Matrix> {
         const PANEL: usize = 96;
         let d = self.means.len();
         let partial_sum = |rows: Range<usize>| {
@@ -91,10 +110,10 @@ impl<'a> Centred<'a> {
             }
             sum
         };
-        parallel::reduce(self.data.n_rows(), grain, partial_sum, |mut left, right| {
+        Ok(parallel::reduce(self.data.n_rows(), self.grain(), partial_sum, |mut left, right| {
             axpy(1.0, right.as_slice(), left.as_mut_slice());
             left
-        })
+        }))
     }
 }
 

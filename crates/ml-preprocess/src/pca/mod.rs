@@ -2,13 +2,16 @@
 
 mod axes;
 mod model;
+mod partitioned;
 
 use ml_core::linalg::{Moments, argmax, norm};
 use ml_core::settings::{InRange, Settings, syntax};
-use ml_core::{Capabilities, Context, Dataset, Error, Fit, Matrix, Result, Task, matrix_bytes, validate};
+use ml_core::{
+    Capabilities, Context, Dataset, Error, Fit, Matrix, Reservation, Result, Task, matrix_bytes, validate,
+};
 pub use model::PcaModel;
 
-use self::axes::{Axes, Centred};
+use self::axes::{Axes, Centred, Rows};
 use crate::order::observation;
 use crate::spec::CheckKeys;
 use crate::step::overflow;
@@ -76,15 +79,23 @@ impl Pca {
     }
 }
 
-impl Fit for Pca {
-    type Model = PcaModel;
+/// How many rows there are.
+#[derive(Clone, Copy)]
+struct Size {
+    n_rows: usize,
+    weight: f64,
+    /// The weight of one.
+    observation: f64,
+}
 
-    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<PcaModel> {
+impl Pca {
+    fn admit<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
         self.check_ranges()?;
         self.check_keys()?;
-        let data = data.admit("pca", &self.capabilities())?;
-        let n = data.n_rows();
-        let d = data.n_columns();
+        data.admit("pca", &self.capabilities())
+    }
+
+    fn reserve(&self, n: usize, d: usize, context: &Context) -> Result<Reservation> {
         if let Some(count) = self.components
             && count > n.min(d)
         {
@@ -96,8 +107,19 @@ impl Fit for Pca {
         validate::matrix_size("the components", n.min(d), d, "select fewer columns first")?;
         // The components, and the products of the shorter side with their eigenvectors and the solver's workspace.
         let bytes = matrix_bytes(n.min(d), d + 3 * n.min(d));
-        let _memory = context.reserve("the components", bytes, "select fewer columns first")?;
-        let moments = Moments::of_columns(data.features(), data.weights());
+        context.reserve("the components", bytes, "select fewer columns first")
+    }
+
+    /// The components of the `remote` rows, or else of those of `data`.
+    fn solve(
+        &self,
+        data: &Dataset,
+        size: Size,
+        moments: &[Moments],
+        remote: Option<&dyn Rows>,
+    ) -> Result<PcaModel> {
+        let n = size.n_rows;
+        let d = data.n_columns();
         if !moments.iter().all(|m| m.is_finite() && (m.max() - m.min()).is_finite() && m.sd().is_finite()) {
             return Err(data.features().non_finite_cause("pca"));
         }
@@ -106,12 +128,13 @@ impl Fit for Pca {
                 "every column is constant, so pca has no direction to find; give rows that differ",
             ));
         }
-        let centred = Centred::new(&data, &moments);
-        let Axes { values, directions } = centred.axes(|values| self.count(values))?;
+        let centred = Centred::new(data, moments, size.weight);
+        let Axes { values, directions } =
+            Axes::of(remote.unwrap_or(&centred), n > d, |values| self.count(values))?;
         let count = self.count(&values);
         let total = norm(&values);
         let negligible = values[0] * f64::EPSILON * n.max(d) as f64;
-        let to_sample = (data.total_weight() / (data.total_weight() - observation(data.weights()))).sqrt();
+        let to_sample = (size.weight / (size.weight - size.observation)).sqrt();
         let deviation = |&s: &f64| if s > negligible { s * centred.unit * to_sample } else { 0.0 };
         let mut components = Matrix::from_fn(count, d, |k, j| directions[(k, j)]);
         for k in 0..count {
@@ -128,6 +151,21 @@ impl Fit for Pca {
             whiten: self.whiten,
         };
         PcaModel::new(wire).map_err(|_| overflow("pca"))
+    }
+}
+
+impl Fit for Pca {
+    type Model = PcaModel;
+
+    fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<PcaModel> {
+        let data = self.admit(data)?;
+        let _memory = self.reserve(data.n_rows(), data.n_columns(), context)?;
+        let size = Size {
+            n_rows: data.n_rows(),
+            weight: data.total_weight(),
+            observation: observation(data.weights()),
+        };
+        self.solve(&data, size, &Moments::of_columns(data.features(), data.weights()), None)
     }
 
     fn capabilities(&self) -> Capabilities {

@@ -8,9 +8,11 @@ use ml_core::persist::Node;
 use ml_core::serde_json::json;
 use ml_core::settings::Settings;
 use ml_core::{
-    Capabilities, Context, Dataset, Features, Fit, Origin, OwnedFeatures, Persist, Result, Transform,
+    Capabilities, Context, Dataset, Features, Fit, Origin, OwnedFeatures, Persist, Result, Schema, Transform,
     validate,
 };
+
+use ml_partition::{FitPartitions, Local, Partitions, Request, State};
 
 use super::ScalerModel;
 use crate::step::{admit, any_table};
@@ -50,6 +52,11 @@ impl Standardize {
         Self::default()
     }
 
+    fn model(&self, schema: &Schema, moments: &[Moments], n_rows: usize) -> Result<StandardizeModel> {
+        let columns = moments.iter().map(|m| self.shift_and_spread(m, n_rows)).collect();
+        Ok(StandardizeModel { scaler: ScalerModel::new("standardize", schema, columns, (0.0, 1.0))? })
+    }
+
     fn shift_and_spread(&self, moments: &Moments, n_rows: usize) -> (f64, f64) {
         let nonzero = moments.n_nonzero() as f64 / (n_rows - moments.n_gaps()) as f64;
         if self.keep_sparse && nonzero > 0.0 && nonzero < RARE {
@@ -67,13 +74,26 @@ impl Fit for Standardize {
         let data = admit("standardize", self, data)?;
         validate::matrix_size("the columns' statistics", 8, data.n_columns(), "use fewer columns")?;
         let moments = Moments::of_columns(data.features(), data.weights());
-        let columns = moments.iter().map(|m| self.shift_and_spread(m, data.n_rows())).collect();
-        let scaler = ScalerModel::new("standardize", data.features().schema(), columns, (0.0, 1.0))?;
-        Ok(StandardizeModel { scaler })
+        self.model(data.features().schema(), &moments, data.n_rows())
     }
 
     fn capabilities(&self) -> Capabilities {
         any_table().sparse(self.keep_sparse || !self.center).text(true).scales(true)
+    }
+}
+
+impl FitPartitions for Standardize {
+    fn fit_partitions(
+        &self,
+        partitions: &Partitions<'_>,
+        _context: &Context<'_>,
+    ) -> Result<StandardizeModel> {
+        let summary = partitions.summary()?;
+        self.model(partitions.outline().features().schema(), &summary.columns, summary.n_rows)
+    }
+
+    fn answer(&self, _request: Request<'_>, _local: &mut Local) -> Result<State> {
+        Ok(State::NOTHING)
     }
 }
 

@@ -6,6 +6,7 @@ use ml_core::internal::linalg::vectorize;
 use ml_core::linalg::{argmax, axpy};
 use ml_core::{Context, FitReport, Matrix, Result, StopReason, parallel};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::nearest::Centers;
 use super::partition::Partition;
@@ -37,9 +38,7 @@ pub(crate) fn run(
     unit: f64,
     context: &Context<'_>,
 ) -> Result<Clustering> {
-    let grain = (8 * centers.n_rows()).next_multiple_of(TILE).max(points.tiles_per_partition() * TILE);
-    let partitions = parallel::blocks(0..points.n_rows, grain).map(Partition::new).collect();
-    let mut lloyd = Lloyd { points, moves: vec![0.0; centers.n_rows()], centers, partitions };
+    let mut lloyd = Lloyd::new(points, centers);
     let mut history = Vec::new();
     let mut stop = StopReason::IterationLimit;
     while history.len() < max_iter && stop != StopReason::Converged {
@@ -58,27 +57,60 @@ pub(crate) fn run(
     Ok(Clustering { centers: lloyd.centers, labels, report: FitReport::new(stop, iterations, history) })
 }
 
-impl Lloyd<'_> {
+/// One assignment of some rows to centres.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Assignment {
+    /// For each cluster, the weighted sum of its rows, then their weight.
+    pub(super) sums: Vec<f64>,
+    /// The weighted sum of the squared distances.
+    pub(super) objective: f64,
+    /// The greatest of those, and its row.
+    pub(super) farthest: (f64, Vec<f64>),
+}
+
+pub(super) fn assignment(points: &Points, centers: Matrix) -> Assignment {
+    let mut lloyd = Lloyd::new(points, centers);
+    let sums = lloyd.assign();
+    let distances = lloyd.distances();
+    let objective = distances.iter().enumerate().map(|(i, distance)| points.weight(i) * distance).sum();
+    let farthest = argmax(&distances);
+    Assignment { sums, objective, farthest: (distances[farthest], points.row(farthest).to_vec()) }
+}
+
+/// From the `sums` of an assignment: the mean of each cluster, those that are empty and keep their `centers`, and the
+/// variance between the clusters.
+pub(super) fn means(centers: &Matrix, sums: &[f64]) -> (Matrix, Vec<usize>, f64) {
+    let d = centers.n_columns();
+    let mut means = centers.clone();
+    let mut empty = Vec::new();
+    let mut overall = vec![0.0; d];
+    let mut between = 0.0;
+    for (k, sums) in sums.chunks_exact(d + 1).enumerate() {
+        if sums[d] == 0.0 {
+            empty.push(k);
+            continue;
+        }
+        for j in 0..d {
+            means[(k, j)] = sums[j] / sums[d];
+            overall[j] += sums[j];
+            between += sums[j] * means[(k, j)];
+        }
+    }
+    between -= overall.iter().map(|mean| mean * mean).sum::<f64>();
+    (means, empty, between)
+}
+
+impl<'a> Lloyd<'a> {
+    fn new(points: &'a Points, centers: Matrix) -> Self {
+        let grain = (8 * centers.n_rows()).next_multiple_of(TILE).max(points.tiles_per_partition() * TILE);
+        let partitions = parallel::blocks(0..points.n_rows, grain).map(Partition::new).collect();
+        Self { points, moves: vec![0.0; centers.n_rows()], centers, partitions }
+    }
+
     /// Moves each centre to the mean of its rows. Returns the objective there, and whether a cluster was empty.
     fn step(&mut self) -> (f64, bool) {
         let sums = self.assign();
-        let d = self.points.n_columns;
-        let mut means = self.centers.clone();
-        let mut empty = Vec::new();
-        let mut overall = vec![0.0; d];
-        let mut between = 0.0;
-        for (k, sums) in sums.chunks_exact(d + 1).enumerate() {
-            if sums[d] == 0.0 {
-                empty.push(k);
-                continue;
-            }
-            for j in 0..d {
-                means[(k, j)] = sums[j] / sums[d];
-                overall[j] += sums[j];
-                between += sums[j] * means[(k, j)];
-            }
-        }
-        between -= overall.iter().map(|mean| mean * mean).sum::<f64>();
+        let (mut means, empty, between) = means(&self.centers, &sums);
         if !empty.is_empty() {
             self.refill(&empty, &mut means);
             // Taking a far row out of a sum would leave its rounding error behind.

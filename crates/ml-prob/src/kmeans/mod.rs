@@ -5,6 +5,7 @@ mod long_rows;
 mod model;
 mod nearest;
 mod partition;
+mod partitioned;
 pub(crate) mod seeding;
 
 use ml_core::settings::{InRange, Settings};
@@ -57,6 +58,31 @@ impl KMeans {
     pub fn new() -> Self {
         Self::default()
     }
+
+    /// From `centers` and a `report` in the frame of the `points`, which have the columns of `data`.
+    fn model(
+        &self,
+        data: &Dataset,
+        points: Points,
+        centers: &Matrix,
+        report: &FitReport,
+    ) -> Result<KMeansModel> {
+        let unit = inertia_unit(&points);
+        let history: Vec<f64> = report.history().iter().map(|objective| objective * unit).collect();
+        if !history.iter().all(|inertia| inertia.is_finite()) {
+            return Err(data.features().non_finite_cause(NAME));
+        }
+        let mut sorted: Vec<&[f64]> = centers.rows().collect();
+        sorted.sort_by(|a, b| by_coordinates(a, b));
+        let centers = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
+        let report = FitReport::new(report.stop_reason(), report.iterations(), history);
+        KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)
+    }
+}
+
+/// The inertia that an objective of 1 stands for.
+fn inertia_unit(points: &Points) -> f64 {
+    points.total_weight * points.frame.scale[0] * points.frame.scale[0]
 }
 
 impl Fit for KMeans {
@@ -67,23 +93,14 @@ impl Fit for KMeans {
         let data = data.admit(NAME, &self.capabilities())?;
         let _memory = Points::reserve(&data, context)?;
         let points = Points::for_clustering(&data, NAME)?;
-        let unit = points.total_weight * points.frame.scale[0] * points.frame.scale[0];
+        let unit = inertia_unit(&points);
         let (centers, report) = best_restart(self.restarts, |restart| {
             let mut rng = context.rng(restart as u64);
             let centers = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
             let run = lloyd::run(&points, centers, self.max_iter, self.tol, unit, context)?;
             Ok((final_objective(&run.report), (run.centers, run.report)))
         })?;
-        let history: Vec<f64> = report.history().iter().map(|objective| objective * unit).collect();
-        if !history.iter().all(|inertia| inertia.is_finite()) {
-            return Err(data.features().non_finite_cause(NAME));
-        }
-        let mut sorted: Vec<&[f64]> = centers.rows().collect();
-        sorted.sort_by(|a, b| by_coordinates(a, b));
-        let centers = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
-        let report = FitReport::new(report.stop_reason(), report.iterations(), history);
-        KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)?
-            .with_sizes_in(&data)
+        self.model(&data, points, &centers, &report)?.with_sizes_in(&data)
     }
 
     fn capabilities(&self) -> Capabilities {

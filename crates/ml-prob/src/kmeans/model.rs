@@ -43,7 +43,11 @@ impl KMeansModel {
 
     pub(super) fn with_sizes_in(self, data: &Dataset) -> Result<Self> {
         let sizes = self.predict(data.features())?.labels()?.class_totals(data.weights());
-        Ok(Self { sizes: Some(sizes), ..self })
+        Ok(self.with_sizes(sizes))
+    }
+
+    pub(super) fn with_sizes(self, sizes: Vec<f64>) -> Self {
+        Self { sizes: Some(sizes), ..self }
     }
 
     /// The number of training rows in each cluster, or their weight. A model that was saved in version 1 has none.

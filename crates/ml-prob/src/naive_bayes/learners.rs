@@ -3,13 +3,14 @@
 use ml_core::internal::text::quoted;
 use ml_core::settings::{InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Error, Features, Fit, Result};
+use ml_partition::{FitPartitions, Local, Partitions, Request, State};
 
 use super::settings::{
     Binarization, LearnerSettings, NumericColumns, Smoothing, binarization_setters, numeric_columns_setters,
     smoothing_setters,
 };
 use super::tally::Tally;
-use super::{ColumnModel, NAME, NaiveBayesModel, capabilities};
+use super::{ColumnModel, NAME, NaiveBayesModel, capabilities, partitioned};
 use crate::priors::{ClassPriors, prior_setters};
 
 /// The constructor, the setters and `Fit`. Each `$group` is a field with its setters, and `$models` gives the model of
@@ -52,6 +53,20 @@ macro_rules! learner {
             fn capabilities(&self) -> Capabilities {
                 // The learners that take no categories are those for counts and for presence.
                 capabilities().categories($categories).suits_wide_sparse(!$categories)
+            }
+        }
+
+        impl FitPartitions for $name {
+            fn fit_partitions(&self, partitions: &Partitions<'_>, _: &Context<'_>) -> Result<NaiveBayesModel> {
+                self.check_ranges()?;
+                let given = self.all_settings();
+                given.for_model().priors.check()?;
+                partitions.outline().admit(NAME, &self.capabilities())?;
+                partitioned::fit(&given, &$models(self, &partitioned::stand_in(partitions)?)?, partitions)
+            }
+
+            fn answer(&self, request: Request<'_>, local: &mut Local) -> Result<State> {
+                partitioned::answer(&self.all_settings(), request, local)
             }
         }
     };

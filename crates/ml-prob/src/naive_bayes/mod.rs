@@ -20,6 +20,7 @@ mod learners;
 mod likelihood;
 mod merge;
 mod model;
+mod partitioned;
 mod scores;
 mod settings;
 mod tally;

@@ -29,6 +29,8 @@ class Request:
     threads: int = 0
     memory_limit: int | None = field(default_factory=_resources.memory_limit)
     progress: Callable[[str, int, int], None] | None = None
+    workers: object | None = None
+    """An engine on which a search fits its folds."""
 
 
 class Model:

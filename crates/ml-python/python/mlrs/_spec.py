@@ -222,6 +222,9 @@ class _Auto(_Commanded, _Grouped):
     def _request(self, data: Data) -> Request:
         request = super()._request(data)
         request.searches = True
+        if workers := self.__dict__.get("_workers"):
+            # Workers in this process name their number of threads, so they never wait for this pool.
+            request.workers, request.threads = workers, 0
         request.options += [("candidate", spec) for spec in self._member_specs()]
         for name, value in (("budget", self.budget), ("metric", self.metric), ("positive", self.positive)):
             if value is not None:

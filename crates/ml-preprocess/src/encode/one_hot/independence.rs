@@ -9,11 +9,10 @@ use super::encoding::{Encoding, Slot};
 const TOLERANCE: f64 = 1e-9;
 
 /// One categorical column.
-struct Factor {
+pub(super) struct Factor {
     codes: Vec<f64>,
     slots: Vec<Slot>,
-    /// The place of its first indicator in the Gram matrix.
-    first: usize,
+    width: usize,
 }
 
 impl Factor {
@@ -25,33 +24,46 @@ impl Factor {
     }
 }
 
+/// There is an encoding for each categorical column of `x`.
+pub(super) fn factors(x: &Features, encodings: &[Encoding]) -> Vec<Factor> {
+    let factor = |(j, encoding): (usize, &Encoding)| {
+        let slots = encoding.slots(x.schema().categories(j).map_or(0, <[String]>::len));
+        Factor { codes: x.column(j).into_owned(), slots, width: encoding.width() }
+    };
+    x.schema().categorical_columns().zip(encodings).map(factor).collect()
+}
+
 /// Omits each indicator that is a linear combination of a constant, of the numeric columns that some categorical
 /// column determines, and of the indicators before it. There is an encoding for each categorical column of `x`.
 pub(super) fn omit_dependent(x: &Features, encodings: &mut [Encoding]) -> Result<()> {
     let schema = x.schema();
-    let factor = |(j, encoding): (usize, &Encoding)| {
-        let slots = encoding.slots(schema.categories(j).map_or(0, <[String]>::len));
-        Factor { codes: x.column(j).into_owned(), slots, first: 0 }
-    };
-    let mut factors: Vec<Factor> = schema.categorical_columns().zip(&*encodings).map(factor).collect();
+    let factors = factors(x, encodings);
     let recoded = x.map_columns(|j, column| {
         let is_recoded =
             schema.dictionary(j).is_none() && factors.iter().any(|factor| factor.determines(column));
         is_recoded.then(|| z_scores(column))?
     });
     let numbers: Vec<Vec<f64>> = recoded.into_iter().flatten().collect();
-    if factors.len() + numbers.len() < 2 {
+    omit_by_gram(numbers.len(), encodings, |_, size| Ok(gram_matrix(x.n_rows(), size, &numbers, &factors)))
+}
+
+/// The same, where `gram(encodings, size)` gives the [`gram_matrix`] with `n_numbers` such numeric columns.
+pub(super) fn omit_by_gram(
+    n_numbers: usize,
+    encodings: &mut [Encoding],
+    gram: impl FnOnce(&[Encoding], usize) -> Result<Matrix>,
+) -> Result<()> {
+    if encodings.len() + n_numbers < 2 {
         return Ok(());
     }
-    let mut size = 1 + numbers.len();
-    for (factor, encoding) in factors.iter_mut().zip(&*encodings) {
-        factor.first = size;
-        size += encoding.width();
-    }
+    let mut first = 1 + n_numbers;
+    let size = first + encodings.iter().map(Encoding::width).sum::<usize>();
     validate::matrix_size("the indicators' products", size, size, "lower `max_categories`")?;
-    let dependent = dependent_columns(gram_matrix(x.n_rows(), size, &numbers, &factors));
-    for (factor, encoding) in factors.iter().zip(encodings) {
-        encoding.omit(|position| dependent[factor.first + position]);
+    let dependent = dependent_columns(gram(encodings, size)?);
+    for encoding in encodings {
+        let width = encoding.width();
+        encoding.omit(|position| dependent[first + position]);
+        first += width;
     }
     Ok(())
 }
@@ -64,17 +76,22 @@ fn z_scores(column: &[f64]) -> Option<Vec<f64>> {
 }
 
 /// The lower triangle. Positive weights do not change the rank, so there are none.
-fn gram_matrix(n_rows: usize, size: usize, numbers: &[Vec<f64>], factors: &[Factor]) -> Matrix {
+pub(super) fn gram_matrix(n_rows: usize, size: usize, numbers: &[Vec<f64>], factors: &[Factor]) -> Matrix {
     let mut gram = Matrix::zeros(size, size);
     let mut entries = Vec::new();
     for i in 0..n_rows {
         entries.clear();
         entries.push((0, 1.0));
         entries.extend((1..).zip(numbers.iter().map(|column| column[i])));
-        for factor in factors.iter().filter(|factor| !factor.codes[i].is_nan()) {
-            if let Slot::One(position) = factor.slots[factor.codes[i] as usize] {
-                entries.push((factor.first + position, 1.0));
+        let mut first = 1 + numbers.len();
+        for factor in factors {
+            let code = factor.codes[i];
+            if !code.is_nan()
+                && let Slot::One(position) = factor.slots[code as usize]
+            {
+                entries.push((first + position, 1.0));
             }
+            first += factor.width;
         }
         for (k, &(a, value)) in entries.iter().enumerate() {
             let row = gram.row_mut(a);

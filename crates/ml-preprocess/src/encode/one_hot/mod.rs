@@ -3,11 +3,12 @@
 mod encoding;
 mod independence;
 mod model;
+mod partitioned;
 mod shrinkage;
 
 use encoding::Encoding;
 use ml_core::settings::{InRange, Settings};
-use ml_core::{Capabilities, Context, Dataset, Fit, Result};
+use ml_core::{Capabilities, Context, Dataset, Fit, Result, Schema};
 pub use model::OneHotModel;
 
 use crate::step::{admit, any_table, category_weights};
@@ -64,6 +65,31 @@ impl OneHot {
         Self::default()
     }
 
+    /// Leaves out of the `encodings` what the settings say to. `weights` are those of each one's categories.
+    fn model(
+        &self,
+        input: Schema,
+        mut encodings: Vec<Encoding>,
+        weights: &[Vec<f64>],
+        omit_dependent: impl FnOnce(&mut [Encoding]) -> Result<()>,
+    ) -> Result<OneHotModel> {
+        // A learner needs a column, so a table of nothing but single categories keeps them.
+        let has_contrast = encodings.len() < input.n_columns() || encodings.iter().any(|own| own.width() > 1);
+        if self.drop_first || (self.independent && has_contrast) {
+            for encoding in &mut encodings {
+                encoding.omit(|position| position == 0);
+            }
+        }
+        if self.independent && has_contrast {
+            omit_dependent(&mut encodings)?;
+            encodings
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(encoding, weights)| encoding.average_unseen(weights));
+        }
+        OneHotModel::new(input, encodings, self.sparse)
+    }
+
     /// From the number of rows and the weight of each category.
     fn encoding(&self, counts: &[f64], weights: &[f64]) -> Encoding {
         let mut kept: Vec<usize> = (0..counts.len()).filter(|&k| counts[k] > 0.0).collect();
@@ -95,23 +121,13 @@ impl Fit for OneHot {
         let mut encodings: Vec<Encoding> =
             columns.map(|(j, weights)| self.encoding(&category_weights(&unweighted, j), weights)).collect();
         if let Some(limit) = self.shrink_above {
-            shrinkage::set_heights(&data, &mut encodings, limit);
+            shrinkage::set_heights(&mut encodings, limit, || {
+                Ok(shrinkage::variance_ratios(&data).unwrap_or_default())
+            })?;
         }
-        // A learner needs a column, so a table of nothing but single categories keeps them.
-        let has_contrast = encodings.len() < input.n_columns() || encodings.iter().any(|own| own.width() > 1);
-        if self.drop_first || (self.independent && has_contrast) {
-            for encoding in &mut encodings {
-                encoding.omit(|position| position == 0);
-            }
-        }
-        if self.independent && has_contrast {
-            independence::omit_dependent(data.features(), &mut encodings)?;
-            encodings
-                .iter_mut()
-                .zip(&weights)
-                .for_each(|(encoding, weights)| encoding.average_unseen(weights));
-        }
-        let model = OneHotModel::new(input, encodings, self.sparse)?;
+        let omit_dependent =
+            |encodings: &mut [Encoding]| independence::omit_dependent(data.features(), encodings);
+        let model = self.model(input, encodings, &weights, omit_dependent)?;
         model.reserve_output(data.n_rows(), context)?;
         Ok(model)
     }

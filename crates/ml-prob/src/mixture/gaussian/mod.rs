@@ -2,6 +2,7 @@
 
 mod component;
 mod model;
+mod partitioned;
 mod steps;
 
 use ml_core::settings::{Choice, InRange, Settings};
@@ -95,11 +96,39 @@ impl GaussianMixture {
         })
     }
 
-    fn reserve_covariances(&self, data: &Dataset, context: &Context) -> Result<Reservation> {
+    fn scaling(&self) -> Scaling {
+        if self.covariance == Covariance::Spherical { Scaling::Common } else { Scaling::PerColumn }
+    }
+
+    /// EM from a start among the `points`, which have the columns of `data`.
+    fn climb(
+        &self,
+        data: &Dataset,
+        points: &Points,
+        remote: Option<steps::RemoteSums>,
+        context: &Context,
+    ) -> Result<GaussianMixtureModel> {
+        let form = self.covariance;
+        let steps = steps::GaussianSteps { points, form, floor: self.schedule.variance_floor, remote };
+        let (mut components, report) = self.schedule.run(self.size.components, &steps, points, context)?;
+        components
+            .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));
+        let schema = data.features().schema().clone();
+        let model = GaussianMixtureModel::new(
+            schema,
+            points.frame.clone(),
+            form,
+            components,
+            points.total_weight,
+            report,
+        );
+        if model.is_finite() { Ok(model) } else { Err(data.features().non_finite_cause(NAME)) }
+    }
+
+    fn reserve_covariances(&self, n_rows: usize, d: usize, context: &Context) -> Result<Reservation> {
         /// For each start: the last and the next covariances, their factors, and the sums on their way to a merge.
         const COPIES: f64 = 10.0;
-        let d = data.n_columns();
-        let components = self.size.components.min(data.n_rows());
+        let components = self.size.components.min(n_rows);
         let (rows, remedy) = if self.covariance.is_matrix() {
             (components.saturating_mul(d), "use `covariance=diagonal`")
         } else {
@@ -118,18 +147,11 @@ impl Fit for GaussianMixture {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<GaussianMixtureModel> {
         self.check_ranges()?;
         let data = self.schedule.observations(&data.admit(NAME, &self.capabilities())?)?;
-        let form = self.covariance;
-        let _memory = (self.reserve_covariances(&data, context)?, Points::reserve(&data, context)?);
-        let scaling = if form == Covariance::Spherical { Scaling::Common } else { Scaling::PerColumn };
-        let points = Points::new(&data, scaling, NAME)?;
-        let steps = steps::GaussianSteps { points: &points, form, floor: self.schedule.variance_floor };
-        let (mut components, report) = self.schedule.run(self.size.components, &steps, &points, context)?;
-        components
-            .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));
-        let schema = data.features().schema().clone();
-        let model =
-            GaussianMixtureModel::new(schema, points.frame, form, components, points.total_weight, report);
-        if model.is_finite() { Ok(model) } else { Err(data.features().non_finite_cause(NAME)) }
+        let _memory = (
+            self.reserve_covariances(data.n_rows(), data.n_columns(), context)?,
+            Points::reserve(&data, context)?,
+        );
+        self.climb(&data, &Points::new(&data, self.scaling(), NAME)?, None, context)
     }
 
     fn capabilities(&self) -> Capabilities {

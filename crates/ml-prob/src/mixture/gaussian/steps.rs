@@ -16,10 +16,15 @@ use crate::points::{Lane, Points, TILE};
 const BLOCK: usize = 8;
 const GRAIN: usize = 64;
 
+/// The sums of rows that are elsewhere, given the components, whether a row belongs wholly to the nearest, and their length.
+pub(super) type RemoteSums<'a> = &'a (dyn Fn(&[Component], bool, usize) -> Vec<f64> + Sync);
+
 pub(super) struct GaussianSteps<'a> {
     pub(super) points: &'a Points,
     pub(super) form: Covariance,
     pub(super) floor: f64,
+    /// If there is one, the points only stand for its rows.
+    pub(super) remote: Option<RemoteSums<'a>>,
 }
 
 impl GaussianSteps<'_> {
@@ -32,11 +37,14 @@ impl GaussianSteps<'_> {
 
     /// The sums of every component about its present mean, then the mean log density. With `labels`, each row
     /// belongs wholly to one component.
-    fn summarise(&self, components: &[Component], labels: Option<&[u32]>) -> Vec<f64> {
+    pub(super) fn summarise(&self, components: &[Component], labels: Option<&[u32]>) -> Vec<f64> {
         let points = self.points;
         let k = components.len();
         let d = self.points.n_columns;
         let n_sums = self.n_sums();
+        if let Some(remote) = self.remote {
+            return remote(components, labels.is_some(), k * n_sums + 1);
+        }
         parallel::sum(points.weights.len(), GRAIN, k * n_sums + 1, |tiles, sums| {
             let mut centred = vec![Lane::default(); d];
             let mut roots = vec![Lane::default(); BLOCK * k];
@@ -244,7 +252,7 @@ mod tests {
         let data =
             Dataset::unlabelled(Features::from_rows(&[[0.0, 1.0], [2.0, 0.0], [3.0, 5.0], [1.0, 1.0]]));
         let points = Points::new(&data, Scaling::PerColumn, "a mixture")?;
-        let steps = GaussianSteps { points: &points, form: Covariance::Full, floor: 1e-9 };
+        let steps = GaussianSteps { points: &points, form: Covariance::Full, floor: 1e-9, remote: None };
         let at = |mean: f64| Component::new(0.5, vec![mean; 2], Matrix::identity(2), false).unwrap();
         let mut components = vec![at(0.0), at(1e3)];
         for _ in 0..3 {

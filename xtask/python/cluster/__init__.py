@@ -1,0 +1,1 @@
+"""Fits on partitions, on real engines: `cargo xtask cluster`."""
