@@ -45,7 +45,9 @@ impl CellsBuilder {
             word(*self.codes.entry(text).or_insert(next))
         };
         let recoded: Vec<f64> = in_order.into_iter().map(recode).collect();
-        values.iter_mut().for_each(|value| *value = code_of(*value).map_or(*value, |code| recoded[code]));
+        if (0..).zip(&recoded).any(|(code, &new)| code_of(new) != Some(code)) {
+            values.iter_mut().for_each(|value| *value = code_of(*value).map_or(*value, |code| recoded[code]));
+        }
     }
 
     pub(super) fn build(self) -> Cells {
@@ -58,15 +60,24 @@ impl CellsBuilder {
             words[code as usize] = Word { text, quoted, count: 0, row: 0 };
         }
         if !words.is_empty() {
-            for (row, &value) in values.iter().enumerate().rev() {
-                if let Some(code) = code_of(value) {
-                    words[code].count += 1;
-                    words[code].row = row;
-                }
-            }
+            count_words(&values, &mut words);
         }
         Cells { values, words }
     }
+}
+
+/// Sets each word's count and first row.
+fn count_words(values: &[f64], words: &mut [Word]) {
+    /// Neighbouring rows take turns among counters, since adding to the same one has to wait.
+    const COUNTERS: usize = 4;
+    let mut counts = vec![[0; COUNTERS]; words.len()];
+    for (row, &value) in values.iter().enumerate().rev() {
+        if let Some(code) = code_of(value) {
+            counts[code][row % COUNTERS] += 1;
+            words[code].row = row;
+        }
+    }
+    words.iter_mut().zip(counts).for_each(|(word, counts)| word.count = counts.iter().sum());
 }
 
 /// A distinct cell that was not parsed as a plain number.
@@ -95,6 +106,11 @@ pub(super) struct Cells {
 impl Cells {
     pub(super) fn plain_numbers(&self) -> impl Iterator<Item = f64> {
         self.values.iter().copied().filter(|value| !value.is_nan())
+    }
+
+    /// Whole runs are tested without a branch, so that the loop vectorises.
+    pub(super) fn has_plain_numbers(&self) -> bool {
+        self.values.chunks(256).any(|run| run.iter().fold(false, |found, value| found | !value.is_nan()))
     }
 
     pub(super) fn remove_last_row(&mut self) {

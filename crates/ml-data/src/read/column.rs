@@ -42,7 +42,7 @@ impl TypedColumn {
             InferredType::Values { kind, notation, word_values } => {
                 (Column::new(context.name, kind), notation, word_values)
             }
-            InferredType::Categories if cells.plain_numbers().next().is_none() => {
+            InferredType::Categories if !cells.has_plain_numbers() => {
                 categories::of(&cells.words, context, &mut notes)
             }
             InferredType::Categories | InferredType::ReadAgain => return Ok(None),
@@ -54,7 +54,7 @@ impl TypedColumn {
     }
 
     fn ignored(mut cells: Cells, context: &ColumnContext) -> Self {
-        let filled = cells.plain_numbers().next().is_some()
+        let filled = cells.has_plain_numbers()
             || cells.words.iter().any(|word| !context.plan.missing.contains(word.trimmed()));
         let note =
             format!("column {} is ignored, since it was empty in the training rows", quoted(context.name));

@@ -176,7 +176,11 @@ fn used_column(
     if is_typed {
         cells.words.iter_mut().for_each(|word| word.quoted = is_usual_missing_word(word.trimmed()));
     }
-    if spell_numbers(&mut cells) || !(is_text || stored == StoredType::Undeclared) {
+    let has_numbers = cells.has_plain_numbers();
+    if has_numbers {
+        spell_numbers(&mut cells);
+    }
+    if has_numbers || !(is_text || stored == StoredType::Undeclared) {
         plan.decimal.fixed = Some(POINT);
     }
     let context =
@@ -212,8 +216,8 @@ fn values_column(name: &str, mut values: Vec<f64>, stored: StoredType, plan: &Pl
     TypedColumn { column, notation, values, notes: Vec::new() }
 }
 
-/// Makes words of the numbers that stand among words, and says whether there were any.
-fn spell_numbers(cells: &mut Cells) -> bool {
+/// Makes words of the numbers that stand among words.
+fn spell_numbers(cells: &mut Cells) {
     let mut codes = HashMap::default();
     for (row, value) in cells.values.iter_mut().enumerate().filter(|(_, value)| !value.is_nan()) {
         let code = *codes.entry(value.to_bits()).or_insert_with(|| {
@@ -223,5 +227,4 @@ fn spell_numbers(cells: &mut Cells) -> bool {
         cells.words[code].count += 1;
         *value = word(code as u32);
     }
-    !codes.is_empty()
 }

@@ -23,6 +23,10 @@ use crate::{Error, Result, Table};
 
 /// Decoded values go to the table this many at a time, while they are in the cache.
 const DECODED_ROWS: usize = 8192;
+/// Each batch of strings hashes its dictionary anew, so it is longer.
+const DECODED_STRING_ROWS: usize = 1 << 16;
+/// But not if a row group has more bytes of them than this.
+const MAX_STRING_BYTES: u64 = 16 << 20;
 /// Opening a row group takes time in proportion to all its columns, so a wide one is not opened for each.
 const MAX_TASKS_PER_ROW_GROUP: usize = 64;
 
@@ -164,8 +168,12 @@ impl Task<'_> {
     fn run(&mut self, columns: &ArrowColumns) -> Result<()> {
         let RowGroup { part, index, columns: positions } = self.row_group;
         let positions = &positions[self.first_request..][..self.outputs.len()];
+        let has_short_strings =
+            |&j: &usize| part.holds_strings(j) && part.unpacked_bytes(*index, j) <= MAX_STRING_BYTES;
+        let batch_rows =
+            if positions.iter().all(has_short_strings) { DECODED_STRING_ROWS } else { DECODED_ROWS };
         let mut start = 0;
-        for rows in RowGroupRows::open(part.clone(), *index, positions, DECODED_ROWS, columns.limits)? {
+        for rows in RowGroupRows::open(part.clone(), *index, positions, batch_rows, columns.limits)? {
             let rows = rows?;
             for (k, ((out, words), array)) in self.outputs.iter_mut().zip(&rows.arrays).enumerate() {
                 columns.convert(self.first_request + k, array, words, &mut out[start..][..rows.n_rows])?;

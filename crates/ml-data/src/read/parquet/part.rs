@@ -93,6 +93,12 @@ impl Part {
         field.map_or(Declared::Values(StoredType::Undeclared), |field| declared_type(field.data_type()))
     }
 
+    pub(super) fn holds_strings(&self, column: usize) -> bool {
+        self.decoded_fields
+            .get(column)
+            .is_some_and(|field| matches!(field.data_type(), DataType::Dictionary(..)))
+    }
+
     pub(super) fn n_row_groups(&self) -> usize {
         self.metadata.num_row_groups()
     }
