@@ -3,6 +3,7 @@
 use pulp::Simd;
 
 use super::Pairing;
+use super::elementary::{exp_of_negative, exp_of_negative_f32};
 
 /// `f32` or `f64`, with its vector operations. They are for use inside a dispatch.
 pub trait SimdFloat: Copy + Default + Into<f64> + Send + Sync + 'static {
@@ -12,7 +13,7 @@ pub trait SimdFloat: Copy + Default + Into<f64> + Send + Sync + 'static {
     /// The nearest value.
     fn from_f64(value: f64) -> Self;
 
-    /// e to the power of minus this value.
+    /// e to the power of minus this value, which is above −1.
     fn exp_of_negative(self) -> Self;
 
     /// The whole vectors at the start of `values`.
@@ -37,7 +38,7 @@ pub trait SimdFloat: Copy + Default + Into<f64> + Send + Sync + 'static {
 }
 
 macro_rules! simd_float {
-    ($float:ty, $vector:ident, $exp:ident: $view:ident $view_mut:ident $splat:ident $fma:ident $add:ident $sub:ident $abs:ident $max:ident) => {
+    ($float:ty, $vector:ident, $exp_of_negative:expr; $view:ident $view_mut:ident $splat:ident $fma:ident $add:ident $sub:ident $abs:ident $max:ident) => {
         impl SimdFloat for $float {
             type Vector<S: Simd> = S::$vector;
 
@@ -48,7 +49,7 @@ macro_rules! simd_float {
 
             #[inline(always)]
             fn exp_of_negative(self) -> Self {
-                super::elementary::$exp(-self)
+                $exp_of_negative(self)
             }
 
             #[inline(always)]
@@ -84,5 +85,5 @@ macro_rules! simd_float {
         }
     };
 }
-simd_float!(f32, f32s, exp_f32: as_simd_f32s as_mut_simd_f32s splat_f32s mul_add_e_f32s add_f32s sub_f32s abs_f32s max_f32s);
-simd_float!(f64, f64s, exp: as_simd_f64s as_mut_simd_f64s splat_f64s mul_add_e_f64s add_f64s sub_f64s abs_f64s max_f64s);
+simd_float!(f32, f32s, exp_of_negative_f32; as_simd_f32s as_mut_simd_f32s splat_f32s mul_add_e_f32s add_f32s sub_f32s abs_f32s max_f32s);
+simd_float!(f64, f64s, exp_of_negative; as_simd_f64s as_mut_simd_f64s splat_f64s mul_add_e_f64s add_f64s sub_f64s abs_f64s max_f64s);

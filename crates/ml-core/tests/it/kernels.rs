@@ -48,6 +48,18 @@ fn elementary_functions_match_the_standard_library() {
 }
 
 #[test]
+fn the_kernels_short_exponential_keeps_six_digits() {
+    use ml_core::internal::linalg::SimdFloat;
+
+    for x in (-9_000..860_000).map(|k| k as f32 * 1e-4) {
+        let exact = (-f64::from(x)).exp();
+        assert!((f64::from(x.exp_of_negative()) - exact).abs() <= 4e-7 * exact, "{x}");
+    }
+    assert_eq!([0.0, 88.0, 1e30, f32::INFINITY].map(SimdFloat::exp_of_negative), [1.0, 0.0, 0.0, 0.0]);
+    assert!(f32::NAN.exp_of_negative().is_nan());
+}
+
+#[test]
 fn block_products_match_plain_loops_at_every_tile_edge() {
     for (n, d, k) in [(1, 1, 1), (31, 3, 2), (33, 7, 5), (512, 13, 9), (100, 101, 4), (64, 200, 1)] {
         let (x, w) = (random_matrix(n, d, 1.0, 1), random_matrix(k, d, 1.0, 2));

@@ -85,6 +85,16 @@ impl Evaluator {
         left
     }
 
+    /// The order in which to take `rows` as left rows. If zeros are skipped, those with as many entries follow each other,
+    /// so that the processor predicts the end of each.
+    pub(crate) fn quickest_order(&self, rows: &RowStore) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..rows.n_rows());
+        if self.skips_zeros {
+            order.sort_by_cached_key(|&i| self.n_entries(rows.row(i).values()));
+        }
+        order
+    }
+
     /// The values of the dense [`placed`](Self::placed) rows in the working precision, with no copy between.
     fn placed_as<T: SimdFloat>(&self, rows: &RowStore, picks: &[usize]) -> Vec<T> {
         let origin = self.origin.values();
@@ -113,6 +123,30 @@ impl Evaluator {
         self.skips_zeros && matches!(self.kernel, Kernel::Rbf)
     }
 
+    /// (b, ‖b‖², 1) for each of the dense [`placed`](Self::placed) rows b.
+    fn expanded<T: SimdFloat>(&self, rows: &RowStore, picks: &[usize]) -> Vec<T> {
+        let origin = self.origin.values();
+        let d = origin.len();
+        let factor = self.unit_factor();
+        let mut values = vec![T::from_f64(1.0); picks.len() * (d + 2)];
+        let mut placed = vec![0.0; d];
+        vectorize(
+            #[inline(always)]
+            || {
+                for (out, &i) in values.chunks_exact_mut(d + 2).zip(picks) {
+                    let row = &rows.row(i).values()[..d];
+                    for j in 0..d {
+                        placed[j] = (row[j] - origin[j]) * factor;
+                        // The kernel is 0 long before this, and beyond it ∞ − ∞ could arise.
+                        out[j] = T::from_f64(placed[j].clamp(-1e15, 1e15));
+                    }
+                    out[d] = T::from_f64(squared_norm(&placed).min(1e37));
+                }
+            },
+        );
+        values
+    }
+
     pub(crate) fn right<'a, T: SimdFloat>(&self, rows: &'a RowStore, picks: &[usize]) -> Right<'a, T> {
         match self.pairing() {
             None => Right::Listed(rows, picks.to_vec()),
@@ -120,13 +154,7 @@ impl Evaluator {
                 Right::Sparse(Box::new(SparsePanel::new(self.placed(rows, picks), pairing)))
             }
             Some(_) if self.expands_distance() => {
-                let mut values = Vec::with_capacity(picks.len() * (rows.n_columns() + 2));
-                for row in self.placed(rows, picks).rows().map(|row| row.values()) {
-                    // The kernel is 0 long before this, and beyond it ∞ − ∞ could arise.
-                    values.extend(row.iter().map(|v| T::from_f64(v.clamp(-1e15, 1e15))));
-                    values.extend([squared_norm(row).min(1e37), 1.0].map(T::from_f64));
-                }
-                Right::Dense(Panels::new(&values, rows.n_columns() + 2))
+                Right::Dense(Panels::new(&self.expanded(rows, picks), rows.n_columns() + 2))
             }
             Some(_) if self.by_products => {
                 let values = self.placed_as(rows, picks);

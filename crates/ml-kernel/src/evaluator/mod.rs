@@ -153,6 +153,11 @@ impl Evaluator {
         if self.pairing().is_some() { picked.moved(self.origin.row(0), self.unit_factor()) } else { picked }
     }
 
+    /// How many values of a dense `row` differ from the origin's.
+    fn n_entries(&self, row: &[f64]) -> usize {
+        row.iter().zip(self.origin.values()).filter(|(value, origin)| value != origin).count()
+    }
+
     /// Decides from the `rows` that will be paired whether to skip the values that equal the origin's, as suits
     /// indicator columns, or to multiply long rows whole.
     ///
@@ -180,8 +185,7 @@ impl Evaluator {
         };
         let mostly_zeros = rows.n_rows() > 0
             && rows.rows().all(|row| {
-                entries +=
-                    2 + row.values().iter().zip(origin).filter(|(value, origin)| value != origin).count();
+                entries += 2 + self.n_entries(row.values());
                 3 * entries < rows.values().len()
             });
         let skips_zeros = mostly_zeros && within(max_squared_radius);

@@ -25,7 +25,6 @@ mod solver;
 
 use ml_core::{Result, StopReason};
 
-pub(crate) use self::rows::add_scaled;
 pub(crate) use self::settings::{SmoSettings, solver_setters};
 use crate::evaluator::Evaluator;
 use crate::training::Training;

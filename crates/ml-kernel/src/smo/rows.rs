@@ -47,7 +47,7 @@ impl<'a> Kernels<'a> {
 
 /// `sums` += `factor` · `values`, in double precision.
 #[inline]
-pub(crate) fn add_scaled<T: SimdFloat>(factor: f64, values: &[T], sums: &mut [f64]) {
+pub(super) fn add_scaled<T: SimdFloat>(factor: f64, values: &[T], sums: &mut [f64]) {
     vectorize(
         #[inline(always)]
         || {

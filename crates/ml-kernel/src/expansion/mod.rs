@@ -1,19 +1,19 @@
 //! Functions f(x) = Σ βᵢ k(xᵢ, x) + b over shared rows xᵢ: the prediction of every kernel model.
 
-use std::collections::BTreeMap;
+mod layout;
+
 use std::sync::Arc;
 
-use ml_core::internal::linalg::{RowStore, SimdFloat};
+use ml_core::internal::linalg::RowStore;
 use ml_core::linalg::max_abs;
 use ml_core::parallel::{self, blocks};
 use ml_core::persist::require;
 use ml_core::{Features, Matrix, Result, Schema, validate};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::layout::{Layout, weights};
 use crate::Kernel;
-use crate::evaluator::{Evaluator, EvaluatorWire, LEFT_ROWS, Left};
-use crate::smo::add_scaled;
+use crate::evaluator::{Evaluator, EvaluatorWire};
 
 /// One function. It is part of the model file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,69 +34,12 @@ pub(crate) struct Expansion {
     layout: Arc<Layout>,
 }
 
-/// The rows ready for the tiled product, each with the functions that use it, so that they share its kernel values.
-#[derive(Debug)]
-struct Layout {
-    single: Vec<Left<f32>>,
-    double: Vec<Left<f64>>,
-    uses: Vec<Vec<(usize, f64)>>,
-}
-
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ExpansionWire {
     schema: Schema,
     evaluator: EvaluatorWire,
     rows: RowStore,
     functions: Vec<Function>,
-}
-
-/// w = Σ βᵢxᵢ of a function with the linear kernel, as entries with sorted columns.
-fn weights(evaluator: &Evaluator, rows: &RowStore, function: &Function) -> Vec<(usize, f64)> {
-    let placed = evaluator.placed(rows, &function.positions);
-    let terms = placed.rows().zip(&function.coefficients);
-    if rows.is_sparse() || function.positions.is_empty() {
-        let mut sums = BTreeMap::new();
-        terms.for_each(|(row, beta)| {
-            row.entries().for_each(|(j, v)| *sums.entry(j).or_insert(0.0) += beta * v)
-        });
-        return sums.into_iter().collect();
-    }
-    let mut sums = vec![0.0; rows.n_columns()];
-    terms.for_each(|(row, &beta)| row.add_to(beta, &mut sums));
-    sums.into_iter().enumerate().collect()
-}
-
-impl Layout {
-    fn new(evaluator: &Evaluator, rows: &RowStore, functions: &[Function]) -> Self {
-        if matches!(evaluator.kernel(), Kernel::Linear) {
-            // Each function collapses into one row, its weights.
-            let mut collapsed = rows.blank();
-            functions.iter().for_each(|function| collapsed.push(weights(evaluator, rows, function)));
-            let uses = (0..functions.len()).map(|f| vec![(f, 1.0)]).collect();
-            return Self::of_rows(&evaluator.without_origin(), &collapsed, uses);
-        }
-        let mut uses = vec![Vec::new(); rows.n_rows()];
-        for (f, function) in functions.iter().enumerate() {
-            function
-                .positions
-                .iter()
-                .zip(&function.coefficients)
-                .for_each(|(&at, &beta)| uses[at].push((f, beta)));
-        }
-        Self::of_rows(evaluator, rows, uses)
-    }
-
-    fn of_rows(evaluator: &Evaluator, rows: &RowStore, uses: Vec<Vec<(usize, f64)>>) -> Self {
-        fn lefts<T: SimdFloat>(evaluator: &Evaluator, rows: &RowStore) -> Vec<Left<T>> {
-            let all: Vec<usize> = (0..rows.n_rows()).collect();
-            all.par_chunks(LEFT_ROWS).map(|picks| evaluator.left(rows, picks)).collect()
-        }
-        if evaluator.is_single() {
-            Self { single: lefts(evaluator, rows), double: Vec::new(), uses }
-        } else {
-            Self { single: Vec::new(), double: lefts(evaluator, rows), uses }
-        }
-    }
 }
 
 impl Expansion {
@@ -146,40 +89,18 @@ impl Expansion {
             blocks(0..x.n_rows(), if self.functions.len() <= 512 { 128 } else { 32 }).collect();
         let outputs = parallel::try_map(runs.len(), |r| {
             let queries = self.evaluator.origin().read(&x, runs[r].clone());
-            let sums = if self.evaluator.is_single() {
-                self.sums(&self.layout.single, &queries)
-            } else {
-                self.sums(&self.layout.double, &queries)
-            };
+            let sums = self.layout.sums(&self.evaluator, &queries);
             if !(max_abs(queries.values()).is_finite() && max_abs(&sums).is_finite()) {
                 return Err(x.non_finite_cause(who));
             }
-            let n = queries.n_rows();
-            let mut values = vec![0.0; self.functions.len()];
-            let mut output = vec![0.0; n * width];
+            let n_functions = self.functions.len();
+            let mut output = vec![0.0; queries.n_rows() * width];
             for (i, out) in output.chunks_mut(width).enumerate() {
-                values.iter_mut().enumerate().for_each(|(f, value)| *value = sums[f * n + i]);
-                reduce(&values, out);
+                reduce(&sums[i * n_functions..][..n_functions], out);
             }
             Ok(output)
         })?;
         Matrix::new(x.n_rows(), width, outputs.concat())
-    }
-
-    /// The values of each function in turn at all `queries`.
-    fn sums<T: SimdFloat>(&self, lefts: &[Left<T>], queries: &RowStore) -> Vec<f64> {
-        let n = queries.n_rows();
-        let right = self.evaluator.right(queries, &(0..n).collect::<Vec<_>>());
-        let mut sums: Vec<f64> =
-            self.functions.iter().flat_map(|function| std::iter::repeat_n(function.bias, n)).collect();
-        let mut buffer = vec![T::default(); lefts.first().map_or(0, Left::n_rows) * right.stride()];
-        for (left, uses) in lefts.iter().zip(self.layout.uses.chunks(LEFT_ROWS)) {
-            self.evaluator.fill(left, &right, &mut buffer);
-            for (uses, values) in uses.iter().zip(buffer.chunks(right.stride())) {
-                uses.iter().for_each(|&(f, beta)| add_scaled(beta, values, &mut sums[f * n..][..n]));
-            }
-        }
-        sums
     }
 
     pub(crate) fn to_wire(&self) -> Result<ExpansionWire> {
