@@ -16,6 +16,12 @@ pub(super) trait Columns: Sync {
     /// r ← r − step · zⱼ.
     fn subtract(&self, j: usize, step: f64, residual: &mut [f64]);
 
+    /// `subtract`, and then the `correlation` of column `next`.
+    fn subtract_and_correlate(&self, j: usize, step: f64, next: usize, residual: &mut [f64]) -> f64 {
+        self.subtract(j, step, residual);
+        self.correlation(next, residual)
+    }
+
     /// As `subtract`, with zⱼ in full precision.
     fn subtract_exactly(&self, j: usize, step: f64, residual: &mut [f64]) {
         self.subtract(j, step, residual);
@@ -115,6 +121,33 @@ impl Columns for Dense<'_> {
                 }
             },
         );
+    }
+
+    /// In one pass, so that the next column arrives from memory during the subtraction.
+    fn subtract_and_correlate(&self, j: usize, step: f64, next: usize, residual: &mut [f64]) -> f64 {
+        let (chunks, rest) = self.column(j).as_chunks::<LANES>();
+        let (next_chunks, next_rest) = self.column(next).as_chunks::<LANES>();
+        let (residuals, residual_rest) = residual.as_chunks_mut::<LANES>();
+        vectorize(
+            #[inline(always)]
+            || {
+                let mut lanes = [0.0; LANES];
+                for ((r, z), next) in residuals.iter_mut().zip(chunks).zip(next_chunks) {
+                    let mut updated = *r;
+                    for l in 0..LANES {
+                        updated[l] -= step * f64::from(z[l]);
+                        lanes[l] += f64::from(next[l]) * updated[l];
+                    }
+                    *r = updated;
+                }
+                let mut last = 0.0;
+                for ((r, &z), &next) in residual_rest.iter_mut().zip(rest).zip(next_rest) {
+                    *r -= step * f64::from(z);
+                    last += f64::from(next) * *r;
+                }
+                lanes.iter().sum::<f64>() + last
+            },
+        )
     }
 
     fn subtract_exactly(&self, j: usize, step: f64, residual: &mut [f64]) {

@@ -145,14 +145,23 @@ impl Subproblem<'_> {
     fn pass(&self, at: &mut Iterate) -> bool {
         let columns = &*self.problem.columns;
         let mut moved = false;
+        // A column and its step, which the residual has yet to follow.
+        let mut pending = None;
         for ((&j, correction), value) in self.set.iter().zip(self.corrections).zip(&mut at.coefficients) {
-            let pull = *value + (columns.correlation(j, &at.residual) + correction);
+            let correlation = match pending.take() {
+                Some((last, step)) => columns.subtract_and_correlate(last, step, j, &mut at.residual),
+                None => columns.correlation(j, &at.residual),
+            };
+            let pull = *value + (correlation + correction);
             let l1 = self.penalty.l1[j];
             let best = (pull - pull.clamp(-l1, l1)) / (1.0 + self.penalty.l2[j]);
             if best != *value {
-                columns.subtract(j, best - *value, &mut at.residual);
+                pending = Some((j, best - *value));
                 (*value, moved) = (best, true);
             }
+        }
+        if let Some((last, step)) = pending {
+            columns.subtract(last, step, &mut at.residual);
         }
         moved
     }
