@@ -139,14 +139,16 @@ impl Frame {
     fn read_with_squares(&self, x: &Features<'_>, rows: &mut [f64]) -> Vec<f64> {
         const RUN: usize = 64;
         let d = x.n_columns();
+        // Exact, since such rows are scaled by a power of two.
+        let factor = 1.0 / self.scale[0];
         let runs = rows.par_chunks_mut(RUN * d).enumerate().flat_map_iter(|(b, rows)| {
             x.read_rows(b * RUN..b * RUN + rows.len() / d, rows);
             rows.chunks_exact_mut(d).map(|row| {
                 vectorize(
                     #[inline(always)]
                     || {
-                        for ((value, origin), scale) in row.iter_mut().zip(&self.origin).zip(&self.scale) {
-                            *value = (*value - origin) / scale;
+                        for (value, origin) in row.iter_mut().zip(&self.origin) {
+                            *value = (*value - origin) * factor;
                         }
                     },
                 );

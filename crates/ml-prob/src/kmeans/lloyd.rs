@@ -16,6 +16,8 @@ use crate::points::{Points, TILE, squared_distance};
 pub(crate) struct Clustering {
     pub(crate) centers: Matrix,
     pub(crate) labels: Vec<u32>,
+    /// The rows that may be as near to another centre.
+    pub(crate) tied: Vec<usize>,
     /// Its history is the mean squared distance to the nearest centre.
     pub(crate) report: FitReport,
 }
@@ -54,7 +56,8 @@ pub(crate) fn run(
     let iterations = history.len();
     history.push(lloyd.distances().iter().enumerate().map(|(i, distance)| points.weight(i) * distance).sum());
     let labels = lloyd.partitions.iter().flat_map(Partition::labels).collect();
-    Ok(Clustering { centers: lloyd.centers, labels, report: FitReport::new(stop, iterations, history) })
+    let tied = lloyd.partitions.iter().flat_map(Partition::tied).collect();
+    Ok(Clustering { centers: lloyd.centers, labels, tied, report: FitReport::new(stop, iterations, history) })
 }
 
 /// One assignment of some rows to centres.

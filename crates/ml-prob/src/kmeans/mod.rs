@@ -9,10 +9,13 @@ mod partitioned;
 pub(crate) mod seeding;
 
 use ml_core::settings::{InRange, Settings};
-use ml_core::{Capabilities, Context, Dataset, Fit, FitReport, Matrix, Result, Task, parallel};
+use ml_core::{
+    Capabilities, Classes, Context, Dataset, Fit, FitReport, Labels, Matrix, Result, Task, parallel,
+};
 pub use model::KMeansModel;
 pub use seeding::Start;
 
+use self::nearest::Centers;
 use crate::points::Points;
 
 const NAME: &str = "k-means";
@@ -72,12 +75,30 @@ impl KMeans {
         if !history.iter().all(|inertia| inertia.is_finite()) {
             return Err(data.features().non_finite_cause(NAME));
         }
-        let mut sorted: Vec<&[f64]> = centers.rows().collect();
-        sorted.sort_by(|a, b| by_coordinates(a, b));
-        let centers = Matrix::new(self.clusters, points.n_columns, sorted.concat())?;
+        let (_, centers) = sorted(centers)?;
         let report = FitReport::new(report.stop_reason(), report.iterations(), history);
         KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)
     }
+}
+
+/// The order in which a model numbers `centers`, and they in that order.
+fn sorted(centers: &Matrix) -> Result<(Vec<usize>, Matrix)> {
+    let mut order = Vec::from_iter(0..centers.n_rows());
+    order.sort_by(|&a, &b| by_coordinates(centers.row(a), centers.row(b)));
+    let values = Vec::from_iter(order.iter().flat_map(|&k| centers.row(k)).copied());
+    Ok((order, Matrix::new(centers.n_rows(), centers.n_columns(), values)?))
+}
+
+/// The weight of the rows that the model of `run` puts in each cluster.
+fn sizes(run: &lloyd::Clustering, points: &Points, weights: Option<&[f64]>) -> Result<Vec<f64>> {
+    let (order, centers) = sorted(&run.centers)?;
+    let mut numbers = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(number, &k)| numbers[k] = number);
+    let mut labels = Vec::from_iter(run.labels.iter().map(|&k| numbers[k as usize]));
+    // A tie goes to the first centre, which may now be another.
+    let centers = Centers::new(&centers);
+    run.tied.iter().for_each(|&i| labels[i] = centers.exactly(points.row(i)).index);
+    Ok(Labels::from_codes(Classes::new(0..order.len()), labels)?.class_totals(weights))
 }
 
 /// The inertia that an objective of 1 stands for.
@@ -94,13 +115,14 @@ impl Fit for KMeans {
         let _memory = Points::reserve(&data, context)?;
         let points = Points::for_clustering(&data, NAME)?;
         let unit = inertia_unit(&points);
-        let (centers, report) = best_restart(self.restarts, |restart| {
+        let (centers, report, sizes) = best_restart(self.restarts, |restart| {
             let mut rng = context.rng(restart as u64);
             let centers = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
             let run = lloyd::run(&points, centers, self.max_iter, self.tol, unit, context)?;
-            Ok((final_objective(&run.report), (run.centers, run.report)))
+            let sizes = sizes(&run, &points, data.weights())?;
+            Ok((final_objective(&run.report), (run.centers, run.report, sizes)))
         })?;
-        self.model(&data, points, &centers, &report)?.with_sizes_in(&data)
+        Ok(self.model(&data, points, &centers, &report)?.with_sizes(sizes))
     }
 
     fn capabilities(&self) -> Capabilities {

@@ -5,8 +5,7 @@ use ml_core::graph::{Answers, Distance, Values};
 use ml_core::internal::linalg::vectorize;
 use ml_core::persist::{Node, require};
 use ml_core::{
-    Classes, Dataset, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result,
-    Schema,
+    Classes, Features, FitReport, Labels, Matrix, Output, Persist, Predict, Prediction, Result, Schema,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,11 +38,6 @@ impl KMeansModel {
             report,
             sizes: None,
         })
-    }
-
-    pub(super) fn with_sizes_in(self, data: &Dataset) -> Result<Self> {
-        let sizes = self.predict(data.features())?.labels()?.class_totals(data.weights());
-        Ok(self.with_sizes(sizes))
     }
 
     pub(super) fn with_sizes(self, sizes: Vec<f64>) -> Self {

@@ -49,7 +49,8 @@ impl<'a> Centers<'a> {
             let entries = std::iter::once(squares[k]).chain(center.iter().map(|c| -2.0 * c));
             packed[k / GROUP * depth..].iter_mut().zip(entries).for_each(|(group, v)| group[k % GROUP] = v);
         }
-        Self { matrix, packed, max_norm: squares.iter().copied().fold(0.0, f64::max).sqrt(), squares }
+        let max_norm = squares.iter().copied().fold(0.0, f64::max).sqrt();
+        Self { matrix, packed, squares, max_norm }
     }
 
     #[inline(always)]
@@ -106,19 +107,22 @@ impl<'a> Centers<'a> {
             lower[r] = (square.0[r] + second.0[r] - slack).max(0.0).sqrt();
         }
         let mut found = [Nearest::default(); TILE];
+        let mut has_ties = false;
         for r in 0..TILE {
-            found[r] = if second.0[r] - best.0[r] <= uncertainty[r] {
-                exact(r)
-            } else {
-                Nearest { index: index.0[r] as u32, upper: upper[r], lower: lower[r] }
-            };
+            found[r] = Nearest { index: index.0[r] as u32, upper: upper[r], lower: lower[r] };
+            has_ties |= second.0[r] - best.0[r] <= uncertainty[r];
+        }
+        if has_ties {
+            (0..TILE)
+                .filter(|&r| second.0[r] - best.0[r] <= uncertainty[r])
+                .for_each(|r| found[r] = exact(r));
         }
         found
     }
 
     /// From the differences themselves, for a row whose two lowest scores are within rounding.
     #[cold]
-    fn exactly(&self, row: &[f64]) -> Nearest {
+    pub(super) fn exactly(&self, row: &[f64]) -> Nearest {
         let mut index = 0;
         let mut best = f64::INFINITY;
         let mut second = f64::INFINITY;

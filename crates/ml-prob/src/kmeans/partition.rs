@@ -27,6 +27,10 @@ impl Partition {
         self.nearest.iter().map(|nearest| nearest.index)
     }
 
+    pub(super) fn tied(&self) -> impl Iterator<Item = usize> {
+        (self.first..).zip(&self.nearest).filter(|(_, row)| row.upper >= row.lower).map(|(i, _)| i)
+    }
+
     pub(super) fn clear_sums(&mut self) {
         self.sums.clear();
     }
@@ -44,15 +48,22 @@ impl Partition {
         vectorize(
             #[inline(always)]
             || {
-                let mut candidates = vec![0; self.nearest.len()];
-                let mut count = 0;
-                for (r, row) in self.nearest.iter_mut().enumerate() {
-                    row.upper += moves[row.index as usize];
-                    row.lower -= others_moved[row.index as usize];
-                    candidates[count] = r;
-                    count += usize::from(row.upper >= row.lower);
+                let mut candidates = Vec::with_capacity(self.nearest.len());
+                for (t, rows) in self.nearest.chunks_mut(TILE).enumerate() {
+                    // Bits first, since a load that follows a store to a place not yet known has to wait.
+                    let mut bits = 0u32;
+                    for row in rows.iter_mut().rev() {
+                        row.upper += moves[row.index as usize];
+                        row.lower -= others_moved[row.index as usize];
+                        bits = 2 * bits + u32::from(row.upper >= row.lower);
+                    }
+                    candidates.extend((0..bits.count_ones()).map(|_| {
+                        let r = t * TILE + bits.trailing_zeros() as usize;
+                        bits &= bits - 1;
+                        r
+                    }));
                 }
-                self.reassign(points, centers, &candidates[..count]);
+                self.reassign(points, centers, &candidates);
                 if self.sums.is_empty() {
                     self.sums.resize(moves.len() * (points.n_columns + 1), 0.0);
                     for r in 0..self.nearest.len() {

@@ -47,15 +47,15 @@ pub(crate) fn choose(
     let n_tiles = points.weights.len();
     let grain = points.tiles_per_partition();
     // A row's probability is in proportion to its weight times its potential: the squared distance to the nearest
-    // chosen row, or its sign.
-    let mut potentials = vec![Lane([1.0; TILE]); n_tiles];
-    let mut masses: Vec<f64> =
-        potentials.iter().zip(&points.weights).map(|(potential, weight)| potential.dot(weight)).collect();
-    let mut trial_potentials = vec![Lane::default(); n_tiles * trials];
+    // chosen row, or its sign. A tile has those of each trial, of which the `best` holds.
+    let mut trial_potentials = vec![Lane([1.0; TILE]); n_tiles * trials];
+    let mut best = 0;
+    let mut masses: Vec<f64> = points.weights.iter().map(Lane::sum).collect();
     let mut trial_masses = vec![0.0; n_tiles * trials];
     let mut chosen = Vec::new();
     for k in 0..count {
-        let draws = (0..if k == 0 { 1 } else { trials }).map(|_| draw(points, &potentials, &masses, rng));
+        let potentials = |t: usize| trial_potentials[t * trials + best];
+        let draws = (0..if k == 0 { 1 } else { trials }).map(|_| draw(points, potentials, &masses, rng));
         let Some(candidates) = draws.collect::<Option<Vec<usize>>>() else {
             return Err(too_few(k, "distinct row"));
         };
@@ -69,14 +69,17 @@ pub(crate) fn choose(
                     let outputs =
                         new_potentials.chunks_exact_mut(trials).zip(new_masses.chunks_exact_mut(trials));
                     for (t, (new_potentials, new_masses)) in (partition * grain..).zip(outputs) {
-                        let old = if k == 0 { Lane([f64::INFINITY; TILE]) } else { potentials[t] };
+                        let old = if k == 0 { Lane([f64::INFINITY; TILE]) } else { new_potentials[best] };
                         measure(points, t, &candidate_rows, new_potentials);
                         for (potential, mass) in
                             new_potentials.iter_mut().zip(new_masses).take(candidates.len())
                         {
-                            for (potential, old) in potential.0.iter_mut().zip(old.0) {
-                                let new = if greedy || *potential == 0.0 { *potential } else { 1.0 };
-                                *potential = if new < old { new } else { old };
+                            if !greedy {
+                                potential.0 = potential.0.map(|square| f64::from(square != 0.0));
+                            }
+                            for r in 0..TILE {
+                                potential.0[r] =
+                                    if potential.0[r] < old.0[r] { potential.0[r] } else { old.0[r] };
                             }
                             *mass = potential.dot(&points.weights[t]);
                         }
@@ -85,11 +88,8 @@ pub(crate) fn choose(
             );
         });
         let totals = (0..candidates.len()).map(|c| trial_masses[c..].iter().step_by(trials).sum::<f64>());
-        let best = super::first_lowest(totals);
-        for t in 0..n_tiles {
-            (potentials[t], masses[t]) =
-                (trial_potentials[t * trials + best], trial_masses[t * trials + best]);
-        }
+        best = super::first_lowest(totals);
+        masses = trial_masses[best..].iter().step_by(trials).copied().collect();
         chosen.extend_from_slice(points.row(candidates[best]));
     }
     Matrix::new(count, points.n_columns, chosen)
@@ -109,11 +109,11 @@ fn measure(points: &Points, t: usize, candidates: &[&[f64]], out: &mut [Lane]) {
 }
 
 /// A row drawn with the probabilities above, whose sums by tile are `masses`; `None` if they are all 0.
-fn draw(points: &Points, potentials: &[Lane], masses: &[f64], rng: &mut Rng) -> Option<usize> {
+fn draw(points: &Points, potentials: impl Fn(usize) -> Lane, masses: &[f64], rng: &mut Rng) -> Option<usize> {
     let mut left = rng.random::<f64>() * masses.iter().sum::<f64>();
     let t = locate(masses.iter().copied(), &mut left)?;
     let r = locate(
-        potentials[t].0.iter().zip(points.weights[t].0).map(|(potential, weight)| potential * weight),
+        potentials(t).0.iter().zip(points.weights[t].0).map(|(potential, weight)| potential * weight),
         &mut left,
     )?;
     Some(t * TILE + r)
