@@ -37,7 +37,7 @@ pub(super) fn partition<T: Copy>(
 }
 
 /// Sets a bit for each row that goes left.
-#[inline(never)]
+#[inline(always)]
 fn find_sides<T>(table: &Table, split: &Split, samples: &[Sample<T>], sides: &mut [u64]) -> [Neighbour; 2] {
     let field = split.field;
     let words = &table.words[field.word as usize..];
@@ -66,7 +66,7 @@ fn find_sides<T>(table: &Table, split: &Split, samples: &[Sample<T>], sides: &mu
     [neighbour(greatest), neighbour(least)]
 }
 
-#[inline(never)]
+#[inline(always)]
 fn move_rows<T: Copy>(samples: &[Sample<T>], sides: &[u64], n_left: usize, out: &mut [Sample<T>]) {
     let mut left = 0;
     let mut next = n_left;
