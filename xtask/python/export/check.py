@@ -21,7 +21,8 @@ import onnxruntime
 
 from export import table
 
-REFUSED = {"knn", "random-guess", "tfidf"}
+# One-hot columns make the covariances of `qda` singular.
+REFUSED = {"knn", "qda", "random-guess", "tfidf"}
 SINGLE_PRECISION = ["auto", "symmetric-boosting", "mlp", "tabular-net", "svc", "svr", "one-class-svm"]
 QUICK = {"auto": ":effort=0.1", "mlp": ":epochs=5", "tabular-net": ":epochs=5", "symmetric-boosting": ":rounds=50"}
 OTHER_SPECS = Path(__file__).parents[3] / "crates/ml-catalog/tests/it/graph_specs.txt"
@@ -33,12 +34,10 @@ class Case:
     name: str
     spec: str
     target: str
+    options: tuple[str, ...] = ("--drop", "years")
 
     @property
     def tolerance(self) -> float:
-        if self.spec == "qda":
-            # An unseen category lies off a singular covariance, where scores near 1e9 cancel in `predict` too.
-            return 1e-6
         is_single = any(name in self.spec.replace("linear-svc", "") for name in SINGLE_PRECISION)
         return 1e-5 if is_single and "f64" not in self.spec else 1e-9
 
@@ -69,6 +68,10 @@ class Runner:
             else:
                 specs += [Case(name, name + QUICK.get(name, ""), target) for target in targets(tasks[name])]
         specs += [Case("glm", f"glm:family=binomial,link={link},alpha=0.01", "two") for link in ("probit", "cloglog")]
+        specs += [Case("shrunk qda", "qda:shrinkage=0.01", target) for target in ("two", "three")]
+        specs.append(Case("terms", "terms:log=[years]+ridge", "value", ()))
+        for spec in ("glm:family=poisson", "gradient-boosting:loss=poisson,rounds=10"):
+            specs += [Case(spec, spec, "value", (option, "years")) for option in ("--exposure", "--offset")]
         for spec in OTHER_SPECS.read_text().splitlines():
             if not spec.startswith("#"):
                 last = spec.split("+")[-1].split(":")[0]
@@ -80,7 +83,7 @@ class Runner:
         model = f"{number}.model"
         path = self.folder / f"{number}.onnx"
         shop = "--text" if case.name == "tfidf" else "--categorical"
-        options = ["--target", case.target, "--gap", "-999", shop, "shop"]
+        options = ["--target", case.target, "--gap", "-999", shop, "shop", *case.options]
         self.output("fit", f"{case.target}.csv", *options, "--model", case.spec, "-o", model)
         exported = self.run("export", model, "-o", path.name)
         if exported.returncode != 0:

@@ -53,7 +53,7 @@ def draw(rng: random.Random, is_new: bool) -> Row:
 
 def rows(count: int, is_new: bool) -> list[Row]:
     rng = random.Random(int(is_new))
-    return [draw(rng, is_new) for _ in range(count)]
+    return [draw(rng, is_new) | {"years": (1 + k % 7) / 4} for k in range(count)]
 
 
 def write(path: Path, table: list[Row], target: str) -> None:

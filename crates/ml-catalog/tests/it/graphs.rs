@@ -66,6 +66,7 @@ pub(crate) fn spec_of(entry: &ml_catalog::Entry) -> String {
     let rest = match entry.name() {
         _ if entry.is_step() => "+tree",
         "auto" => ":effort=0.1",
+        "qda" => ":shrinkage=0.01",
         "mlp" | "tabular-net" => ":epochs=5",
         "symmetric-boosting" => ":rounds=50",
         _ => "",
@@ -84,10 +85,6 @@ pub(crate) fn models(spec: &str) -> impl Iterator<Item = AnyModel> {
 }
 
 pub(crate) fn tolerance_of(spec: &str) -> f64 {
-    if spec == "qda" {
-        // An unseen category lies off a singular covariance, where scores near 1e9 cancel in `predict` too.
-        return 1e-6;
-    }
     let is_single = SINGLE_PRECISION.iter().any(|name| spec.replace("linear-svc", "").contains(name));
     if is_single && !spec.contains("f64") { 1e-5 } else { 1e-9 }
 }
@@ -139,7 +136,9 @@ fn every_learner_answers_as_it_predicts() {
 #[test]
 fn so_do_other_settings_and_pipelines() {
     let lines = include_str!("graph_specs.txt").lines();
-    assert_agreement(lines.filter(|line| !line.starts_with('#')).map(String::from));
+    assert_agreement(
+        lines.filter(|line| !line.starts_with('#')).chain(["terms:log=[size]+tree"]).map(String::from),
+    );
 }
 
 #[test]
@@ -149,6 +148,12 @@ fn so_do_the_links_of_two_classes() {
         let model = learner.with_automatic_preparation().fit(&datasets()[1]).unwrap();
         assert_eq!(disagreement(&model, &rows(100, true), 1e-9), None, "{link}");
     }
+}
+
+#[test]
+fn qda_on_singular_covariances_is_refused() {
+    let error = Graph::of(&models("qda").next().unwrap()).unwrap_err();
+    assert!(error.to_string().ends_with("fit it with `shrinkage`"), "{error}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use ml_core::linalg::{axpy, dot, multiply_into};
 use ml_core::persist::{Node, require};
 use ml_core::settings::{InRange, Settings};
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Features, Fit, Matrix, Persist, Predict, Prediction,
+    Capabilities, Classes, Context, Dataset, Error, Features, Fit, Matrix, Persist, Predict, Prediction,
     Probabilities, Result,
 };
 use serde::{Deserialize, Serialize};
@@ -174,6 +174,13 @@ impl Predict for QdaModel {
     ml_core::accessors!(schema: summary.schema, output: summary.output);
 
     fn graph<'g>(&self, x: Values<'g>) -> Result<Answers<'g>> {
+        // Off two singular covariances, scores of 1 / `variance_floor` cancel, and the order of each sum shows.
+        if self.floored_directions().iter().filter(|&&count| count > 0).count() > 1 {
+            return Err(Error::unsupported(
+                "`qda` has no exact form as a graph of arithmetic when its covariances are singular, as those of \
+                 categories are; fit it with `shrinkage`",
+            ));
+        }
         let log_density = |z: Values<'g>, code: usize| {
             let Some(ClassCovariance { whitening, .. }) = &self.covariances[code] else {
                 return z.builder().constant(0.0);
