@@ -27,6 +27,7 @@ use ml_prob::{
 };
 use ml_trees::DecisionTree;
 
+use crate::entry::{Placement, assigned};
 use crate::erased::Loader;
 use crate::{AnyLearner, AnyModel, Auto, Entry, Registry, by_task};
 
@@ -34,7 +35,7 @@ use crate::{AnyLearner, AnyModel, Auto, Entry, Registry, by_task};
 #[rustfmt::skip]
 pub(crate) fn entries() -> Vec<Entry> {
     vec![
-        Entry::learner("auto", "An ensemble of many learners, chosen for the table", Auto::new()).on_request(),
+        Entry::learner("auto", "An ensemble of many learners, chosen for the table", Auto::new()).on_request().prepared(Placement::Inside),
         Entry::learner("baseline", "The majority class or the mean, ignoring the features", Baseline::default()),
         Entry::learner("random-guess", "A class drawn by its frequency, ignoring the features", RandomGuess::default()).on_request(),
         Entry::partitioned("naive-bayes", "Naive Bayes with normals for numbers and tables for categories", NaiveBayes::new().indicators(true)),
@@ -51,7 +52,8 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::learner("lasso", "Least squares with an L1 penalty, which drops columns", Lasso::new()),
         Entry::learner("elastic-net", "Least squares with both penalties", ElasticNet::new()),
         Entry::learner("bayesian-linear", "Linear regression with a normal prior, tuned by the evidence", BayesianLinear::new()),
-        Entry::partitioned("glm", "Generalised linear models for counts, costs, rates and proportions", Glm::new()).on_request(),
+        Entry::partitioned("glm", "Generalised linear models for counts, costs, rates and proportions", Glm::new()).on_request()
+            .checking_rows(|given, data| assigned(Glm::new(), given)?.check(data)),
         Entry::partitioned("logistic", "Logistic regression, binary or multinomial", LogisticRegression::new()),
         Entry::learner("perceptron", "Rosenblatt's perceptron, for classes that a hyperplane separates", Perceptron::new()),
         Entry::learner("pocket", "The perceptron, keeping the best weights that it met", PocketSpec::default()),
@@ -90,9 +92,9 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::step("count-encode", "Each category's fraction of the rows", CountEncode::new()),
         Entry::step("cross", "Adds the combinations of categories that interact", Cross::new()),
         Entry::step("arithmetic", "Adds the differences, sums, products and ratios that help", Arithmetic::new()),
-        Entry::step("terms", "The logarithms, interactions and reference levels that you name", Terms::new()),
+        Entry::step("terms", "The logarithms, interactions and reference levels that you name", Terms::new()).prepared(Placement::AfterOutput),
         Entry::step("tfidf", "Free text as the TF-IDF of its words, phrases and fragments of words", Tfidf::new()),
-        Entry::step("date-parts", "Adds the year, month, day, weekday and hour of each date", DateParts::new()),
+        Entry::step("date-parts", "Adds the year, month, day, weekday and hour of each date", DateParts::new()).prepared(Placement::AfterDates),
         Entry::partitioned_step("standardize", "Scales numeric columns to mean 0 and standard deviation 1", Standardize::new()),
         Entry::step("min-max", "Scales numeric columns to a range", MinMax::new()),
         Entry::step("robust-scale", "Scales numeric columns by their median and interquartile range", RobustScale::new()),

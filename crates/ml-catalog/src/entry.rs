@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ml_core::describe::Describe;
 use ml_core::settings::{IntoLearner, Setting, Settings};
-use ml_core::{Fit, Persist, Predict, Result, Transform};
+use ml_core::{Dataset, Fit, Persist, Predict, Result, Transform};
 
 use crate::Registry;
 use crate::erased::{Learner, Loader};
@@ -27,6 +27,20 @@ pub(crate) enum Role {
     OnRequest,
 }
 
+/// Where the automatic preparation goes when an entry stands first in a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    Before,
+    /// After it, since it needs dates, and scaled dates are plain numbers.
+    AfterDates,
+    /// After it, since it names the columns as the user knows them. What it makes is prepared too.
+    AfterOutput,
+    /// It prepares the columns for each of its members, and takes the settings `exposure` and `offset` for them.
+    Inside,
+}
+
+type CheckRows = fn(&Given, &Dataset) -> Result<()>;
+
 /// A learner or preprocessing step that a spec can name. See [`Registry`] for an example.
 #[derive(Clone)]
 pub struct Entry {
@@ -38,6 +52,9 @@ pub struct Entry {
     pub(crate) list: Arc<List>,
     pub(crate) build: Arc<Build>,
     pub(crate) loader: Option<Loader>,
+    pub(crate) placement: Placement,
+    /// It runs in front of all steps, since after one the rows of a fold have lost their numbers in the table.
+    pub(crate) check_rows: Option<CheckRows>,
 }
 
 /// `settings` with the values that a spec has `given`, whose keys are known to be theirs.
@@ -128,11 +145,21 @@ impl Entry {
             list: Arc::new(list),
             build: Arc::new(build),
             loader: None,
+            placement: Placement::Before,
+            check_rows: None,
         }
     }
 
     pub(crate) fn loading(self, loader: Loader) -> Self {
         Self { loader: Some(loader), ..self }
+    }
+
+    pub(crate) fn prepared(self, placement: Placement) -> Self {
+        Self { placement, ..self }
+    }
+
+    pub(crate) fn checking_rows(self, check: CheckRows) -> Self {
+        Self { check_rows: Some(check), ..self }
     }
 
     /// The same learner, left out of a comparison unless it is named.

@@ -11,11 +11,10 @@ use ml_core::{
     BoxedFit, Capabilities, Context, Dataset, Error, Fit, Persist, Predict, Result, Task, Transform,
 };
 use ml_eval::Scoring;
-use ml_linear::{Glm, OffsetColumns};
+use ml_linear::OffsetColumns;
 
-use crate::entry::{Role, assigned};
+use crate::entry::Role;
 use crate::erased::Learner;
-use crate::offsets::behind_offsets;
 use crate::pipeline::{Pipeline, Started};
 use crate::spec::{Part, bad_spec, split_parts};
 use crate::{AnyModel, Registry, preparation};
@@ -171,17 +170,6 @@ impl AnyLearner {
         encoders.any(|part| !part.encodes_named_text())
     }
 
-    /// `data`, with the categorical columns that a `tfidf` step names as text, so that the steps before it neither encode
-    /// nor save them.
-    fn with_named_text<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>> {
-        let x = data.features();
-        let is_named = |j: &usize| {
-            self.parts.iter().any(|part| part.encodes_named_text() && part.names_column(&x.schema().name(*j)))
-        };
-        let named: Vec<usize> = x.schema().categorical_columns().filter(is_named).collect();
-        if named.is_empty() { Ok(data.clone()) } else { data.with_features(x.with_text_columns(&named)?) }
-    }
-
     pub(crate) fn has_settings(&self) -> bool {
         self.parts.iter().any(|part| !part.given().is_empty())
     }
@@ -235,49 +223,8 @@ impl AnyLearner {
         self.automatic
     }
 
-    fn learners(&self) -> Vec<Learner> {
+    pub(crate) fn learners(&self) -> Vec<Learner> {
         self.parts.iter().map(|part| part.learner.clone()).collect()
-    }
-
-    /// The parts with any automatic steps among them, and `data` as the first takes it.
-    fn prepared_for<'a>(&self, data: &Dataset<'a>) -> Result<(Vec<Learner>, Dataset<'a>)> {
-        let last = &self.parts[self.parts.len() - 1];
-        if !self.offsets.is_empty() {
-            let mut base = self.clone().with_offsets(OffsetColumns::default());
-            if last.entry.name != AUTO {
-                return Ok((vec![behind_offsets(base, &self.offsets)], data.clone()));
-            }
-            // `auto` gives the columns to each of its members.
-            for (key, name) in [("exposure", &self.offsets.exposure), ("offset", &self.offsets.offset)] {
-                if let Some(name) = name {
-                    base = base.set(key, &format!("[{name}]"))?;
-                }
-            }
-            return base.prepared_for(data);
-        }
-        // After a step, the rows of a fold have lost their numbers in the table.
-        if last.entry.name == "glm" {
-            assigned(Glm::new(), last.given())?.check(data)?;
-        }
-        let mut learners = self.learners();
-        let data = self.with_named_text(data)?;
-        // `auto` prepares the columns for each of its members.
-        if !self.automatic || self.parts[0].entry.name == AUTO {
-            return Ok((learners, data));
-        }
-        let needs = Pipeline(&learners).capabilities();
-        let data = preparation::stored_for(&needs, &data)?;
-        // Scaled dates are plain numbers, so a leading `date-parts` stays in front.
-        if learners.len() > 1 && self.parts[0].entry.name == "date-parts" {
-            learners.splice(1..1, preparation::steps_after_dates(&needs, data.features()));
-        } else if learners.len() > 1 && self.parts[0].entry.name == "terms" {
-            // It names the columns as the user knows them, and what it makes needs preparing too.
-            let terms = Pipeline(&learners[..1]).fit(&data)?.transform(data.features())?;
-            learners.splice(1..1, preparation::steps(&Pipeline(&learners[1..]).capabilities(), &terms));
-        } else {
-            learners.splice(..0, preparation::steps(&needs, data.features()));
-        }
-        Ok((learners, data))
     }
 
     /// See [`Pipeline::start`].

@@ -29,6 +29,7 @@ mod offsets;
 pub mod partitioned;
 mod pipeline;
 mod preparation;
+mod prepared;
 mod principal_components;
 mod provenance;
 mod reference_levels;
