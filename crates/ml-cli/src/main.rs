@@ -23,6 +23,7 @@ mod scores;
 mod signals;
 mod sink;
 mod terminal;
+mod test_rows;
 mod training;
 mod wording;
 

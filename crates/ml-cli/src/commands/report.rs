@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ml_catalog::{AnyModel, Workflow};
-use ml_core::{Context, Persist, Result};
+use ml_core::{Context, Result};
 use serde_json::json;
 
 use crate::file_format::FileFormat;
-use crate::flags::SetIfGiven;
-use crate::input::Source;
-use crate::measures::Measures;
 use crate::output::Format;
 use crate::scores::add_test;
+use crate::test_rows::TestRows;
 use crate::{files, report, terminal};
 
 #[derive(Args)]
@@ -24,18 +21,8 @@ Examples:
   ml report price.model test.csv -o report.html
   ml report fraud.model test.csv --positive fraud --cost fraud=20 -o report.html")]
 pub(crate) struct Report {
-    /// A saved model
-    model: PathBuf,
     #[command(flatten)]
-    source: Source,
-    /// The column of true answers [default: the one the model was fitted on]
-    #[arg(long, value_name = "COL")]
-    target: Option<String>,
-    /// A column of row weights
-    #[arg(long, value_name = "COL")]
-    weight: Option<String>,
-    #[command(flatten)]
-    measures: Measures,
+    rows: TestRows,
     /// The page to write
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -43,7 +30,7 @@ pub(crate) struct Report {
 
 impl Report {
     pub(super) fn run(&self, context: &Context, format: Format) -> Result<()> {
-        let inputs = [&*self.model, &*self.source.path];
+        let inputs = [&*self.rows.model, &*self.rows.source.path];
         match format {
             Format::Json => files::check_side_outputs(&[(Some(&self.output), &[FileFormat::Html])], &inputs)?,
             Format::Text => {
@@ -51,13 +38,9 @@ impl Report {
                 files::check_output(Some(&self.output), &inputs)?;
             }
         }
-        let model = AnyModel::load(&self.model)?;
-        let workflow = terminal::workflow()
-            .set_if_given(self.target.as_deref(), Workflow::target)
-            .set_if_given(self.weight.as_deref(), Workflow::weight);
-        let test = self.measures.configure(workflow)?.score(&model, self.source.file())?;
+        let (model, test) = self.rows.score(terminal::workflow())?;
         let page = |name: &str| ml_report::Report::of_model(&model, &test, name);
-        report::write(page, &test.notes, None, &self.source, &self.output, context)?;
+        report::write(page, &test.notes, None, &self.rows.source, &self.output, context)?;
         let mut json = json!({ "rows": test.n_rows });
         add_test(&test, &mut json);
         format.print("", &json)
