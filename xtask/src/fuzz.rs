@@ -13,7 +13,7 @@ const INSTRUMENT: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Target {
-    /// The CSV, ARFF and LIBSVM readers and writers
+    /// The CSV, ARFF, LIBSVM and JSON Lines readers and writers
     Read,
     /// The model loader, and the models that it accepts
     Load,
