@@ -12,7 +12,9 @@ from .workloads import GBT, Workload, ratios
 
 LEVELS = (2, 4, 7, 12, 20, 50, 150, 600)
 NUMBERS, ROWS, TEST_ROWS, ROUNDS = 6, 100_000, 50_000, 200
-SYMMETRIC = f"cross+target-encode+symmetric-boosting:rounds={ROUNDS},learning_rate=0.1,depth=5,early_stopping=false"
+# The steps are those that `auto` puts in front of this learner.
+STEPS = "cross+target-encode:min_categories=3,keep=true"
+SYMMETRIC = f"{STEPS}+symmetric-boosting:rounds={ROUNDS},learning_rate=0.1,depth=5,early_stopping=false"
 # Each workload has one peer, which treats categories as its spec does.
 TWINS = {
     "gbt-categories": ("LightGBM", GBT.format(ROUNDS), ratios(2, 2)),
