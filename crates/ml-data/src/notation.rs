@@ -64,6 +64,14 @@ pub(crate) fn is_whole(value: f64) -> bool {
     value.abs() <= 2f64.powi(53) && value == (value as i64) as f64
 }
 
+/// Whether any of `values` is finite and not whole. `fract` would be a library call for each on x86-64.
+pub(crate) fn has_fractions(values: &[f64]) -> bool {
+    // From 2⁵² on every number is whole, so adding that rounds.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    let is_fraction = |size: f64| (size < WHOLE) & ((size + WHOLE) - WHOLE != size);
+    values.chunks(256).any(|run| run.iter().fold(false, |found, value| found | is_fraction(value.abs())))
+}
+
 /// Whether `cell` is digits that a number would not give back: `02134`, `+14155550100`, or more than 2⁵³.
 pub(crate) fn is_code(cell: &str) -> bool {
     let digits = cell.strip_prefix(['+', '-']).unwrap_or(cell);

@@ -5,7 +5,7 @@ use super::cells::Cells;
 use super::inference::{self, InferredType};
 use super::notes::ColumnNotes;
 use super::plan::{ColumnContext, Kind, Plan};
-use crate::notation::{Notation, is_spreadsheet_error};
+use crate::notation::{Notation, has_fractions, is_spreadsheet_error};
 use crate::text::{counted, quoted};
 use crate::{Column, Result};
 
@@ -80,7 +80,7 @@ impl TypedColumn {
             plan.date_order.fixed =
                 plan.date_order.fixed.or(self.notation.date_order.map(|order| order as usize));
             plan.first_year = plan.first_year.or(self.notation.first_year);
-        } else if self.notation.grouped || self.values.iter().any(|value| value.fract().abs() > 0.0) {
+        } else if self.notation.grouped || has_fractions(&self.values) {
             plan.decimal.fixed = Some(self.notation.decimal as usize);
         }
         if plan.known.is_none() {

@@ -10,7 +10,7 @@ use super::notes::Notes;
 use super::plan::{Kind, Plan};
 use crate::cell_text::cell_text;
 use crate::data::category_index::{CategoryIndex, Match};
-use crate::notation::Notation;
+use crate::notation::{Notation, has_fractions};
 use crate::text::quoted;
 use crate::{Column, Error, ErrorKind, Features, Message, OwnedFeatures, Remedy, Result, Schema, Table};
 
@@ -59,7 +59,7 @@ pub(super) fn describe_values(notation: &mut Notation, column: &Column, values: 
     notation.empty = !values.is_empty() && values.iter().all(|value| value.is_nan());
     notation.fractions = !values.iter().any(|value| value.abs() > 1.0);
     if column.holds_dates() {
-        notation.timed = values.iter().any(|value| value.fract().abs() > 0.0);
+        notation.timed = has_fractions(values);
         notation.first_year = notation.first_year.or_else(|| surrounding_century(values));
     }
 }
