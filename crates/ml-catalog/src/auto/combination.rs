@@ -39,12 +39,13 @@ impl Finish {
         if are_probabilities {
             apply_power(&mut answers, self.power);
         } else {
-            answers
-                .as_mut_slice()
-                .iter_mut()
-                .for_each(|value| *value = (self.slope * *value + self.shift).max(self.floor));
+            answers.as_mut_slice().iter_mut().for_each(|value| *value = self.of_value(*value));
         }
         answers
+    }
+
+    pub(super) fn of_value(&self, value: f64) -> f64 {
+        (self.slope * value + self.shift).max(self.floor)
     }
 }
 

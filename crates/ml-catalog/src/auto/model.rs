@@ -177,11 +177,10 @@ impl Predict for AutoModel {
             let models = member.models.iter();
             models.map(move |own| structure::Member::new(&own.model, weight).reading(own.columns.as_deref()))
         });
-        let Finish { power, slope, shift, floor, .. } = self.finish;
         let n_classes = self.output.classes().map(|classes| classes.len());
-        let powered = move |p: f64| p.clamp(0.0, 1.0).powf(power);
+        let powered = move |p: f64| p.clamp(0.0, 1.0).powf(self.finish.power);
         Structure::Ensemble(Ensemble::sum(members, Summand::Answers).mapped(move |_, mean| match n_classes {
-            None => (slope * mean + shift).max(floor),
+            None => self.finish.of_value(mean),
             Some(2) => powered(mean) / (powered(mean) + powered(1.0 - mean)),
             Some(_) => powered(mean),
         }))
