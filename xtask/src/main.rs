@@ -42,8 +42,8 @@ enum Task {
     Release(release::Release),
 }
 
-fn main() -> ExitCode {
-    let outcome = match Task::parse() {
+fn run(task: Task) -> shell::Outcome {
+    match task {
         Task::Bench(bench) => bench.run(),
         Task::Cluster(cluster) => cluster.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
@@ -53,6 +53,13 @@ fn main() -> ExitCode {
         Task::Python(package) => package.run(),
         Task::Package(package) => package.run(),
         Task::Release(release) => release.run(),
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match std::env::var_os(python_package::BUILD_MESSAGES) {
+        Some(messages) => python_package::as_cargo(messages.as_ref()),
+        None => run(Task::parse()),
     };
     outcome.map_or_else(
         |message| {

@@ -11,6 +11,10 @@ use crate::python;
 use crate::shell::{self, Outcome};
 
 const FOLDER: &str = "crates/ml-python";
+/// An example turns on the features that tests have, so the libraries of `cargo test` are not built again.
+const DEV_BUILD: &str = "build --workspace --lib --bin ml --example own_learner";
+/// Set when maturin calls this program in place of Cargo: the file of the messages of the dev build.
+pub(crate) const BUILD_MESSAGES: &str = "ML_BUILD_MESSAGES";
 
 #[derive(Args)]
 pub(crate) struct PythonPackage {
@@ -27,9 +31,9 @@ enum Stage {
     Lint,
     /// Run pytest
     Test,
-    /// Build the wheel, install it in a fresh environment, and run the main job
+    /// Pack the dev build as a wheel, install it in a fresh environment, and run the main job
     Wheel,
-    /// The same from the sdist
+    /// The same from the sdist, which compiles the package by itself
     Sdist,
     /// The same from the last commit, by git+file
     Git,
@@ -41,8 +45,8 @@ impl PythonPackage {
             Stage::Stubs => shell::run(with_module()?.args(["-m", "mlrs._stubs"])),
             Stage::Lint => lint(),
             Stage::Test => shell::run(with_module()?.args(["-m", "pytest", "--quiet"])),
-            Stage::Wheel => install(&archive("build --profile dev")?),
-            Stage::Sdist => install(&archive("sdist")?),
+            Stage::Wheel => install(&wheel()?),
+            Stage::Sdist => install(&archive(tools()?, "sdist")?),
             Stage::Git => install(&format!("git+file://{}#subdirectory={FOLDER}", shell::root().display())),
         })
     }
@@ -61,8 +65,7 @@ fn lint() -> Outcome {
 
 /// Python with the package of the dev build, and with the command beside it.
 fn with_module() -> Outcome<Command> {
-    // An example turns on the features that tests have, so the libraries of `cargo test` are not built again.
-    shell::run(shell::cargo().args("build --workspace --lib --bin ml --example own_learner".split(' ')))?;
+    shell::run(shell::cargo().args(DEV_BUILD.split(' ')))?;
     let mut python = tools()?;
     python
         .env("PYTHONPATH", staged("debug")?)
@@ -81,18 +84,37 @@ pub(crate) fn staged(profile: &str) -> Outcome<PathBuf> {
     Ok(sources)
 }
 
-/// These builds check packaging and not speed, so they share the build folder and leave our crates unoptimised.
-fn quickly(command: &mut Command) -> &mut Command {
-    command.env("CARGO_TARGET_DIR", shell::target()).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
+/// The path of a wheel of the dev build.
+///
+/// maturin builds its package alone, and the features that this selects would compile most crates again. So it is given
+/// this program for Cargo, which answers with the messages of the workspace's build.
+fn wheel() -> Outcome<String> {
+    let mut build = shell::cargo();
+    let messages =
+        shell::output(build.args(DEV_BUILD.split(' ')).arg("--message-format=json-render-diagnostics"))?;
+    let file = shell::target().join("python/build-messages.json");
+    shell::write(&file, messages)?;
+    let mut maturin = tools()?;
+    maturin
+        .env("CARGO", std::env::current_exe().map_err(|cause| cause.to_string())?)
+        .env(BUILD_MESSAGES, file);
+    archive(maturin, "build --profile dev --compression-method stored")
 }
 
-/// The path of what maturin makes with these `arguments`.
-fn archive(arguments: &str) -> Outcome<String> {
+/// Answers maturin's call to compile with the `messages` of a finished build, and passes any other call to Cargo.
+pub(crate) fn as_cargo(messages: &Path) -> Outcome {
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    if arguments.first().is_some_and(|verb| verb == "rustc") {
+        return shell::read(messages).map(shell::say);
+    }
+    shell::run(Command::new(env!("CARGO")).args(arguments).env_remove("CARGO"))
+}
+
+/// The path of what maturin makes in this `python` with these `arguments`.
+fn archive(mut python: Command, arguments: &str) -> Outcome<String> {
     let folder = shell::target().join("python/dist");
     let _ = fs::remove_dir_all(&folder);
-    shell::run(
-        quickly(&mut tools()?).args(["-m", "maturin"]).args(arguments.split(' ')).arg("--out").arg(&folder),
-    )?;
+    shell::run(python.args(["-m", "maturin"]).args(arguments.split(' ')).arg("--out").arg(&folder))?;
     let made = fs::read_dir(&folder).map_err(shell::at(&folder))?.flatten().next();
     Ok(made.ok_or("maturin made no archive")?.path().display().to_string())
 }
@@ -114,6 +136,9 @@ fn install_in(folder: &Path, requirement: &str) -> Outcome {
         python
     };
     let pip = ["-m", "pip", "install", "--quiet", "--no-compile", "pandas", requirement];
-    shell::run(quickly(&mut python()).env("MATURIN_PEP517_ARGS", "--profile dev").args(pip))?;
+    // A build here checks packaging and not speed, so it shares the build folder and leaves our crates unoptimised.
+    let mut installer = python();
+    installer.env("CARGO_TARGET_DIR", shell::target()).env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+    shell::run(installer.env("MATURIN_PEP517_ARGS", "--profile dev").args(pip))?;
     shell::run(python().arg("-I").arg(shell::root().join(FOLDER).join("tests/main_job.py")))
 }

@@ -1,12 +1,12 @@
 //! The prior probabilities of the classes in a generative classifier.
 
 use ml_core::internal::text::quoted;
-use ml_core::settings::{Choice, Settings};
-use ml_core::{Error, Label, Result};
+use ml_core::settings::{Form, Settings, Value, ValueType};
+use ml_core::{ClassWeight, Error, Label, Result};
 
 use crate::distribution::normalized;
 
-#[derive(Clone, Debug, PartialEq, Choice)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Priors {
     Observed,
     Uniform,
@@ -16,12 +16,46 @@ pub(crate) enum Priors {
 #[derive(Clone, Debug, PartialEq, Settings)]
 #[settings(no_setters)]
 pub(crate) struct ClassPriors {
-    /// The class priors: `observed` in the training rows, or `uniform`.
+    /// The class priors: `observed` in the training rows, `uniform`, or a list such as `[yes=0.1,no=0.9]`.
     #[setting(default = Priors::Observed)]
     pub(crate) priors: Priors,
 }
 
+/// A list is written as that of class weights is.
+impl Value for Priors {
+    fn value_type() -> ValueType {
+        ValueType::from(Form::Text).or_word("observed").or_word("uniform")
+    }
+
+    fn parse(key: &str, text: &str) -> Result<Self> {
+        match (text, ClassWeight::parse(key, text)) {
+            ("observed", _) => Ok(Self::Observed),
+            ("uniform", _) => Ok(Self::Uniform),
+            (_, Ok(ClassWeight::Given(given))) => Ok(Self::given(given)),
+            _ => Err(Error::setting(
+                key,
+                quoted(text),
+                "observed, uniform, or a list such as [yes=0.1,no=0.9]",
+            )),
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Observed => "observed".to_owned(),
+            Self::Uniform => "uniform".to_owned(),
+            Self::Given(given) => ClassWeight::Given(given.clone()).text(),
+        }
+    }
+}
+
 impl Priors {
+    pub(crate) fn given<L: Into<Label>>(priors: impl IntoIterator<Item = (L, f64)>) -> Self {
+        let mut given = Vec::from_iter(priors.into_iter().map(|(class, p)| (class.into(), p)));
+        given.sort_by(|a, b| a.0.cmp(&b.0));
+        Self::Given(given)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let Self::Given(given) = self else { return Ok(()) };
         if let Some(pair) = given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -41,13 +75,17 @@ impl Priors {
             Self::Observed => Ok(weight),
             Self::Uniform => Ok(1.0),
             Self::Given(given) => {
-                given.iter().find(|(label, _)| label == class).map(|(_, p)| *p).ok_or_else(|| {
-                    Error::setting(
-                        "priors",
-                        format!("a list without class {}", quoted(&class.to_string())),
-                        "one per class",
-                    )
-                })
+                // A spec names a class of any type by its text.
+                let by_text = || given.iter().find(|(label, _)| label.to_string() == class.to_string());
+                given.iter().find(|(label, _)| label == class).or_else(by_text).map(|(_, p)| *p).ok_or_else(
+                    || {
+                        Error::setting(
+                            "priors",
+                            format!("a list without class {}", quoted(&class.to_string())),
+                            "one per class",
+                        )
+                    },
+                )
             }
         };
         let masses = classes.iter().zip(weights).map(mass).collect::<Result<Vec<f64>>>()?;
@@ -66,10 +104,7 @@ macro_rules! prior_setters {
         /// with no rows gets 0, and the others are scaled up.
         #[must_use]
         pub fn priors<L: Into<ml_core::Label>>(mut self, priors: impl IntoIterator<Item = (L, f64)>) -> Self {
-            let mut given: Vec<(ml_core::Label, f64)> =
-                priors.into_iter().map(|(class, p)| (class.into(), p)).collect();
-            given.sort_by(|a, b| a.0.cmp(&b.0));
-            self.$field.priors = $crate::priors::Priors::Given(given);
+            self.$field.priors = $crate::priors::Priors::given(priors);
             self
         }
 

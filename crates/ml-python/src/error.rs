@@ -1,12 +1,13 @@
 //! Errors and notes in Python's words.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ml_catalog::ml_eval::LeakKind;
 use ml_catalog::workflow::Note;
 use ml_core::{Error, ErrorKind, Message, Remedy};
-use pyo3::PyErr;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
+use pyo3::{PyErr, PyResult};
 
 /// The name of a warning's kind, and its text.
 pub(crate) type Warning = (&'static str, String);
@@ -25,6 +26,11 @@ pub(crate) fn exception(error: Error) -> PyErr {
 pub(crate) fn of_panic(panic: &(dyn Any + Send)) -> PyErr {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     PyRuntimeError::new_err(format!("a bug in mlrs: {}; please report it", text.unwrap_or("a panic")))
+}
+
+/// For work on the calling thread. [`job::run`](crate::job::run) guards its own.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(of_panic(&*panic)))
 }
 
 pub(crate) fn worded(message: &Message) -> String {

@@ -5,76 +5,75 @@ use ml_catalog::ml_explain::{Explainer, Reference};
 use ml_core::read::Reader;
 use ml_core::{Context, Error, Predict, Result, parallel};
 use ml_report::Report;
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::array::Array;
+use crate::array::{Array, Values};
 use crate::error::{Warning, worded};
-use crate::model::Fitted;
+use crate::job;
+use crate::model::Model;
 use crate::rows::Rows;
 use crate::target::Answers;
-use crate::{Arguments, Returned, job};
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// The names of the scores, their bases, the values by row, score and column, the legend, and the warnings.
-pub(crate) fn explain<'py>(arguments: &Arguments<'py>) -> Returned<'py> {
-    let (capsule, threads, x, background, seed, permutations, on_answers): (
-        Object<'_>,
-        usize,
-        Object<'_>,
-        Option<Object<'_>>,
-        u64,
-        Option<usize>,
-        bool,
-    ) = arguments.extract()?;
-    let fitted = Fitted::of_capsule(&capsule)?;
-    let rows = Rows::new(&x)?;
-    let background = background.as_ref().map(Rows::new).transpose()?;
-    let explained = job::run(arguments.py(), threads, None, move |watch| {
-        let schema = fitted.model.schema();
-        let mut explainer = Explainer::new(&fitted.model)
-            .seed(seed)
+type Explained = (Vec<String>, Vec<f64>, Array, String, Vec<Warning>);
+
+#[pyfunction]
+pub(crate) fn explain(
+    py: Python<'_>,
+    model: Model,
+    threads: usize,
+    rows: Rows,
+    background: Option<Rows>,
+    permutations: Option<usize>,
+    on_answers: bool,
+) -> PyResult<Explained> {
+    job::run(py, threads, None, move |watch| {
+        let schema = model.0.model.schema();
+        let mut explainer = Explainer::new(&model.0.model)
             .permutations(permutations.unwrap_or(Explainer::PERMUTATIONS))
             .on_answers(on_answers);
         if let Some(background) = &background {
-            explainer = explainer.background(&background.features_for(schema)?.0);
+            explainer = background.lend_for(schema, |x, _| Ok(explainer.background(&x)))?;
         }
-        let (x, mut warnings) = rows.features_for(schema)?;
-        let prepared = explainer.prepare(&x)?;
-        let legend = prepared.legend();
-        if legend.references.iter().any(|reference| matches!(reference, Reference::OwnRows(_))) {
-            let text =
-                "the values depend on which rows are explained; give the training rows as `background=`";
-            warnings.push(("doubt", text.to_owned()));
-        }
-        let n_scores = legend.scores.count();
-        let mut bases = Vec::new();
-        let mut values = Vec::new();
-        let context = Context::new().with_observer(watch);
-        for batch in parallel::blocks(0..x.n_rows(), prepared.batch_rows()) {
-            context.progress("row", batch.start, x.n_rows(), None)?;
-            let explanation = prepared.explain(&x.select_rows(&Vec::from_iter(batch.clone()))?)?;
-            bases = (0..n_scores).map(|score| explanation.base(score)).collect();
-            for i in 0..batch.len() {
-                (0..n_scores).for_each(|score| values.extend_from_slice(explanation.values(score).row(i)));
+        rows.lend_for(schema, |x, mut warnings| {
+            let prepared = explainer.prepare(&x)?;
+            let legend = prepared.legend();
+            if legend.references.iter().any(|reference| matches!(reference, Reference::OwnRows(_))) {
+                let text =
+                    "the values depend on which rows are explained; give the training rows as `background=`";
+                warnings.push(("doubt", text.to_owned()));
             }
-        }
-        let names = Vec::from_iter((0..n_scores).map(|score| legend.scores.name(score)));
-        let values = Array::new(values, vec![x.n_rows(), n_scores, schema.n_columns()]);
-        Ok((names, bases, values, legend.to_string(), warnings))
-    })?;
-    explained.into_bound_py_any(arguments.py())
+            let n_scores = legend.scores.count();
+            let mut bases = Vec::new();
+            let mut values = Vec::new();
+            let context = Context::new().with_observer(watch);
+            for batch in parallel::blocks(0..x.n_rows(), prepared.batch_rows()) {
+                context.progress("row", batch.start, x.n_rows(), None)?;
+                let explanation = prepared.explain(&x.select_rows(&Vec::from_iter(batch.clone()))?)?;
+                bases = (0..n_scores).map(|score| explanation.base(score)).collect();
+                for i in 0..batch.len() {
+                    (0..n_scores)
+                        .for_each(|score| values.extend_from_slice(explanation.values(score).row(i)));
+                }
+            }
+            let names = Vec::from_iter((0..n_scores).map(|score| legend.scores.name(score)));
+            let values = Array::new(Values::Floats(values), vec![x.n_rows(), n_scores, schema.n_columns()]);
+            Ok((names, bases, values, legend.to_string(), warnings))
+        })
+    })
 }
 
 /// The page of a model on some rows or, without rows, of the search that found it; and the warnings.
-pub(crate) fn report<'py>(arguments: &Arguments<'py>) -> Returned<'py> {
-    let (capsule, threads, test, name): (Object<'_>, usize, Option<(Object<'_>, Object<'_>)>, String) =
-        arguments.extract()?;
-    let fitted = Fitted::of_capsule(&capsule)?;
-    let test =
-        test.map(|(x, answers)| Ok::<_, PyErr>((Rows::new(&x)?, Answers::new(&answers)?))).transpose()?;
-    let page = job::run(arguments.py(), threads, None, move |watch| {
+#[pyfunction]
+pub(crate) fn report(
+    py: Python<'_>,
+    model: Model,
+    threads: usize,
+    test: Option<(Rows, Answers)>,
+    name: String,
+) -> PyResult<(String, Vec<Warning>)> {
+    job::run(py, threads, None, move |watch| {
+        let fitted = &model.0;
         let context = Context::new().with_observer(watch);
         match (test, &fitted.search) {
             (Some((rows, answers)), _) => {
@@ -86,8 +85,7 @@ pub(crate) fn report<'py>(arguments: &Arguments<'py>) -> Returned<'py> {
             (None, Some(search)) => rendered(Report::of_automatic(search, &name), &context),
             (None, None) => Err(Error::data("the report needs rows with their answers; give `X` and `y`")),
         }
-    })?;
-    page.into_bound_py_any(arguments.py())
+    })
 }
 
 fn rendered(report: Report<'_>, context: &Context) -> Result<(String, Vec<Warning>)> {

@@ -2,73 +2,87 @@
 
 use std::time::Duration;
 
+use ml_catalog::ml_prob::NaiveBayesModel;
 use ml_catalog::partitioned::Workers;
 use ml_catalog::workflow::Note;
 use ml_catalog::{AnyLearner, AnyModel, Workflow};
 use ml_core::read::Reader;
-use ml_core::{Context, Error, Fit, Persist, Predict, Result, Table, Transform};
-use pyo3::IntoPyObjectExt;
+use ml_core::{Context, Error, Features, Fit, Persist, Predict, Result, Schema, Table, Transform};
 use pyo3::prelude::*;
 
+use crate::answers::part;
 use crate::array::Array;
 use crate::error::{Warning, warning};
-use crate::model::Fitted;
+use crate::job::{self, Watch};
+use crate::model::Model;
 use crate::partitions::PythonEngine;
 use crate::rows::Rows;
-use crate::target::{Answers, given};
-use crate::{Arguments, Returned, job};
+use crate::target::Answers;
 
-/// `mlrs._model.Request`, without what only the caller's thread needs.
-struct Request {
-    spec: String,
-    /// Whether the columns are screened and prepared, as by `ml fit`.
-    prepares: bool,
-    /// Whether a table goes to `Workflow::auto`.
+/// `mlrs._model.Request`, which says what each field means.
+#[derive(FromPyObject)]
+pub(crate) struct Request {
+    pub(crate) spec: String,
+    pub(crate) prepares: bool,
     searches: bool,
-    /// Whether the transformed training rows are wanted too.
     transforms: bool,
-    /// The names of methods of `Workflow`, each with its argument.
-    options: Vec<(String, String)>,
-    /// Where a search fits its folds.
-    workers: Option<Workers>,
+    sorts_by_value: bool,
+    as_numbers: bool,
+    names: Option<Vec<String>>,
+    pub(crate) options: Vec<(String, String)>,
+    seed: u64,
+    threads: usize,
+    memory_limit: Option<usize>,
+    progress: Option<Py<PyAny>>,
+    workers: Option<PythonEngine>,
 }
 
-struct Outcome {
-    fitted: Fitted,
-    warnings: Vec<Warning>,
-    transformed: Vec<Array>,
-}
+/// The model, the warnings, and any transformed training rows.
+type Outcome = (Model, Vec<Warning>, Vec<Array>);
 
-pub(crate) fn fit<'py>(arguments: &Arguments<'py>) -> Returned<'py> {
-    let py = arguments.py();
-    let (asked, x, answers): (Bound<'_, PyAny>, Bound<'_, PyAny>, Bound<'_, PyAny>) = arguments.extract()?;
-    let request = Request {
-        spec: asked.getattr("spec")?.extract()?,
-        prepares: asked.getattr("prepares")?.extract()?,
-        searches: asked.getattr("searches")?.extract()?,
-        transforms: asked.getattr("transforms")?.extract()?,
-        options: asked.getattr("options")?.extract()?,
-        workers: given(&asked, "workers")?.as_ref().map(PythonEngine::new).transpose()?.map(Workers::new),
-    };
-    let seed = asked.getattr("seed")?.extract()?;
-    let memory_limit: Option<usize> = asked.getattr("memory_limit")?.extract()?;
-    let threads = asked.getattr("threads")?.extract()?;
-    let rows = Rows::new(&x)?;
-    let answers = Answers::new(&answers)?;
-    let outcome = job::run(py, threads, given(&asked, "progress")?.as_ref(), move |watch| {
-        let context = Context::new().with_seed(seed).with_memory_limit(memory_limit).with_observer(watch);
+#[pyfunction]
+pub(crate) fn fit(py: Python<'_>, mut request: Request, rows: Rows, answers: Answers) -> PyResult<Outcome> {
+    let progress = request.progress.take().map(|progress| progress.into_bound(py));
+    job::run(py, request.threads, progress.as_ref(), move |watch| {
+        let context = request.context(watch);
         if request.prepares && matches!(rows, Rows::Table(_)) && answers.suit_a_table() {
-            request.through_workflow(rows.table(request.reader())?, answers, &context)
+            let table = rows.table(request.reader(&rows))?;
+            request.through_workflow(table, answers, &context)
         } else {
             request.in_place(&rows, answers, &context)
         }
-    })?;
-    (outcome.fitted.into_capsule(py)?, outcome.warnings, outcome.transformed).into_bound_py_any(py)
+    })
+}
+
+/// The naive Bayes model that one fit to the rows of `model` and these would give.
+#[pyfunction]
+pub(crate) fn update(
+    py: Python<'_>,
+    model: &Model,
+    threads: usize,
+    rows: Rows,
+    answers: Answers,
+) -> PyResult<Model> {
+    model.run(py, threads, move |model| {
+        let bayes = part::<NaiveBayesModel>(model, "partial_fit")?;
+        rows.lend_for(model.schema(), |x, _| Model::erased(&bayes.update(&answers.beside(x)?)?))
+    })
 }
 
 impl Request {
-    fn reader(&self) -> Reader {
-        self.options.iter().fold(Reader::new(), |reader, (name, column)| match name.as_str() {
+    pub(crate) fn context<'w>(&self, watch: &'w Watch) -> Context<'w> {
+        Context::new().with_seed(self.seed).with_memory_limit(self.memory_limit).with_observer(watch)
+    }
+
+    fn reader(&self, rows: &Rows) -> Reader {
+        let mut reader = Reader::new();
+        if self.as_numbers
+            && let Rows::Table(batches) = rows
+        {
+            let has_no_role = |column: &&str| self.options.iter().all(|(_, named)| named != column);
+            reader = batches.flags_and_integers().filter(has_no_role).fold(reader, Reader::numeric);
+        }
+        self.options.iter().fold(reader, |reader, (name, column)| match name.as_str() {
             "categorical" => reader.categorical(column),
             "text" => reader.text(column),
             _ => reader,
@@ -94,18 +108,15 @@ impl Request {
     }
 
     /// As the command fits a file.
-    fn through_workflow(&self, table: Table, answers: Answers, context: &Context) -> Result<Outcome> {
+    fn through_workflow(mut self, table: Table, answers: Answers, context: &Context) -> Result<Outcome> {
         let (table, workflow) = answers.appended(table, self.workflow()?)?;
         if self.searches {
-            let workflow = self.workers.iter().cloned().fold(workflow, Workflow::workers);
+            let workflow =
+                self.workers.take().into_iter().map(Workers::new).fold(workflow, Workflow::workers);
             let found = workflow.auto(table, context)?;
             let model = AnyModel::from_node(found.model().to_node()?)?;
             let warnings = found.notes().iter().map(warning).collect();
-            return Ok(Outcome {
-                fitted: Fitted::new(model, Some(found)),
-                warnings,
-                transformed: Vec::new(),
-            });
+            return Ok((Model::new(model, Some(found)), warnings, Vec::new()));
         }
         let trained = workflow.fit(&AnyLearner::parse(&self.spec)?, table, context)?;
         let warnings = trained.notes().iter().map(warning).collect();
@@ -118,11 +129,18 @@ impl Request {
         if self.prepares {
             learner = self.workflow()?.pipeline_or_steps(&learner)?;
         }
-        let (x, mut warnings) = rows.features(|| self.reader())?;
-        let data = answers.beside(x)?;
-        let model = learner.fit_with(&data, context)?;
-        warnings.extend(doubts(learner, &model));
-        self.outcome(model, warnings, &data, context)
+        rows.lend(
+            || self.reader(rows),
+            |mut x, mut warnings| {
+                if let Some(names) = self.names.as_ref().filter(|_| x.schema().is_anonymous()) {
+                    x = x.with_schema(Schema::numeric(names)?)?;
+                }
+                let data = answers.beside(if self.sorts_by_value { sorted_by_value(&x)? } else { x })?;
+                let model = learner.fit_with(&data, context)?;
+                warnings.extend(doubts(learner, &model));
+                self.outcome(model, warnings, &data, context)
+            },
+        )
     }
 
     fn outcome(
@@ -136,8 +154,21 @@ impl Request {
         if self.transforms {
             transformed = Array::of_features(&model.transform_training(data, context)?);
         }
-        Ok(Outcome { fitted: model.into(), warnings, transformed })
+        Ok((model.into(), warnings, transformed))
     }
+}
+
+/// `x` with 2 before 10, in each column whose categories are all numbers.
+fn sorted_by_value<'a>(x: &Features<'a>) -> Result<Features<'a>> {
+    let sorted = |j: usize| {
+        let column = x.schema().column(j);
+        let valued = |text: &String| Some((text.parse::<f64>().ok()?, text.clone()));
+        let numbers = column.categories().and_then(|all| all.iter().map(valued).collect::<Option<Vec<_>>>());
+        let Some(mut numbers) = numbers else { return column };
+        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        column.with_categories(numbers.into_iter().map(|(_, text)| text))
+    };
+    Schema::new((0..x.n_columns()).map(sorted).collect())?.align(x)
 }
 
 /// What is amiss with the `model` of `learner`.

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use ml_core::{Observer, Progress, Result, parallel};
+use ml_core::{Observer, Progress, Result};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -121,12 +121,7 @@ pub(crate) fn run<T: Send + 'static>(
     }
 }
 
-/// Whether [`run_here`] is safe. It may touch rayon's global pool, which has no threads after a fork.
+/// Whether brief work may run on the calling thread. It may touch rayon's global pool, which has no threads after a fork.
 pub(crate) fn may_run_here() -> bool {
     FIRST_PROCESS.get() == Some(&std::process::id())
-}
-
-/// Runs brief `work` on the calling thread, since waking another would take longer.
-pub(crate) fn run_here<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    py.detach(|| parallel::on_this_thread(work)).map_err(exception)
 }

@@ -2,10 +2,10 @@
 
 use ml_catalog::Workflow;
 use ml_core::{Classes, Dataset, Features, Label, Labels, Matrix, Result, Table, Target, Task};
+use numpy::{Element, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyInt};
 
-use crate::array::Borrowed;
+use crate::error::{exception, guarded};
 
 pub(crate) struct Answers {
     target: Target,
@@ -14,51 +14,79 @@ pub(crate) struct Answers {
     groups: Option<Vec<i64>>,
 }
 
-fn label(class: &Bound<'_, PyAny>) -> PyResult<Label> {
-    if class.is_instance_of::<PyBool>() {
-        Ok(Label::Boolean(class.extract()?))
-    } else if class.is_instance_of::<PyInt>() {
-        Ok(Label::Integer(class.extract()?))
-    } else {
-        Ok(Label::Text(class.extract()?))
+/// `mlrs._target.Answers`.
+#[derive(FromPyObject)]
+struct Given<'py> {
+    values: Option<Values<'py>>,
+    classes: Option<Vec<Class>>,
+    name: Option<String>,
+    weights: Option<PyReadonlyArray1<'py, f64>>,
+    groups: Option<PyReadonlyArray1<'py, i64>>,
+}
+
+#[derive(FromPyObject)]
+enum Values<'py> {
+    Floats(PyReadonlyArrayDyn<'py, f64>),
+    Codes(PyReadonlyArray1<'py, u32>),
+}
+
+#[derive(FromPyObject)]
+enum Class {
+    Boolean(bool),
+    Integer(i64),
+    Text(String),
+}
+
+impl From<Class> for Label {
+    fn from(class: Class) -> Self {
+        match class {
+            Class::Boolean(truth) => Self::Boolean(truth),
+            Class::Integer(value) => Self::Integer(value),
+            Class::Text(text) => Self::Text(text),
+        }
     }
 }
 
-/// The attribute `name` of `object`, unless it is `None`.
-pub(crate) fn given<'py>(object: &Bound<'py, PyAny>, name: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
-    Ok(Some(object.getattr(name)?).filter(|value| !value.is_none()))
+fn copied<T: Element + Copy>(array: PyReadonlyArray1<'_, T>) -> Vec<T> {
+    array.as_array().to_vec()
 }
 
-fn target(answers: &Bound<'_, PyAny>) -> PyResult<Result<Target>> {
-    let Some(values) = given(answers, "values")? else { return Ok(Ok(Target::None)) };
-    let Some(classes) = given(answers, "classes")? else {
-        let values = Borrowed::<f64>::new(&values)?;
-        let n_rows = values.shape().first().copied().unwrap_or(1);
-        let n_outputs = values.shape().get(1).copied().unwrap_or(1);
-        return Ok(Matrix::new(n_rows, n_outputs, values.values().to_vec()).map(Target::from));
-    };
-    let labels = classes.try_iter()?.map(|class| label(&class?)).collect::<PyResult<Vec<_>>>()?;
-    let classes = Classes::new(labels.iter().cloned());
-    let sorted: Vec<u32> =
-        labels.iter().map(|label| classes.partition_point(|own| own < label) as u32).collect();
-    let recoded = |&code: &u32| sorted.get(code as usize).copied().unwrap_or(u32::MAX);
-    let codes = Borrowed::<u32>::new(&values)?.values().iter().map(recoded).collect();
-    Ok(Labels::from_codes(classes, codes).map(Target::from))
+fn target(values: Option<Values<'_>>, classes: Option<Vec<Class>>) -> Result<Target> {
+    match values {
+        None => Ok(Target::None),
+        Some(Values::Floats(values)) => {
+            let [n_rows, n_outputs] = [0, 1].map(|axis| values.shape().get(axis).copied().unwrap_or(1));
+            let by_row = match values.as_slice() {
+                Ok(all) if values.is_c_contiguous() => all.to_vec(),
+                _ => values.as_array().iter().copied().collect(),
+            };
+            Matrix::new(n_rows, n_outputs, by_row).map(Target::from)
+        }
+        Some(Values::Codes(codes)) => {
+            let labels = Vec::from_iter(classes.into_iter().flatten().map(Label::from));
+            let classes = Classes::new(labels.iter().cloned());
+            let sorted =
+                Vec::from_iter(labels.iter().map(|label| classes.partition_point(|own| own < label) as u32));
+            let mut codes = copied(codes);
+            codes.iter_mut().for_each(|code| *code = sorted.get(*code as usize).copied().unwrap_or(u32::MAX));
+            Labels::from_codes(classes, codes).map(Target::from)
+        }
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Answers {
+    type Error = PyErr;
+
+    fn extract(answers: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        guarded(|| {
+            let Given { values, classes, name, weights, groups } = answers.extract()?;
+            let target = target(values, classes).map_err(exception)?;
+            Ok(Self { target, name, weights: weights.map(copied), groups: groups.map(copied) })
+        })
+    }
 }
 
 impl Answers {
-    /// From `mlrs._target.Answers`.
-    pub(crate) fn new(answers: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let weights = given(answers, "weights")?.map(|array| Borrowed::<f64>::new(&array)).transpose()?;
-        let groups = given(answers, "groups")?.map(|array| Borrowed::<i64>::new(&array)).transpose()?;
-        Ok(Self {
-            target: target(answers)?.map_err(crate::error::exception)?,
-            name: answers.getattr("name")?.extract()?,
-            weights: weights.map(|weights| weights.values().to_vec()),
-            groups: groups.map(|groups| groups.values().to_vec()),
-        })
-    }
-
     /// Whether columns of a table can hold them.
     pub(crate) fn suit_a_table(&self) -> bool {
         self.target.task() != Task::MultiOutput

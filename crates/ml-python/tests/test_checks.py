@@ -22,12 +22,13 @@ UNLIKE_REPEATS = {
         "Auto RandomForest Bagging MLP TabularNet SymmetricBoosting Experts KMeans"
     ),
     "folds are of rows, whatever their weights": "Threshold Stacking CalibratedClassifierCV TargetEncoder",
-    "leaf sizes and degrees of freedom count rows": "HistGradientBoosting BayesianRidge",
+    "leaf sizes count rows": "HistGradientBoosting",
     "the solver stops at a tolerance that is looser than the check's": "SVC SVR OneClassSVM LinearSVC",
 }
 OTHER_FAILURES = {
     "KNeighborsClassifier": {"check_classifiers_train": "a tied vote goes to the nearest row's class, not the first"},
     "ThresholdClassifier": {"check_classifiers_train": "the class follows the threshold, not the larger probability"},
+    "AdaBoostRegressor": dict.fromkeys(WEIGHTS, "rows are drawn at random, as in scikit-learn's"),
     "Perceptron": {"check_class_weight_classifiers": "it lacks `class_weight`"},
     **dict.fromkeys(
         ("DecisionTreeClassifier", "RandomForestClassifier", "ExtraTreesClassifier"),

@@ -172,9 +172,56 @@ def test_labels_come_back_in_the_callers_type(y: Any, form: Callable[[Any], Any]
         (pd.DataFrame({"word": KINDS}), KINDS, "`word`.*OneHotEncoder"),
         (pd.DataFrame(X, columns=list("aab")), KINDS, "two columns named 'a'"),
         (pd.DataFrame({"a": []}), [], "no rows"),
+        (pl.DataFrame(X).lazy(), KINDS, "collect"),
         (pl.Series(Y), KINDS, "Reshape your data|2-dimensional"),
     ],
 )
 def test_bad_data_are_value_errors(x: Any, y: Any, message: str) -> None:
     with pytest.raises(ValueError, match=message):
         mlrs.LogisticRegression().fit(x, y)
+
+
+def test_an_arrow_table_is_validated() -> None:
+    offsets = pa.py_buffer(np.array([0, 1, 2], np.int32).tobytes())
+    garbled = pa.Array.from_buffers(pa.string(), 2, [None, offsets, pa.py_buffer(b"a\xff")])
+    with pytest.raises(ValueError, match="`word`.*UTF8"):
+        mlrs.OneHotEncoder().fit(pa.table({"word": garbled}))
+
+
+def test_a_polars_column_of_nulls_is_missing_values() -> None:
+    model = mlrs.SpecRegressor("ridge").fit(pl.DataFrame({"a": X[:, 0], "b": X[:, 1]}), Y)
+    nulls, nans = (model.predict(pl.DataFrame({"a": [1.0], "b": [gap]})) for gap in (None, np.nan))
+    np.testing.assert_array_equal(nulls, nans)
+
+
+def test_results_are_ordinary_arrays() -> None:
+    result = mlrs.StandardScaler().fit_transform(X)
+    assert result.flags.writeable and result.flags.c_contiguous and result.dtype == np.float64
+
+
+@pytest.mark.parametrize(
+    "form", [pd.DataFrame, lambda columns: pd.DataFrame(columns).convert_dtypes(), pl.DataFrame, pa.table]
+)
+def test_a_twin_takes_booleans_and_long_integers_for_numbers(form: Callable[[Any], Any]) -> None:
+    columns = {"flag": X[:, 0] > 0, "long": (X[:, 1] * 2**58).astype(np.int64), "float": X[:, 2]}
+    matrix = np.column_stack(list(columns.values()))
+    model = mlrs.StandardScaler().fit(form(columns))
+    np.testing.assert_allclose(model.transform(form(columns)), mlrs.StandardScaler().fit_transform(matrix), atol=1e-12)
+    assert list(model.get_feature_names_out()) == list(columns)
+
+
+def test_a_dataframe_of_floats_is_read_in_place() -> None:
+    table = pd.DataFrame(X, columns=list("abc"))
+    model = mlrs.Ridge()
+    assert np.shares_memory(model._fit(table, Y, None)[0].rows, table.to_numpy())
+    assert np.shares_memory(model._rows(table), table.to_numpy())
+
+
+@pytest.mark.parametrize("fill", [None, "none", "a, b"])
+def test_categories_are_imputed_as_scikit_learn_does(fill: str | None) -> None:
+    table = pd.DataFrame({"word": ["b", np.nan, "a", "b"]}, dtype=object)
+    twin: Any = mlrs.SimpleImputer
+    for strategy in ("constant", "most_frequent"):
+        ours, theirs = (kind(strategy=strategy, fill_value=fill).fit(table) for kind in (twin, twin._original))
+        np.testing.assert_array_equal(ours.statistics_, theirs.statistics_)
+        np.testing.assert_array_equal(ours.transform(table), theirs.transform(table))

@@ -4,12 +4,15 @@ import multiprocessing
 import os
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import mlrs
 import numpy as np
 import pytest
 from mlrs import _native, _resources
+from mlrs._data import Sparse
+from mlrs._tables import Column, Columns
 
 X = np.random.default_rng(0).normal(size=(2000, 10))
 Y = X[:, 0] + X[:, 1] ** 2
@@ -51,10 +54,25 @@ def test_a_fit_too_large_for_memory_is_refused(monkeypatch: pytest.MonkeyPatch) 
 
 
 def test_the_native_module_checks_its_arguments() -> None:
-    model = mlrs.Ridge().fit(X, Y)._model.capsule
+    model = mlrs.Ridge().fit(X, Y)._model.native
     with pytest.raises(TypeError):
-        _native.answer("no model", 0, "predict", X, 0)
+        _native.answer("no model", 0, "predict", X, 0)  # type: ignore[arg-type]
     offsets = np.array([0, 9], np.uintp)
-    for rows in (X[0], X[:, ::2], X[:, :0], ("sparse", offsets, np.zeros(1, np.uint32), np.ones(1), 10)):
+    for rows in (X[0], X[:, ::2], X[:, :0], Sparse(offsets, np.zeros(1, np.uint32), np.ones(1), 10)):
         with pytest.raises(ValueError):
             _native.answer(model, 0, "predict", rows, 0)
+
+
+def test_a_panic_is_an_ordinary_exception() -> None:
+    # Arrow panics at a dictionary whose keys are no integers.
+    table = Columns(1, [Column("a", "Dictionary(Utf8, Utf8)", None)])
+    with pytest.raises(RuntimeError, match="a bug in mlrs"):
+        _native.answer(mlrs.Ridge().fit(X, Y)._model.native, 0, "predict", table, 0)
+
+
+def test_threads_share_a_model_and_an_array() -> None:
+    model = mlrs.KNeighborsRegressor().fit(X, Y)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(model.predict, [X, X[:1]] * 4))
+    for found in answers:
+        np.testing.assert_array_equal(found, answers[0][: len(found)])

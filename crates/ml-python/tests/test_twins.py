@@ -7,10 +7,12 @@ from typing import Any
 import mlrs
 import numpy as np
 import pytest
+from classes import instance
 from mlrs import _stubs
 from mlrs._registry import ENTRIES
 from mlrs._twins import TWINS
 from scipy import sparse
+from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
@@ -81,7 +83,7 @@ def test_the_same_parameters_give_the_same_model(
         ours, theirs = (own.toarray() if sparse.issparse(own) else own for own in found)
         assert np.shape(ours) == np.shape(theirs), member
         np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3, err_msg=member)
-    if hasattr(models[1], "get_feature_names_out") and name != "SimpleImputer":
+    if hasattr(models[1], "get_feature_names_out"):
         assert list(models[0].get_feature_names_out()) == list(models[1].get_feature_names_out())
 
 
@@ -98,7 +100,7 @@ def test_every_rule_is_for_a_parameter_and_a_setting(name: str) -> None:
     ("name", "parameters", "message"),
     [
         ("Ridge", {"positive": True}, "does not support positive=True"),
-        ("RandomForestClassifier", {"warm_start": True}, "does not support warm_start=True"),
+        ("MLPClassifier", {"warm_start": True}, "does not support warm_start=True"),
         ("LogisticRegression", {"solver": "liblinear"}, "does not support solver='liblinear'"),
         ("MLPClassifier", {"solver": "lbfgs"}, "it has 'adam', 'sgd'"),
         ("KMeans", {"init": X[:8]}, "does not support init="),
@@ -118,13 +120,7 @@ def test_what_cannot_be_honoured_is_refused(name: str, parameters: dict[str, Any
 def test_discriminant_directions_agree_up_to_sign(y: Any) -> None:
     twin: Any = mlrs.LinearDiscriminantAnalysis
     ours, theirs = (kind().fit(X, y).transform(X) for kind in (twin, twin._original))
-    # The two may divide the pooled covariance by the rows or by the degrees of freedom.
-    np.testing.assert_allclose(np.abs(ours), np.abs(theirs), rtol=0.011)
-
-
-def test_a_penalty_in_other_units_warns() -> None:
-    with pytest.warns(mlrs.NoteWarning, match="per standard deviation"):
-        mlrs.PoissonRegressor().fit(X, VALUES)
+    np.testing.assert_allclose(np.abs(ours), np.abs(theirs), rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["SVC", "OneClassSVM", "KMeans"])
@@ -153,3 +149,26 @@ def test_every_entry_has_a_class() -> None:
 def test_the_stubs_are_current() -> None:
     for name, text in _stubs.stubs().items():
         assert (Path(mlrs.__file__).parent / name).read_text("utf-8") == text, "run `cargo xtask python stubs`"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", TWINS)
+def test_every_word_and_flag_is_honoured_or_refused_by_name(name: str) -> None:
+    usual: Any = instance(name)
+    x = X[::3].round()
+    y = CLASSES[::3] if is_classifier(usual) else VALUES[::3]
+    for parameter, constraints in usual._parameter_constraints.items():
+        allowed = [getattr(own, "constraint", own) for own in constraints] if isinstance(constraints, list) else []
+        values = {value for own in allowed for value in getattr(own, "options", [False, True] * (own == "boolean"))}
+        # These need other rows or targets.
+        is_tried = parameter in usual.get_params() and parameter not in ("scoring", "target_type")
+        for value in values - {"precomputed"} if is_tried else ():
+            try:
+                model = clone(usual).set_params(**{parameter: value}).fit(x, y)
+            except ValueError as error:
+                assert parameter in str(error), f"{parameter}={value}"
+                continue
+            for method in {"predict", "predict_proba", "decision_function", "transform"} & set(dir(model)):
+                assert not hasattr(model, method) or getattr(model, method)(x).shape[0] == len(x)
+            # Any other error than AttributeError passes through.
+            assert any([hasattr(model, own) for own in dir(type(model)) if own.endswith("_") and own[0] != "_"])

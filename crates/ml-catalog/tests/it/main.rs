@@ -18,6 +18,7 @@ mod memory;
 mod offsets;
 mod own_learner;
 mod partitions;
+mod peer_settings;
 mod preparing;
 #[cfg(feature = "read")]
 mod provenance;

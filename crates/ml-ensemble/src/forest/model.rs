@@ -1,6 +1,7 @@
 //! A fitted forest: its predictions, merging and file.
 
 mod graph;
+mod member;
 
 use std::ops::Range;
 

@@ -1,5 +1,6 @@
 //! Linear support vector classification.
 
+mod constant_column;
 mod dual;
 mod model;
 mod newton;
@@ -48,7 +49,7 @@ pub enum Penalty {
 /// minimise  penalty(w) + Σ cᵢ loss(max(0, 1 − yᵢ (w·xᵢ + b)))      cᵢ = c × row weight × class weight
 /// ```
 ///
-/// Unlike in LIBLINEAR, b is not penalised: on two classes the defaults give the solution of [`Svc`](crate::Svc) with the linear
+/// Unlike in LIBLINEAR, b is by default not penalised: on two classes the defaults give the solution of [`Svc`](crate::Svc) with the linear
 /// kernel, and shifting a column changes no prediction. With more than two classes each is set against the rest,
 /// and a tie goes to the first. The seed orders the coordinates.
 ///
@@ -76,9 +77,15 @@ pub struct LinearSvc {
     /// Factors on `c` by class: `none`, `balanced`, or a list such as `[yes=5,no=1]`.
     #[setting(default = ClassWeight::Uniform)]
     class_weight: ClassWeight,
-    /// Whether to fit an intercept. It is never penalised.
+    /// With over two classes, whether `class_weight` also applies to the rest that a class is set against.
+    #[setting(default = true)]
+    weigh_rest: bool,
+    /// Whether to fit an intercept. It is not penalised, unless `intercept_scaling` is given.
     #[setting(default = true)]
     intercept: bool,
+    /// Makes the intercept the penalised weight of a constant column of this value, as in LIBLINEAR.
+    #[setting(none = "none", range = positive())]
+    intercept_scaling: Option<f64>,
     /// The largest violation of the KKT conditions that counts as converged.
     ///
     /// It is in units of the margin, or with the L1 penalty a weight's slope over the root of its curvature.
@@ -154,12 +161,20 @@ impl Fit for LinearSvc {
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<LinearSvcModel> {
         self.check_ranges()?;
+        if let Some(value) = self.intercept_scaling.filter(|_| self.intercept) {
+            return constant_column::fit(self, value, data, context);
+        }
         let loss = self.checked_loss(data.output().width())?;
         let mut training =
             Training::new(NAME, data, &self.capabilities(), &KernelSettings::default(), context)?;
         let ClassCosts { present, one_sided, costs } =
             ClassCosts::new(NAME, data, &training, self.c, &self.class_weight)?;
         let positives = if present.len() == 2 { &present[1..] } else { &present };
+        let rest_costs = if self.weigh_rest || present.len() == 2 {
+            costs.clone()
+        } else {
+            ClassCosts::new(NAME, data, &training, self.c, &ClassWeight::Uniform)?.costs
+        };
         let remedy = "use fewer classes or columns";
         let bytes = 2.0 * matrix_bytes(positives.len(), data.n_columns() + training.n_rows());
         let _memory = context.reserve("the weights and multipliers", bytes, remedy)?;
@@ -191,6 +206,8 @@ impl Fit for LinearSvc {
                 });
             }
             let signs = codes.iter().map(|&code| if code == positives[m] { 1.0 } else { -1.0 }).collect();
+            let cost = |i: usize| if codes[i] == positives[m] { costs[i] } else { rest_costs[i] };
+            let costs = Vec::from_iter((0..codes.len()).map(cost));
             let problem = Problem { settings: self, loss, signs, costs: &costs, context: context.member(m) };
             if let Some(columns) = &columns {
                 return primal::solve(&problem, columns);

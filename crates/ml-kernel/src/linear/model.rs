@@ -31,7 +31,7 @@ pub(super) struct Wire {
 /// A class that had no training row has a decision score 1 below the row's lowest.
 #[derive(Clone, Debug)]
 pub struct LinearSvcModel {
-    wire: Wire,
+    pub(super) wire: Wire,
     classes: Classes,
 }
 

@@ -164,6 +164,11 @@ impl Descent<'_> {
         while stride < 1e3 && self.try_combination([(1.0 + stride, &now), (-stride, earlier)]) {
             stride *= 2.0;
         }
+        // A combination magnifies the rounding that lies between the weights and the shortfalls, and the next would again.
+        self.shortfalls.fill(1.0);
+        for (j, &weight) in self.weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            self.columns.get(j).for_each(|(i, x)| self.shortfalls[i] -= weight * self.problem.signs[i] * x);
+        }
     }
 
     fn objective(&self) -> f64 {

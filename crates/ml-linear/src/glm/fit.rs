@@ -109,9 +109,14 @@ impl<'a> Fitting<'a> {
             |j: usize| design.numbers.get(j).map_or(f64::from(j != design.intercept()), |own| own.spread);
         let free = Vec::from_iter(terms.iter().copied().filter(|&j| Some(j) == intercept || spread(j) > 0.0));
         let Glm { alpha, l1_ratio, .. } = *settings;
+        let unit = |j: usize| match design.numbers.get(j) {
+            // The bound keeps its square finite, and already holds a coefficient at 0.
+            Some(own) if !settings.standardize => own.scale.recip().min(1e100),
+            _ => spread(j),
+        };
         let unknowns = Unknowns {
-            lasso: free.iter().map(|&j| alpha * l1_ratio * spread(j)).collect(),
-            ridge: free.iter().map(|&j| alpha * (1.0 - l1_ratio) * spread(j).powi(2)).collect(),
+            lasso: free.iter().map(|&j| alpha * l1_ratio * unit(j)).collect(),
+            ridge: free.iter().map(|&j| alpha * (1.0 - l1_ratio) * unit(j).powi(2)).collect(),
             free,
         };
         Self { settings, data, problem, fractions, references, terms, unknowns }

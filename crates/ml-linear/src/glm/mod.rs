@@ -43,7 +43,8 @@ const USUAL_POWER: f64 = 1.5;
 /// A generalised linear model: g(μ) = b + β·x + offset, for the mean μ of a [`Family`] and a [`Link`] g.
 ///
 /// It minimises Σ wᵢ dᵢ / 2Σw + αρ‖γ‖₁ + α(1 − ρ)‖γ‖²/2, where d is the deviance and ρ is `l1_ratio`. For a numeric column
-/// γ is β times the column's standard deviation, so predictions do not depend on units. For a category it is β itself.
+/// γ is β times the column's standard deviation, so predictions do not depend on units. For a category, or without
+/// `standardize`, it is β itself.
 ///
 /// Categorical columns are read as they are. Without a penalty each is measured against its first level, and with one every
 /// level has a coefficient. A level that training lacked gets the weighted mean of the column's effects.
@@ -83,6 +84,9 @@ pub struct Glm {
     /// The fraction of the penalty that is L1: 0 is ridge and 1 the lasso.
     #[setting(default = 0.0, range = at_least(0).at_most(1))]
     l1_ratio: f64,
+    /// Whether the penalty is on the coefficients per standard deviation, and not in the columns' own units.
+    #[setting(default = true)]
+    standardize: bool,
     /// Whether to fit an intercept. It is never penalised.
     #[setting(default = true)]
     intercept: bool,

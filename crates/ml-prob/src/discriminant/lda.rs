@@ -18,7 +18,7 @@ use super::scores::{decision_scores, probabilities, summary_getters};
 use super::settings::{CovarianceSettings, Shrinkage, covariance_settings_setters};
 use super::training::{Summary, Training};
 use super::whitening::Whitening;
-use crate::priors::{ClassPriors, prior_setters};
+use crate::priors::{ClassPriors, Priors, prior_setters};
 
 pub(super) const NAME: &str = "lda";
 
@@ -43,6 +43,9 @@ pub struct Lda {
     covariance: CovarianceSettings,
     #[setting(flatten)]
     priors: ClassPriors,
+    /// Whether the classes' covariances are pooled by the priors, and not by their fractions of the rows.
+    #[setting(default = true)]
+    pool_by_priors: bool,
 }
 
 impl Lda {
@@ -65,8 +68,14 @@ impl Fit for Lda {
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<LdaModel> {
         self.check_ranges()?;
         let mut training = Training::new(NAME, data, &self.covariance, &self.priors.priors, 0, context)?;
+        let priors = training.summary.priors.clone();
+        if !self.pool_by_priors {
+            let labels = data.labels()?;
+            training.summary.priors =
+                Priors::Observed.of_classes(labels.classes(), &labels.class_totals(data.weights()))?;
+        }
         let pooled = training.estimate(|_, _| Ok(()))?;
-        let summary = training.summary;
+        let summary = Summary { priors, ..training.summary };
         let columns = summary.standardization.varying_columns();
         let whitening = Whitening::new(&pooled, &columns, self.covariance.variance_floor)?;
         // ln p(z | k) = z·Σ⁻¹μₖ − ½ μₖ·Σ⁻¹μₖ, apart from terms without k.

@@ -42,6 +42,9 @@ pub struct Qda {
     covariance: CovarianceSettings,
     #[setting(flatten)]
     priors: ClassPriors,
+    /// The fraction by which each covariance is pulled towards the identity in the columns' own units.
+    #[setting(default = 0.0, range = at_least(0).at_most(1))]
+    regularization: f64,
 }
 
 impl Qda {
@@ -65,7 +68,17 @@ impl Fit for Qda {
         self.check_ranges()?;
         let mut training = Training::new(NAME, data, &self.covariance, &self.priors.priors, 2, context)?;
         let columns = training.summary.standardization.varying_columns();
-        let factored = |covariance: Matrix| -> Result<ClassCovariance> {
+        let factors = training.summary.standardization.factors();
+        let factored = |mut covariance: Matrix| -> Result<ClassCovariance> {
+            if self.regularization > 0.0 {
+                covariance.as_mut_slice().iter_mut().for_each(|entry| *entry *= 1.0 - self.regularization);
+                columns
+                    .iter()
+                    .for_each(|&j| covariance[(j, j)] += self.regularization * factors[j] * factors[j]);
+                if !covariance.is_finite() {
+                    return Err(data.features().non_finite_cause(NAME));
+                }
+            }
             let whitening = Whitening::new(&covariance, &columns, self.covariance.variance_floor)?;
             Ok(ClassCovariance { covariance, whitening })
         };

@@ -49,24 +49,37 @@ pub(super) struct Estimates<'a> {
     /// For each class, the sum of the multinomial columns; and their number.
     count_totals: Vec<f64>,
     n_count_columns: f64,
+    /// The root of what is added to every variance.
+    added_sd: f64,
+}
+
+/// The statistics of all the `classes` together.
+fn whole(classes: &[NormalStatistics]) -> Result<NormalStatistics> {
+    let mut whole = NormalStatistics::new();
+    classes.iter().try_for_each(|class| whole.merge(class)).map_err(|_| too_large())?;
+    Ok(whole)
 }
 
 impl<'a> Estimates<'a> {
     pub(super) fn new(settings: &'a ModelSettings, tally: &'a Tally) -> Result<Self> {
         let mut count_totals = vec![0.0; tally.class_weights.len()];
         let mut n_count_columns = 0.0;
+        let mut added_sd: f64 = 0.0;
         for column in &tally.columns {
+            if let ColumnTally::Gaussian(classes) = column {
+                added_sd = added_sd.max(settings.variance_smoothing.sqrt() * whole(classes)?.sd());
+            }
             if let ColumnTally::Multinomial(sums) = column {
                 count_totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
                 n_count_columns += 1.0;
             }
         }
-        let finite = count_totals.iter().all(|total| total.is_finite());
+        let finite = added_sd.is_finite() && count_totals.iter().all(|total| total.is_finite());
         let total_weight: f64 = tally.class_weights.iter().sum();
         let alpha =
             settings.alpha * tally.n_rows.map_or(1.0, |n_rows| (total_weight / n_rows as f64).min(1.0));
         if finite {
-            Ok(Self { settings, tally, alpha, count_totals, n_count_columns })
+            Ok(Self { settings, tally, alpha, count_totals, n_count_columns, added_sd })
         } else {
             Err(too_large())
         }
@@ -74,9 +87,8 @@ impl<'a> Estimates<'a> {
 
     /// Each class's statistics with the deviation it is to have, or the constant if the column is one.
     pub(super) fn normals(&self, classes: &[NormalStatistics]) -> Result<Result<Vec<NormalStatistics>, f64>> {
-        let mut whole = NormalStatistics::new();
-        classes.iter().try_for_each(|class| whole.merge(class)).map_err(|_| too_large())?;
-        if whole.sd() == 0.0 {
+        let whole = whole(classes)?;
+        if whole.sd() == 0.0 && (self.added_sd == 0.0 || whole.weight() == 0.0) {
             return Ok(Err(if whole.weight() > 0.0 { whole.mean() } else { f64::NAN }));
         }
         let pooled = norm(
@@ -88,6 +100,9 @@ impl<'a> Estimates<'a> {
         let finish = |&class: &NormalStatistics| {
             let mut class = if class.weight() > 0.0 { class } else { whole };
             class.sd = if self.settings.shared_variance { pooled } else { class.sd };
+            if self.added_sd > 0.0 {
+                class.sd = norm(&[class.sd, self.added_sd]);
+            }
             class.sd = class.floored_sd(&whole, self.settings.variance_floor).max(f64::MIN_POSITIVE);
             class
         };

@@ -55,6 +55,16 @@ impl NaiveBayesModel {
         (0..self.tally.columns.len()).map(|j| estimates.likelihood(j)).collect()
     }
 
+    /// For each class, the weighted sum of column `j` if it is multinomial, or the weight of the rows that have it if it
+    /// is Bernoulli.
+    pub fn counts(&self, j: usize) -> Option<Vec<f64>> {
+        match self.tally.columns.get(j)? {
+            ColumnTally::Multinomial(sums) => Some(sums.clone()),
+            ColumnTally::Bernoulli(classes) => Some(classes.iter().map(|class| class.counts()[1]).collect()),
+            _ => None,
+        }
+    }
+
     /// The model that one fit on the rows of both would give. Settings and columns must agree; classes and
     /// categories need not.
     pub fn merge(&self, other: &Self) -> Result<Self> {

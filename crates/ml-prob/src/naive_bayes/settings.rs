@@ -35,6 +35,9 @@ pub(super) struct NumericColumns {
     /// The least variance within a class, as a fraction of the column's variance.
     #[setting(default = 1e-9, range = positive().below(1), search = log(1e-9, 0.1))]
     pub(super) variance_floor: f64,
+    /// What is added to every variance, as a fraction of the largest of any column. Above 0, units matter.
+    #[setting(default = 0.0, range = non_negative())]
+    pub(super) variance_smoothing: f64,
     /// Whether the classes share each column's pooled variance, which makes the boundary linear.
     #[setting(default = false)]
     pub(super) shared_variance: bool,
@@ -67,6 +70,7 @@ impl LearnerSettings {
         ModelSettings {
             alpha: self.smoothing.alpha.unwrap_or(1.0),
             variance_floor: self.numeric.variance_floor,
+            variance_smoothing: self.numeric.variance_smoothing,
             shared_variance: self.numeric.shared_variance,
             threshold: self.binarization.threshold,
             priors: self.priors.priors.clone(),
@@ -79,6 +83,7 @@ impl LearnerSettings {
 pub(super) struct ModelSettings {
     pub(super) alpha: f64,
     pub(super) variance_floor: f64,
+    pub(super) variance_smoothing: f64,
     pub(super) shared_variance: bool,
     pub(super) threshold: f64,
     pub(super) priors: Priors,
@@ -88,7 +93,10 @@ impl ModelSettings {
     /// Checks settings that were read from a file.
     pub(super) fn check(&self) -> Result<()> {
         Smoothing::default().alpha(self.alpha).check_ranges()?;
-        NumericColumns::default().variance_floor(self.variance_floor).check_ranges()?;
+        NumericColumns::default()
+            .variance_floor(self.variance_floor)
+            .variance_smoothing(self.variance_smoothing)
+            .check_ranges()?;
         Binarization::default().threshold(self.threshold).check_ranges()?;
         self.priors.check()
     }

@@ -99,7 +99,7 @@ impl WireColumn {
 
 impl Persist for NaiveBayesModel {
     fn to_node(&self) -> Result<Node> {
-        let ModelSettings { alpha, variance_floor, shared_variance, threshold, priors } =
+        let ModelSettings { alpha, variance_floor, variance_smoothing, shared_variance, threshold, priors } =
             self.settings.clone();
         let tally = &self.tally;
         let priors = match priors {
@@ -113,7 +113,7 @@ impl Persist for NaiveBayesModel {
         let columns = tally.columns.iter().map(WireColumn::new).collect();
         Node::new(
             Self::KIND,
-            2,
+            3,
             &(
                 Wire {
                     schema,
@@ -127,15 +127,17 @@ impl Persist for NaiveBayesModel {
                     columns,
                 },
                 tally.n_rows,
+                variance_smoothing,
             ),
         )
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        // Version 2 appends the number of rows.
-        let (wire, n_rows): (Wire, Option<usize>) = match node.version() {
-            1 => (node.decode(Self::KIND, 1)?, None),
-            _ => node.decode(Self::KIND, 2)?,
+        // Version 2 appends the number of rows, and version 3 the smoothing of the variances.
+        let (wire, n_rows, variance_smoothing): (Wire, Option<usize>, f64) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, None, 0.0),
+            2 => node.decode(Self::KIND, 2).map(|(wire, n_rows)| (wire, n_rows, 0.0))?,
+            _ => node.decode(Self::KIND, 3)?,
         };
         let Wire {
             schema,
@@ -151,7 +153,8 @@ impl Persist for NaiveBayesModel {
         let priors = priors.map_or(Priors::Observed, |given| {
             if given.is_empty() { Priors::Uniform } else { Priors::Given(given) }
         });
-        let settings = ModelSettings { alpha, variance_floor, shared_variance, threshold, priors };
+        let settings =
+            ModelSettings { alpha, variance_floor, variance_smoothing, shared_variance, threshold, priors };
         settings.check().map_err(Error::damaged)?;
         require(output.task() == Task::Classify, "it has no classes")?;
         let classes = output.classes().cloned().ok_or_else(|| Error::damaged("it has no classes"))?;

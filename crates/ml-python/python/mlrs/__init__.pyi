@@ -2,24 +2,33 @@
 from typing import Any
 
 from . import _classes, _kinds
+from . import base as base
 from . import calibration as calibration
 from . import cluster as cluster
+from . import compose as compose
+from . import datasets as datasets
 from . import decomposition as decomposition
 from . import discriminant_analysis as discriminant_analysis
 from . import dummy as dummy
 from . import ensemble as ensemble
+from . import exceptions as exceptions
 from . import feature_selection as feature_selection
 from . import impute as impute
+from . import inspection as inspection
 from . import kernel_ridge as kernel_ridge
 from . import linear_model as linear_model
+from . import metrics as metrics
 from . import mixture as mixture
+from . import model_selection as model_selection
 from . import naive_bayes as naive_bayes
 from . import neighbors as neighbors
 from . import neural_network as neural_network
+from . import pipeline as pipeline
 from . import preprocessing as preprocessing
 from . import svm as svm
 from . import tree as tree
-from ._twins import generative_methods, methods, step_methods
+from . import utils as utils
+from ._twins import choosing, ensemble_methods, generative_methods, methods, step_methods, tree_methods
 from ._native import __version__ as __version__
 from ._results import Explanation as Explanation
 from ._results import Report as Report
@@ -35,16 +44,14 @@ from ._warnings import NoteWarning as NoteWarning
 
 __all__: list[str]
 
-class AdaBoostClassifier(_classes.TwinEstimator, methods.Scoring):
+class AdaBoostClassifier(_classes.TwinEstimator, ensemble_methods.AdaBoostClassifier):
     """AdaBoost over any learner: SAMME for classes, R2 for values."""
-    estimator_weights_: Any
     estimator_errors_: Any
     n_classes_: Any
     def __init__(self, estimator: Any = None, *, n_estimators: int = 50, learning_rate: float = 1.0, random_state: Any = None) -> None: ...
 
-class AdaBoostRegressor(_classes.TwinEstimator, _kinds.Regressor):
+class AdaBoostRegressor(_classes.TwinEstimator, ensemble_methods.AdaBoostRegressor):
     """AdaBoost over any learner: SAMME for classes, R2 for values."""
-    estimator_weights_: Any
     estimator_errors_: Any
     def __init__(self, estimator: Any = None, *, n_estimators: int = 50, learning_rate: float = 1.0, loss: str = 'linear', random_state: Any = None) -> None: ...
 
@@ -52,15 +59,13 @@ class Arithmetic(_classes.OwnEstimator, _kinds.Transformer):
     """Adds the differences, sums, products and ratios that help."""
     def __init__(self, *, max_new: int = 16, top: int = 8, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class BaggingClassifier(_classes.TwinEstimator, _kinds.Classifier):
+class BaggingClassifier(_classes.TwinEstimator, ensemble_methods.BaggingClassifier):
     """The average of one learner's fits on random samples."""
-    oob_score_: Any
     oob_decision_function_: Any
     def __init__(self, estimator: Any = None, n_estimators: int = 10, *, max_samples: float | int | None = None, max_features: float | int = 1.0, bootstrap: bool = True, bootstrap_features: bool = False, oob_score: bool = False, warm_start: bool = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0) -> None: ...
 
-class BaggingRegressor(_classes.TwinEstimator, _kinds.Regressor):
+class BaggingRegressor(_classes.TwinEstimator, ensemble_methods.BaggingRegressor):
     """The average of one learner's fits on random samples."""
-    oob_score_: Any
     oob_prediction_: Any
     def __init__(self, estimator: Any = None, n_estimators: int = 10, *, max_samples: float | int | None = None, max_features: float | int = 1.0, bootstrap: bool = True, bootstrap_features: bool = False, oob_score: bool = False, warm_start: bool = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0) -> None: ...
 
@@ -73,10 +78,11 @@ class BayesianRidge(_classes.TwinEstimator, methods.BayesianRegressor):
     n_iter_: Any
     def __init__(self, *, max_iter: int = 300, tol: float = 0.001, alpha_1: float = 1e-06, alpha_2: float = 1e-06, lambda_1: float = 1e-06, lambda_2: float = 1e-06, alpha_init: float | None = None, lambda_init: float | None = None, compute_score: bool = False, fit_intercept: bool = True, copy_X: bool = True, verbose: int = False) -> None: ...
 
-class BernoulliNB(_classes.TwinEstimator, generative_methods.WithPriors):
+class BernoulliNB(_classes.TwinEstimator, generative_methods.NaiveBayes):
     """Naive Bayes for presence and absence."""
     class_count_: Any
     class_log_prior_: Any
+    feature_count_: Any
     feature_log_prob_: Any
     def __init__(self, *, alpha: Any = 1.0, force_alpha: bool = True, binarize: float | None = 0.0, fit_prior: bool = True, class_prior: Any = None) -> None: ...
 
@@ -84,11 +90,11 @@ class Bins(_classes.OwnEstimator, _kinds.Transformer):
     """Cuts numeric columns into intervals, or smooths them by bin."""
     def __init__(self, *, bins: int = 5, equal: str = 'frequency', output: str = 'category', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class CalibratedClassifierCV(_classes.TwinEstimator, _kinds.Classifier):
+class CalibratedClassifierCV(_classes.TwinEstimator, methods.Calibrated):
     """Any classifier, with calibrated probabilities."""
     def __init__(self, estimator: Any = None, *, method: str = 'sigmoid', cv: Any = None, n_jobs: int | None = None, ensemble: bool | str = 'auto') -> None: ...
 
-class CategoricalNB(_classes.TwinEstimator, generative_methods.WithPriors):
+class CategoricalNB(_classes.TwinEstimator, generative_methods.OfCodes):
     """Naive Bayes with a table over the values of every column."""
     class_count_: Any
     class_log_prior_: Any
@@ -118,14 +124,14 @@ class DateParts(_classes.OwnEstimator, _kinds.Transformer):
     """Adds the year, month, day, weekday and hour of each date."""
     def __init__(self, *, cyclic: bool = False, min_cycles: float = 0.0, select: bool = False, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class DecisionTreeClassifier(_classes.TwinEstimator, methods.TreeClassifier):
+class DecisionTreeClassifier(_classes.TwinEstimator, tree_methods.TreeClassifier):
     """A classification or regression tree."""
     feature_importances_: Any
     n_outputs_: Any
     n_classes_: Any
     def __init__(self, *, criterion: Any = 'gini', splitter: str = 'best', max_depth: int | None = None, min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_features: float | int | str | None = None, random_state: Any = None, max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0, class_weight: Any = None, ccp_alpha: float = 0.0, monotonic_cst: Any = None) -> None: ...
 
-class DecisionTreeRegressor(_classes.TwinEstimator, methods.TreeRegressor):
+class DecisionTreeRegressor(_classes.TwinEstimator, tree_methods.TreeRegressor):
     """A classification or regression tree."""
     feature_importances_: Any
     n_outputs_: Any
@@ -135,7 +141,7 @@ class DropDuplicates(_classes.OwnEstimator, _kinds.Transformer):
     """Trains on the first of equal rows only."""
     def __init__(self, *, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class DummyClassifier(_classes.TwinEstimator, _kinds.Classifier):
+class DummyClassifier(_classes.TwinEstimator, methods.MostFrequent):
     """The majority class or the mean, ignoring the features."""
     class_prior_: Any
     n_classes_: Any
@@ -156,6 +162,13 @@ class ElasticNet(_classes.TwinEstimator, _kinds.Regressor):
     n_iter_: Any
     def __init__(self, alpha: float = 1.0, *, l1_ratio: float = 0.5, fit_intercept: bool = True, precompute: Any = False, max_iter: int | None = 1000, copy_X: bool = True, tol: float = 0.0001, warm_start: bool = False, positive: bool = False, random_state: Any = None, selection: str = 'cyclic') -> None: ...
 
+class ElasticNetCV(_classes.TwinEstimator, choosing.OneOutput):
+    """Least squares with both penalties."""
+    coef_: Any
+    intercept_: Any
+    n_iter_: Any
+    def __init__(self, *, l1_ratio: Any = 0.5, eps: float = 0.001, alphas: Any = 100, fit_intercept: bool = True, precompute: Any = 'auto', max_iter: int = 1000, tol: float = 0.0001, cv: Any = None, copy_X: bool = True, verbose: int = 0, n_jobs: int | None = None, positive: bool = False, random_state: Any = None, selection: str = 'cyclic') -> None: ...
+
 class ExpertsClassifier(_classes.OwnEstimator, _kinds.Classifier):
     """A mixture of linear or logistic experts under a softmax gate."""
     def __init__(self, *, experts: int = 3, alpha: float | str = 'auto', restarts: int = 4, max_iter: int = 200, tol: float = 0.0001, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
@@ -164,20 +177,18 @@ class ExpertsRegressor(_classes.OwnEstimator, _kinds.Regressor):
     """A mixture of linear or logistic experts under a softmax gate."""
     def __init__(self, *, experts: int = 3, alpha: float | str = 'auto', restarts: int = 4, max_iter: int = 200, tol: float = 0.0001, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class ExtraTreesClassifier(_classes.TwinEstimator, _kinds.Classifier):
+class ExtraTreesClassifier(_classes.TwinEstimator, ensemble_methods.ForestClassifier):
     """A forest whose splits are drawn at random."""
     feature_importances_: Any
     n_outputs_: Any
     n_classes_: Any
-    oob_score_: Any
     oob_decision_function_: Any
     def __init__(self, n_estimators: int = 100, *, criterion: Any = 'gini', max_depth: int | None = None, min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_features: float | int | str | None = 'sqrt', max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0, bootstrap: bool = False, oob_score: Any = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0, warm_start: bool = False, class_weight: Any = None, ccp_alpha: float = 0.0, max_samples: float | int | None = None, monotonic_cst: Any = None) -> None: ...
 
-class ExtraTreesRegressor(_classes.TwinEstimator, _kinds.Regressor):
+class ExtraTreesRegressor(_classes.TwinEstimator, ensemble_methods.ForestRegressor):
     """A forest whose splits are drawn at random."""
     feature_importances_: Any
     n_outputs_: Any
-    oob_score_: Any
     oob_prediction_: Any
     def __init__(self, n_estimators: int = 100, *, criterion: Any = 'squared_error', max_depth: int | None = None, min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_features: float | int | str | None = 1.0, max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0, bootstrap: bool = False, oob_score: Any = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0, warm_start: bool = False, ccp_alpha: float = 0.0, max_samples: float | int | None = None, monotonic_cst: Any = None) -> None: ...
 
@@ -209,7 +220,7 @@ class GaussianMixture(_classes.TwinEstimator, methods.Mixture):
     n_iter_: Any
     def __init__(self, n_components: int = 1, *, covariance_type: str = 'full', tol: float = 0.001, reg_covar: float = 1e-06, max_iter: int = 100, n_init: int = 1, init_params: str = 'kmeans', weights_init: Any = None, means_init: Any = None, precisions_init: Any = None, random_state: Any = None, warm_start: bool = False, verbose: int = 0, verbose_interval: int = 10) -> None: ...
 
-class GaussianNB(_classes.TwinEstimator, generative_methods.WithPriors):
+class GaussianNB(_classes.TwinEstimator, generative_methods.NaiveBayes):
     """Naive Bayes with a normal for every numeric column."""
     class_count_: Any
     class_prior_: Any
@@ -219,9 +230,9 @@ class GaussianNB(_classes.TwinEstimator, generative_methods.WithPriors):
 
 class GlmRegressor(_classes.OwnEstimator, _kinds.Regressor):
     """Generalised linear models for counts, costs, rates and proportions."""
-    def __init__(self, *, family: str = 'gaussian', link: str = 'auto', power: float | str = 'auto', dispersion: float | str = 'auto', alpha: float = 0.0, l1_ratio: float = 0.0, intercept: bool = True, errors: str = 'classical', frequency_weights: bool = False, tol: float = 1e-08, max_iter: int | str = 'auto', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
+    def __init__(self, *, family: str = 'gaussian', link: str = 'auto', power: float | str = 'auto', dispersion: float | str = 'auto', alpha: float = 0.0, l1_ratio: float = 0.0, standardize: bool = True, intercept: bool = True, errors: str = 'classical', frequency_weights: bool = False, tol: float = 1e-08, max_iter: int | str = 'auto', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class GradientBoostingClassifier(_classes.TwinEstimator, methods.Scoring):
+class GradientBoostingClassifier(_classes.TwinEstimator, ensemble_methods.BoostingClassifier):
     """A sum of small trees, each correcting those before it."""
     feature_importances_: Any
     n_estimators_: Any
@@ -229,20 +240,20 @@ class GradientBoostingClassifier(_classes.TwinEstimator, methods.Scoring):
     n_classes_: Any
     def __init__(self, *, loss: str = 'log_loss', learning_rate: float = 0.1, n_estimators: int = 100, subsample: float = 1.0, criterion: str = 'deprecated', min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_depth: int | None = 3, min_impurity_decrease: float = 0.0, init: Any = None, random_state: Any = None, max_features: float | int | str | None = None, verbose: int = 0, max_leaf_nodes: int | None = None, warm_start: bool = False, validation_fraction: float = 0.1, n_iter_no_change: int | None = None, tol: float = 0.0001, ccp_alpha: float = 0.0) -> None: ...
 
-class GradientBoostingRegressor(_classes.TwinEstimator, _kinds.Regressor):
+class GradientBoostingRegressor(_classes.TwinEstimator, ensemble_methods.BoostingRegressor):
     """A sum of small trees, each correcting those before it."""
     feature_importances_: Any
     n_estimators_: Any
     train_score_: Any
     def __init__(self, *, loss: str = 'squared_error', learning_rate: float = 0.1, n_estimators: int = 100, subsample: float = 1.0, criterion: str = 'deprecated', min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_depth: int | None = 3, min_impurity_decrease: float = 0.0, init: Any = None, random_state: Any = None, max_features: float | int | str | None = None, alpha: float = 0.9, verbose: int = 0, max_leaf_nodes: int | None = None, warm_start: bool = False, validation_fraction: float = 0.1, n_iter_no_change: int | None = None, tol: float = 0.0001, ccp_alpha: float = 0.0) -> None: ...
 
-class HistGradientBoostingClassifier(_classes.TwinEstimator, methods.HistogramClassifier):
+class HistGradientBoostingClassifier(_classes.TwinEstimator, ensemble_methods.HistogramClassifier):
     """A sum of small trees, each correcting those before it."""
     feature_importances_: Any
     n_iter_: Any
     def __init__(self, loss: Any = 'log_loss', *, learning_rate: float = 0.1, max_iter: int = 100, max_leaf_nodes: int | None = 31, max_depth: int | None = None, min_samples_leaf: int = 20, l2_regularization: float = 0.0, max_features: float = 1.0, max_bins: int = 255, categorical_features: Any = 'from_dtype', monotonic_cst: Any = None, interaction_cst: Any = None, warm_start: bool = False, early_stopping: bool | str = 'auto', scoring: Any = 'loss', validation_fraction: float | int | None = 0.1, n_iter_no_change: int = 10, tol: float = 1e-07, verbose: int = 0, random_state: Any = None, class_weight: Any = None) -> None: ...
 
-class HistGradientBoostingRegressor(_classes.TwinEstimator, methods.HistogramRegressor):
+class HistGradientBoostingRegressor(_classes.TwinEstimator, ensemble_methods.HistogramRegressor):
     """A sum of small trees, each correcting those before it."""
     feature_importances_: Any
     n_iter_: Any
@@ -276,6 +287,13 @@ class Lasso(_classes.TwinEstimator, _kinds.Regressor):
     intercept_: Any
     n_iter_: Any
     def __init__(self, alpha: float = 1.0, *, fit_intercept: bool = True, precompute: Any = False, copy_X: bool = True, max_iter: int | None = 1000, tol: float = 0.0001, warm_start: bool = False, positive: bool = False, random_state: Any = None, selection: str = 'cyclic') -> None: ...
+
+class LassoCV(_classes.TwinEstimator, choosing.OneOutput):
+    """Least squares with an L1 penalty, which drops columns."""
+    coef_: Any
+    intercept_: Any
+    n_iter_: Any
+    def __init__(self, *, eps: float = 0.001, alphas: Any = 100, fit_intercept: bool = True, precompute: Any = 'auto', max_iter: int = 1000, tol: float = 0.0001, copy_X: bool = True, cv: Any = None, verbose: int = False, n_jobs: int | None = None, positive: bool = False, random_state: Any = None, selection: str = 'cyclic') -> None: ...
 
 class LearnedImpute(_classes.OwnEstimator, _kinds.Transformer):
     """Fills missing values with predictions from the other columns."""
@@ -314,6 +332,13 @@ class LogisticRegression(_classes.TwinEstimator, methods.Scoring):
     n_iter_: Any
     def __init__(self, penalty: str | None = 'deprecated', *, C: float = 1.0, l1_ratio: float | None = 0.0, dual: bool = False, tol: float = 0.0001, fit_intercept: bool = True, intercept_scaling: float = 1, class_weight: Any = None, random_state: Any = None, solver: str = 'lbfgs', max_iter: int = 100, verbose: int = 0, warm_start: bool = False, n_jobs: int | None = None) -> None: ...
 
+class LogisticRegressionCV(_classes.TwinEstimator, methods.Scoring):
+    """Logistic regression, binary or multinomial."""
+    coef_: Any
+    intercept_: Any
+    n_iter_: Any
+    def __init__(self, *, Cs: Any = 10, l1_ratios: Any = 'warn', fit_intercept: bool = True, cv: Any = None, dual: bool = False, penalty: str = 'deprecated', scoring: Any = 'warn', solver: str = 'lbfgs', tol: float = 0.0001, max_iter: int = 100, class_weight: Any = None, n_jobs: int | None = None, verbose: int = 0, refit: bool = True, intercept_scaling: float = 1.0, random_state: Any = None, use_legacy_attributes: bool | str = 'warn') -> None: ...
+
 class MLPClassifier(_classes.TwinEstimator, _kinds.Classifier):
     """A multilayer network, trained by backpropagation."""
     coefs_: Any
@@ -351,12 +376,13 @@ class MultinomialNB(_classes.TwinEstimator, generative_methods.OfCounts):
     """Naive Bayes for counts, such as those of words."""
     class_count_: Any
     class_log_prior_: Any
+    feature_count_: Any
     feature_log_prob_: Any
     def __init__(self, *, alpha: Any = 1.0, force_alpha: bool = True, fit_prior: bool = True, class_prior: Any = None) -> None: ...
 
 class NaiveBayesClassifier(_classes.OwnEstimator, _kinds.Classifier):
     """Naive Bayes with normals for numbers and tables for categories."""
-    def __init__(self, *, alpha: float | str = 'auto', variance_floor: float = 1e-09, shared_variance: bool = False, indicators: bool = True, priors: str = 'observed', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
+    def __init__(self, *, alpha: float | str = 'auto', variance_floor: float = 1e-09, variance_smoothing: float = 0.0, shared_variance: bool = False, indicators: bool = True, priors: Any = 'observed', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
 class OnColumns(_classes.OwnEstimator, _kinds.Transformer):
     """Applies a step to some columns only."""
@@ -388,6 +414,7 @@ class PCA(_classes.TwinEstimator, step_methods.Pca):
     explained_variance_ratio_: Any
     singular_values_: Any
     mean_: Any
+    n_samples_: Any
     def __init__(self, n_components: float | int | str | None = None, *, copy: bool = True, whiten: bool = False, svd_solver: str = 'auto', tol: float = 0.0, iterated_power: int | str = 'auto', n_oversamples: int = 10, power_iteration_normalizer: str = 'auto', random_state: Any = None) -> None: ...
 
 class Perceptron(_classes.TwinEstimator, _kinds.Classifier):
@@ -412,27 +439,25 @@ class PolynomialFeatures(_classes.TwinEstimator, step_methods.Polynomial):
     """Powers and products of the columns."""
     def __init__(self, degree: Any = 2, *, interaction_only: bool = False, include_bias: bool = True, order: str = 'C') -> None: ...
 
-class QuadraticDiscriminantAnalysis(_classes.TwinEstimator, generative_methods.Quadratic):
+class QuadraticDiscriminantAnalysis(_classes.TwinEstimator, methods.Scoring):
     """Quadratic discriminant analysis: a normal with its own covariance for each class."""
     priors_: Any
     means_: Any
     covariance_: Any
     def __init__(self, *, solver: str = 'svd', shrinkage: float | str | None = None, priors: Any = None, reg_param: float = 0.0, store_covariance: bool = False, tol: float = 0.0001, covariance_estimator: Any = None) -> None: ...
 
-class RandomForestClassifier(_classes.TwinEstimator, _kinds.Classifier):
+class RandomForestClassifier(_classes.TwinEstimator, ensemble_methods.ForestClassifier):
     """A random forest: the mean of deep trees on bootstrap samples."""
     feature_importances_: Any
     n_outputs_: Any
     n_classes_: Any
-    oob_score_: Any
     oob_decision_function_: Any
     def __init__(self, n_estimators: int = 100, *, criterion: Any = 'gini', max_depth: int | None = None, min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_features: float | int | str | None = 'sqrt', max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0, bootstrap: bool = True, oob_score: Any = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0, warm_start: bool = False, class_weight: Any = None, ccp_alpha: float = 0.0, max_samples: float | int | None = None, monotonic_cst: Any = None) -> None: ...
 
-class RandomForestRegressor(_classes.TwinEstimator, _kinds.Regressor):
+class RandomForestRegressor(_classes.TwinEstimator, ensemble_methods.ForestRegressor):
     """A random forest: the mean of deep trees on bootstrap samples."""
     feature_importances_: Any
     n_outputs_: Any
-    oob_score_: Any
     oob_prediction_: Any
     def __init__(self, n_estimators: int = 100, *, criterion: Any = 'squared_error', max_depth: int | None = None, min_samples_split: float | int = 2, min_samples_leaf: float | int = 1, min_weight_fraction_leaf: float = 0.0, max_features: float | int | str | None = 1.0, max_leaf_nodes: int | None = None, min_impurity_decrease: float = 0.0, bootstrap: bool = True, oob_score: Any = False, n_jobs: int | None = None, random_state: Any = None, verbose: int = 0, warm_start: bool = False, ccp_alpha: float = 0.0, max_samples: float | int | None = None, monotonic_cst: Any = None) -> None: ...
 
@@ -450,6 +475,12 @@ class Ridge(_classes.TwinEstimator, methods.Ridge):
     intercept_: Any
     n_iter_: Any
     def __init__(self, alpha: Any = 1.0, *, fit_intercept: bool = True, copy_X: bool = True, max_iter: int | None = None, tol: float = 0.0001, solver: str = 'auto', positive: bool = False, random_state: Any = None) -> None: ...
+
+class RidgeCV(_classes.TwinEstimator, methods.Ridge):
+    """Least squares with an L2 penalty."""
+    coef_: Any
+    intercept_: Any
+    def __init__(self, alphas: Any = ..., *, fit_intercept: bool = True, scoring: Any = None, cv: Any = None, gcv_mode: str | None = None, store_cv_results: bool = False, alpha_per_target: bool = False) -> None: ...
 
 class RobustScaler(_classes.TwinEstimator, step_methods.Scaler):
     """Scales numeric columns by their median and interquartile range."""
@@ -484,14 +515,13 @@ class SigmoidBasis(_classes.OwnEstimator, _kinds.Transformer):
 
 class SimpleImputer(_classes.TwinEstimator, step_methods.Imputer):
     """Fills missing values with a statistic of the column, or a constant."""
-    statistics_: Any
     def __init__(self, *, missing_values: Any = ..., strategy: Any = 'mean', fill_value: Any = None, copy: bool = True, add_indicator: bool = False, keep_empty_features: bool = False) -> None: ...
 
-class StackingClassifier(_classes.TwinEstimator, methods.NamedClassifiers):
+class StackingClassifier(_classes.TwinEstimator, ensemble_methods.NamedClassifiers):
     """A learner on top of the out-of-fold predictions of several others."""
     def __init__(self, estimators: Any, final_estimator: Any = None, *, cv: Any = None, stack_method: str = 'auto', n_jobs: int | None = None, passthrough: bool = False, verbose: int = 0) -> None: ...
 
-class StackingRegressor(_classes.TwinEstimator, methods.NamedRegressors):
+class StackingRegressor(_classes.TwinEstimator, ensemble_methods.NamedRegressors):
     """A learner on top of the out-of-fold predictions of several others."""
     def __init__(self, estimators: Any, final_estimator: Any = None, *, cv: Any = None, n_jobs: int | None = None, passthrough: bool = False, verbose: int = 0) -> None: ...
 
@@ -499,6 +529,7 @@ class StandardScaler(_classes.TwinEstimator, step_methods.Scaler):
     """Scales numeric columns to mean 0 and standard deviation 1."""
     mean_: Any
     scale_: Any
+    n_samples_seen_: Any
     def __init__(self, *, copy: bool = True, with_mean: bool = True, with_std: bool = True) -> None: ...
 
 class SymmetricBoostingClassifier(_classes.OwnEstimator, _kinds.Classifier):
@@ -545,10 +576,10 @@ class VarianceThreshold(_classes.TwinEstimator, step_methods.Selector):
     variances_: Any
     def __init__(self, threshold: float = 0.0) -> None: ...
 
-class VotingClassifier(_classes.TwinEstimator, methods.NamedClassifiers):
+class VotingClassifier(_classes.TwinEstimator, ensemble_methods.NamedClassifiers):
     """The average, vote or Bayesian average of several learners."""
     def __init__(self, estimators: Any, *, voting: str = 'hard', weights: Any = None, n_jobs: int | None = None, flatten_transform: bool = True, verbose: int = False) -> None: ...
 
-class VotingRegressor(_classes.TwinEstimator, methods.NamedRegressors):
+class VotingRegressor(_classes.TwinEstimator, ensemble_methods.NamedRegressors):
     """The average, vote or Bayesian average of several learners."""
     def __init__(self, estimators: Any, *, weights: Any = None, n_jobs: int | None = None, verbose: int = False) -> None: ...

@@ -48,8 +48,20 @@ def _intercept(facts: Facts, estimator: Any) -> Any:
     return np.atleast_1d(values) if is_classifier(estimator) or estimator._is_column else values[()]
 
 
-def _importances(facts: Facts, _: Any) -> Array:
-    return _floats(facts["importances"])
+def _importances(facts: Facts, estimator: Any) -> Array:
+    importances = _floats(facts["importances"])
+    if (
+        estimator._model.outline["rows"] is None
+        and estimator._entry in ("forest", "extra-trees")
+        and not importances.any()
+    ):
+        # A forest does not keep those of each tree.
+        raise KeyError("importances")
+    return importances
+
+
+def _rows(_: Facts, estimator: Any) -> Any:
+    return estimator._model.outline["rows"]
 
 
 def _iterations(facts: Facts, _: Any) -> int:
@@ -106,11 +118,9 @@ ATTRIBUTES: dict[str, Reading] = {
     "alpha_": _plain("alpha"),
     "alpha_:noise": _plain("noise_precision"),
     "lambda_": _plain("prior_precision"),
-    "oob_score_": _plain("out_of_bag_score"),
     "oob_prediction_": _out_of_bag,
     "oob_decision_function_": _out_of_bag,
     "train_score_": lambda facts, _: _floats(facts["loss_curve"])[-facts["rounds"] :],
-    "estimator_weights_": _array("weights"),
     "estimator_errors_": _array("errors"),
     "support_": lambda facts, _: np.array(facts["support_rows"], dtype=np.int32),
     "dual_coef_": _array("dual_coefficients"),
@@ -126,6 +136,9 @@ ATTRIBUTES: dict[str, Reading] = {
     "class_prior_:frequencies": _array("frequencies"),
     "class_log_prior_": lambda facts, _: np.log(facts["priors"]),
     "class_count_": _array("class_totals"),
+    "feature_count_": lambda facts, _: _floats(facts["counts"]).T,
+    "n_samples_": _rows,
+    "n_samples_seen_": _rows,
     "theta_": _likelihoods("means"),
     "var_": _likelihoods("sds", np.square),
     "feature_log_prob_": _likelihoods("probabilities", np.log),
@@ -150,7 +163,6 @@ ATTRIBUTES: dict[str, Reading] = {
     "data_max_": lambda facts, _: _floats(facts["shifts"]) + _floats(facts["scales"]),
     "scale_:range": _range_scale,
     "min_": lambda facts, own: own.feature_range[0] - _floats(facts["shifts"]) * _range_scale(facts, own),
-    "statistics_": _array("fills"),
     "variances_": _array("scores"),
     "members_": _plain("members"),
     "expected_": _plain("expected"),
@@ -165,7 +177,7 @@ def attribute(key: str) -> tuple[str, property]:
     name = key.partition(":")[0]
 
     def read(estimator: Any) -> Any:
-        facts = estimator._fitted().facts
+        facts = estimator._core().facts
         try:
             return ATTRIBUTES[key](facts, estimator)
         except KeyError:

@@ -41,8 +41,10 @@ class TwinEstimator(Estimator):
 
     _twin: ClassVar[Twin]
     _original: ClassVar[Any]
+    _original_tags: ClassVar[Any]
     _rules: ClassVar[dict[str, Rule]]
     _defaults: ClassVar[dict[str, Any]]
+    _as_numbers = True
 
     def _prepares(self) -> bool:
         return False
@@ -50,18 +52,26 @@ class TwinEstimator(Estimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         for kind in ("classifier_tags", "regressor_tags"):
-            if getattr(tags, kind) is not None and "estimators" not in self._defaults:
-                getattr(tags, kind).poor_score = getattr(get_tags(self._original()), kind).poor_score
+            if getattr(tags, kind) is not None and self._original_tags is not None:
+                getattr(tags, kind).poor_score = getattr(self._original_tags, kind).poor_score
         return tags
 
     def to_spec(self, shape: tuple[int, int] | None = None) -> str:
+        return self._spec(Call(self, shape))
+
+    def _spec_for(self, data: Data) -> str:
+        if getattr(self, "verbose", False):
+            warn([("note", "`verbose` prints nothing in mlrs; see `describe()` after the fit")])
+        return self._spec(Call(self, data.shape, data))
+
+    def _spec(self, call: Call) -> str:
         self._validate_params()
         settings = dict(self._twin.fixed)
         for name, default in self._defaults.items():
             value = getattr(self, name)
             try:
                 if name in self._rules:
-                    settings |= self._rules[name].convert(value, Call(self, shape))
+                    settings |= self._rules[name].convert(value, call)
                 elif not _is_default(value, default):
                     raise Lacking(f"it lacks this parameter, so leave it at {default!r}")
             except Lacking as lack:
@@ -144,6 +154,7 @@ def _make_twin(twin: Twin) -> type[Estimator]:
     stated = {name: same(rule) if isinstance(rule, str) else rule for name, rule in (COMMON | dict(twin.rules)).items()}
     rules = {name: rule for name, rule in stated.items() if name in names}
     entry = ENTRIES[twin.entry]
+    tags = None if "estimators" in names else get_tags(original())
     meanings = {name: rule.meaning or entry.settings[rule.key or ""].meaning for name, rule in rules.items()}
     head = f"{entry.summary}.\n\nThe twin of `sklearn.{twin.module}.{twin.name}`. Its spec is `{twin.entry}`."
     members = {
@@ -157,7 +168,8 @@ def _make_twin(twin: Twin) -> type[Estimator]:
         "_rules": rules,
         "_defaults": {parameter.name: parameter.default for parameter in parameters},
         "_parameter_constraints": original._parameter_constraints,
-        "_densifies": "estimators" in names or get_tags(original()).input_tags.sparse,
+        "_original_tags": tags,
+        "_densifies": tags is None or tags.input_tags.sparse,
     }
     return having(*twin.attributes.split())(type(twin.name, (TwinEstimator, twin.kind), members))
 

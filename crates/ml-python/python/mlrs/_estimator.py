@@ -2,7 +2,8 @@
 
 import numbers
 import os
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,8 +13,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from . import _data, _native, _registry, _resources, _tables, _target
-from ._arrays import Array, adopt
+from ._arrays import Array
 from ._data import FLOATS, Data
+from ._errors import worded
 from ._model import Model, Request
 from ._registry import Capabilities
 from ._results import Explanation, Report
@@ -31,6 +33,8 @@ class Estimator(BaseEstimator):
     """The spec whose capabilities stand in while the parameters are invalid."""
     _densifies: ClassVar[bool] = False
     """Whether sparse rows that the learner cannot take are made dense, and not refused."""
+    _as_numbers: ClassVar[bool] = False
+    """Whether a table's booleans and long integers are numbers, and not categories."""
     _model: Model
 
     def to_spec(self, shape: tuple[int, int] | None = None) -> str:
@@ -64,6 +68,10 @@ class Estimator(BaseEstimator):
             name = type(self).__name__
             raise NotFittedError(f"This {name} instance is not fitted yet. Call 'fit' before using it.") from None
 
+    def _core(self) -> Model:
+        """The model that the fitted attributes are about."""
+        return self._fitted()
+
     def _seed(self) -> int:
         state = getattr(self, "random_state", 0)
         if isinstance(state, str) and state == "deprecated":
@@ -77,12 +85,18 @@ class Estimator(BaseEstimator):
     def _threads(self) -> int:
         return _resources.threads(self.__dict__.get("n_jobs"))
 
-    def _read(self, X: Any, can: Capabilities) -> Data:
-        return _data.read(X, self, takes_sparse=can.sparse, takes_words=can.categories, densifies=self._densifies)
+    def _read(self, X: Any, can: Capabilities, as_numbers: bool = False) -> Data:
+        takes = {"takes_sparse": can.sparse, "takes_words": can.categories}
+        return _data.read(X, self, densifies=self._densifies, as_numbers=as_numbers, **takes)
 
     def _request(self, data: Data) -> Request:
-        shape = None if data.n_rows is None or data.n_columns is None else (data.n_rows, data.n_columns)
-        return Request(self.to_spec(shape), self._prepares(), seed=self._seed(), threads=self._threads())
+        request = Request(self._spec_for(data), self._prepares(), seed=self._seed(), threads=self._threads())
+        request.as_numbers = self._as_numbers
+        request.names = None if data.matrix is None else data.names
+        return request
+
+    def _spec_for(self, data: Data) -> str:
+        return self.to_spec(data.shape)
 
     def _answers(self, y: Any, can: Capabilities) -> tuple[Answers, Array | None]:
         """The target for Rust, and any classes in the caller's type."""
@@ -92,21 +106,23 @@ class Estimator(BaseEstimator):
         self, X: Any, y: Any, sample_weight: Any, groups: Any = None, transforms: bool = False
     ) -> tuple[Data, list[Array]]:
         """Fits, and returns the data with any transformed rows."""
-        can = _registry.capabilities(self.to_spec(UNKNOWN_SHAPE), self._prepares())
-        data = self._read(X, can)
+        spec = self.to_spec(UNKNOWN_SHAPE)
+        with self._wording():
+            can = _registry.capabilities(spec, self._prepares())
+        data = self._read(X, can, self._as_numbers)
         answers, classes = self._answers(y, can)
         if answers.values is not None and data.n_rows not in (None, len(answers.values)):
             counts = [data.n_rows, len(answers.values)]
             raise ValueError(f"Found input variables with inconsistent numbers of samples: {counts}")
         answers.weights = _target.weights(sample_weight, data.n_rows)
         answers.groups = _target.group_codes(groups)
+        data.given, data.answers, data.can = X, answers, can
         request = self._request(data)
         request.transforms = transforms
-        try:
+        with self._wording(data.n_rows):
             model, transformed = self._run(request, data, answers)
-        except ValueError as error:
-            raise self._worded(error, data.n_rows) from None
         self._adopt(model, classes, data)
+        self.__dict__.update(data.learned)
         if answers.values is not None:
             self._is_column = answers.values.ndim == 2
         return data, transformed
@@ -124,6 +140,7 @@ class Estimator(BaseEstimator):
             self.feature_names_in_ = np.array(names, dtype=object)
         self._takes_matrix = not inputs["categories"] and inputs["width"] == self.n_features_in_
         self._is_column = False
+        self._can = (data and data.can) or self._capabilities()
         self._model = model
         return self
 
@@ -132,24 +149,26 @@ class Estimator(BaseEstimator):
         return {}
 
     def _worded(self, error: ValueError, n_rows: int | None = None) -> ValueError:
-        """`error` in the words that Python's users and scikit-learn's checks search for."""
-        names = self._parameter_names()
-        text = re.sub(r"`(\w+)`", lambda key: f"`{names.get(key[1], key[1])}`", str(error))
-        text = re.sub(r"\bsetting `", "parameter `", text)
-        text = re.sub(r"\b(is missing|missing values?)", r"\1 (NaN)", text, count=1)
-        text = text.replace("`impute`", "`SimpleImputer`").replace("`one-hot`", "`OneHotEncoder`")
-        text = text.replace("leave the weights out", "leave out `sample_weight`")
-        if "counts of 0 or more" in text:
-            text = f"Negative values in data: {text}"
-        return ValueError(f"{text} (n_samples=1)" if n_rows == 1 else text)
+        return worded(error, self._parameter_names(), n_rows)
+
+    @contextmanager
+    def _wording(self, n_rows: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise self._worded(error, n_rows) from None
 
     def _rows(self, X: Any) -> Any:
         """New rows for Rust. A table's columns are matched there by name, and a matrix's here by position."""
         model = self._fitted()
+        if self._takes_matrix and self._as_numbers and _tables.is_pandas(X) and len(X):
+            is_in_order = X.columns.tolist() == model.outline["input"]["names"]
+            if is_in_order and (matrix := _tables.as_matrix(X)) is not None:
+                return _data.dense(matrix)
         is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOATS
         if is_plain and self._takes_matrix and X.shape[1] == self.n_features_in_ and len(X):
             return _data.dense(X)
-        data = self._read(X, self._capabilities())
+        data = self._read(X, self._can)
         is_positional = data.matrix is not None or model.outline["input"]["names"] is None
         if is_positional and data.n_columns not in (None, self.n_features_in_):
             raise ValueError(
@@ -165,21 +184,34 @@ class Estimator(BaseEstimator):
             return list(self.feature_names_in_)
         return _data.positional_names(self.n_features_in_)
 
-    def _answer(self, method: str, rows: Any, number: float = 0.0) -> list[Array]:
+    def _answer(self, method: str, rows: Any, number: float = 0.0, model: Model | None = None) -> list[Array]:
         try:
-            arrays, notes = _native.answer(self._model.capsule, self._threads(), method, rows, number)
+            arrays, notes = _native.answer((model or self._model).native, self._threads(), method, rows, number)
         except ValueError as error:
             raise self._worded(error) from None
         if notes:
             self._heed(notes)
-        return [adopt(array) for array in arrays]
+        return arrays
+
+    def _recall(self, method: str, number: int = 0) -> list[Array]:
+        return _native.recall(self._fitted().native, self._threads(), method, number)
+
+    def _unsaved(self) -> str | None:
+        """What Python does to the model's answers, if anything."""
+        return None
+
+    def _for_file(self) -> _native.Model:
+        native = self._fitted().native
+        if (unsaved := self._unsaved()) is not None:
+            warn([("doubt", f"a file does not hold {unsaved}, so its answers may differ; a pickle holds it")])
+        return native
 
     def _heed(self, notes: list[tuple[str, str]]) -> None:
         warn(notes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file, which `mlrs.load`, the `ml` command and Rust read."""
-        _native.save(self._fitted().capsule, self._threads(), path)
+        self._for_file().save(self._threads(), path)
 
     def describe(self) -> str:
         """What the model learned, as `ml show` prints it."""
@@ -196,7 +228,7 @@ class Predictor(Estimator):
 
     def to_onnx(self, path: str | os.PathLike[str] | None = None) -> bytes:
         """The ONNX file of `ml export`, which is also written to `path` if there is one."""
-        contents = _native.to_onnx(self._fitted().capsule, self._threads())
+        contents = self._for_file().to_onnx(self._threads())
         if path is not None:
             Path(path).write_bytes(contents)
         return contents
@@ -223,10 +255,10 @@ class Supervised(Predictor):
             raise ValueError(f"`permutations` is {permutations}, but must be at least 1")
         against = None if background is None else self._rows(background)
         scores, bases, array, legend, notes = _native.explain(
-            model.capsule, self._threads(), self._rows(X), against, 0, permutations, on_answers
+            model.native, self._threads(), self._rows(X), against, permutations, on_answers
         )
         warn(notes)
-        values = adopt(array).transpose(0, 2, 1)
+        values = array.transpose(0, 2, 1)
         base: Any = np.array(bases)
         if len(scores) == 1:
             values = values[:, :, 0]
@@ -246,6 +278,6 @@ class Supervised(Predictor):
             answers.name = answers.name or model.outline["target"]
             answers.weights = _target.weights(sample_weight, None)
             test = self._rows(X), answers
-        page, notes = _native.report(model.capsule, self._threads(), test, name)
+        page, notes = _native.report(model.native, self._threads(), test, name)
         warn(notes)
         return Report(page)

@@ -19,7 +19,7 @@ from ._target import Answers
 
 
 def _has_probabilities(estimator: Estimator) -> bool:
-    return estimator._capabilities().probabilities
+    return (estimator.__dict__.get("_can") or estimator._capabilities()).probabilities
 
 
 def _offers_scores(classifier: "Classifier") -> bool:
@@ -30,7 +30,7 @@ class Classifier(ClassifierMixin, Supervised):
     """Its labels come back in the type that `fit` was given."""
 
     def _has_scores(self) -> bool:
-        return not self._capabilities().probabilities
+        return not _has_probabilities(self)
 
     def _answers(self, y: Any, can: Capabilities) -> tuple[Answers, Array | None]:
         return _target.of_classes(y, type(self).__name__)
@@ -55,7 +55,9 @@ class Classifier(ClassifierMixin, Supervised):
 
     def predict(self, X: Any) -> Array:
         """The class of each row."""
-        codes = self._answer("predict", self._rows(X))[0]
+        return self._predicted(self._answer("predict", self._rows(X))[0])
+
+    def _predicted(self, codes: Array) -> Array:
         labels: Array = self._labels[codes]
         return labels
 
@@ -106,7 +108,9 @@ class Regressor(RegressorMixin, Supervised):
 
     def predict(self, X: Any) -> Array:
         """The value of each row, with a column for each output if `y` had columns."""
-        values = self._answer("predict", self._rows(X))[0]
+        return self._predicted(self._answer("predict", self._rows(X))[0])
+
+    def _predicted(self, values: Array) -> Array:
         return values if self._is_column or values.shape[1] > 1 else values[:, 0]
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Array:

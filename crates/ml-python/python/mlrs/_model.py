@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from . import _native, _resources
-from ._arrays import Array, adopt
+from ._arrays import Array
 from ._target import Answers
 from ._warnings import warn
 
@@ -23,6 +23,12 @@ class Request:
     """Whether a table is fitted as by `ml auto`."""
     transforms: bool = False
     """Whether the transformed training rows are wanted too."""
+    sorts_by_value: bool = False
+    """Whether categories that are all numbers are ordered as numbers, and not as text."""
+    as_numbers: bool = False
+    """Whether a table's booleans and long integers are numbers, as in scikit-learn, and not categories."""
+    names: list[str] | None = None
+    """Those of the columns of a matrix."""
     options: list[tuple[str, str]] = field(default_factory=list)
     """Methods of Rust's `Workflow`, each with its argument."""
     seed: int = 0
@@ -36,23 +42,25 @@ class Request:
 class Model:
     """It is immutable, and pickles as the bytes of its model file."""
 
-    def __init__(self, capsule: object) -> None:
-        self.capsule = capsule
-        self.outline: dict[str, Any] = json.loads(_native.outline(capsule))
+    def __init__(self, native: _native.Model) -> None:
+        self.native = native
+        self.outline: dict[str, Any] = json.loads(_native.outline(native))
+        self.derived: dict[str, Any] = {}
+        """What estimators have worked out from it and would not work out twice. It is not pickled."""
 
     @classmethod
     def fit(cls, request: Request, rows: Any, answers: Answers) -> tuple["Model", list[Array]]:
         """The model, and the transformed rows if they were asked for."""
-        capsule, notes, transformed = _native.fit(request, rows, answers)
+        native, notes, transformed = _native.fit(request, rows, answers)
         warn(notes)
-        return cls(capsule), [adopt(array) for array in transformed]
+        return cls(native), transformed
 
     @classmethod
     def from_bytes(cls, contents: bytes) -> "Model":
-        return cls(_native.from_bytes(contents, _resources.threads()))
+        return cls(_native.Model.from_bytes(contents, _resources.threads()))
 
     def to_bytes(self) -> bytes:
-        return _native.to_bytes(self.capsule, _resources.threads())
+        return self.native.to_bytes(_resources.threads())
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
         return Model.from_bytes, (self.to_bytes(),)
@@ -63,7 +71,7 @@ class Model:
     @cached_property
     def description(self) -> tuple[str, dict[str, Any], str | None]:
         """The text of `ml show`, its JSON, and any Graphviz drawing."""
-        text, facts, dot = _native.describe(self.capsule, _resources.threads())
+        text, facts, dot = _native.describe(self.native, _resources.threads())
         return text, json.loads(facts), dot
 
     @property

@@ -3,7 +3,7 @@
 import json
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -54,6 +54,9 @@ class Capabilities:
     sparse: bool
     weights: bool
     probabilities: bool
+
+    def with_one_output(self) -> "Capabilities":
+        return replace(self, multi_output=False)
 
 
 ENTRIES = {

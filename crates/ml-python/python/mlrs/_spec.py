@@ -280,4 +280,4 @@ def _needs_no_target(spec: str | None) -> bool:
 
 def load(path: str | os.PathLike[str]) -> Any:
     """The model that `save`, the `ml` command or Rust wrote, as a fitted `Spec…` estimator of its kind."""
-    return of_model(Model(_native.load(path, _resources.threads())))
+    return of_model(Model(_native.Model.load(path, _resources.threads())))

@@ -9,10 +9,12 @@ from typing import Any
 import mlrs
 
 from ._classes import makers
+from ._modules import TOOLS
 from ._registry import ENTRIES, Setting
-from ._twins import TWINS
+from ._twins import TWINS, tree_methods
 
 HEAD = "# Written by `cargo xtask python stubs`.\n"
+FORWARDED = "from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
 FORMS = {"boolean": "bool", "integer": "int", "number": "float", "choice": "str"}
 CONSTRAINTS = {"boolean": "bool", "verbose": "int", "nan": "float"}
 WRITTEN = {
@@ -77,15 +79,18 @@ def stubs() -> dict[str, str]:
     """The text of each file, by name."""
     modules = sorted({twin.module for twin in TWINS.values()})
     imports = ["from typing import Any", "", "from . import _classes, _kinds"]
-    imports += [f"from . import {module} as {module}" for module in modules]
-    imports += ["from ._twins import generative_methods, methods, step_methods"]
+    imports += [f"from . import {module} as {module}" for module in sorted([*modules, *TOOLS])]
+    imports += [
+        "from ._twins import choosing, ensemble_methods, generative_methods, methods, step_methods, tree_methods"
+    ]
     imports += [f"from .{module} import {name} as {name}" for module, names in WRITTEN.items() for name in names]
     classes = [_class(getattr(mlrs, name)) for name in sorted(makers())]
     files = {"__init__.pyi": HEAD + "\n".join([*imports, "", "__all__: list[str]", "", *classes])}
     for module in modules:
         names = sorted(twin.name for twin in TWINS.values() if twin.module == module)
         files[f"{module}.pyi"] = HEAD + "".join(f"from . import {name} as {name}\n" for name in names)
-    return files
+    files["tree.pyi"] += "".join(f"from sklearn.tree import {name} as {name}\n" for name in tree_methods.EXPORTS)
+    return files | {f"{module}.pyi": f"{HEAD}{FORWARDED}" for module in TOOLS}
 
 
 if __name__ == "__main__":

@@ -3,16 +3,31 @@
 import numbers
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._arrays import Array
 
-# A name, Arrow's format, the bytes of the values and of the validity bitmap, and the words that the values index.
-Column = tuple[str, str, Array, Array | None, list[str] | None]
+_NUMBERS = {"f": ("Float64", np.float64), "i": ("Int64", np.int64), "u": ("UInt64", np.uint64)}
 
-_NUMBERS = {"f": ("g", np.float64), "i": ("l", np.int64), "u": ("L", np.uint64)}
+
+class Column(NamedTuple):
+    """An array in Arrow's layout."""
+
+    name: str
+    data_type: str
+    """As arrow-rs writes it."""
+    values: Array | None
+    """Their bytes, unless all are null."""
+    validity: Array | None = None
+    words: list[str] | None = None
+    """What the values index."""
+
+
+class Columns(NamedTuple):
+    n_rows: int
+    columns: list[Column]
 
 
 def is_pandas(x: object) -> bool:
@@ -32,14 +47,29 @@ def names(x: Any) -> list[Any] | None:
     return list(x.schema.names) if hasattr(getattr(x, "schema", None), "names") else None
 
 
-def of_table(x: Any) -> tuple[Any, ...]:
+def as_matrix(x: Any) -> Array | None:
+    """The floats of a DataFrame of NumPy's numbers and booleans. One block of floats is not copied."""
     if not is_pandas(x):
-        return "stream", x.__arrow_c_stream__()
-    return "columns", len(x), [_of_series(str(name), series) for name, series in x.items()]
+        return None
+    dtypes = set(x.dtypes.tolist())
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in dtypes):
+        return None
+    matrix: Array = x.to_numpy(np.float32 if dtypes == {np.dtype(np.float32)} else np.float64)
+    return matrix
 
 
-def of_matrix(x: Array, column_names: Sequence[str]) -> tuple[Any, ...]:
-    return "columns", len(x), [_of_array(name, x[:, j]) for j, name in enumerate(column_names)]
+def of_table(x: Any) -> object:
+    polars = sys.modules.get("polars")
+    if polars is not None and isinstance(x, polars.DataFrame) and polars.Null in x.dtypes:
+        # Polars gives a column of nulls a buffer, which Arrow's interface forbids.
+        x = x.cast({polars.Null: polars.Float64})
+    if not is_pandas(x):
+        return x.__arrow_c_stream__()
+    return Columns(len(x), [_of_series(str(name), series) for name, series in x.items()])
+
+
+def of_matrix(x: Array, column_names: Sequence[str]) -> Columns:
+    return Columns(len(x), [_of_array(name, x[:, j]) for j, name in enumerate(column_names)])
 
 
 def _bits(flags: Array) -> Array:
@@ -48,14 +78,14 @@ def _bits(flags: Array) -> Array:
 
 def _column(name: str, form: str, values: Array, missing: Array | None, words: list[str] | None = None) -> Column:
     validity = _bits(~missing) if missing is not None and missing.any() else None
-    return name, form, np.ascontiguousarray(values).view(np.uint8), validity, words
+    return Column(name, form, np.ascontiguousarray(values).view(np.uint8), validity, words)
 
 
 def _words(name: str, codes: Array, distinct: Any) -> Column:
     words = [own.decode(errors="replace") if isinstance(own, bytes) else word(own) for own in distinct]
     if not words:
-        return _column(name, "g", np.full(len(codes), np.nan), None)
-    return _column(name, "i", np.maximum(codes, 0).astype(np.int32), codes < 0, words)
+        return _column(name, "Float64", np.full(len(codes), np.nan), None)
+    return _column(name, "Dictionary(Int32, Utf8)", np.maximum(codes, 0).astype(np.int32), codes < 0, words)
 
 
 def word(value: object) -> str:
@@ -73,26 +103,27 @@ def _of_array(name: str, values: Array, missing: Array | None = None) -> Column:
         form, dtype = _NUMBERS[kind]
         return _column(name, form, values.astype(dtype, copy=False), missing)
     if kind == "b":
-        return _column(name, "b", _bits(values), missing)
+        return _column(name, "Boolean", _bits(values), missing)
     if kind in "Mm":
         if np.datetime_data(values.dtype)[0] not in ("s", "ms", "us", "ns"):
             values = values.astype(f"{kind}8[s]")
-        unit = np.datetime_data(values.dtype)[0][0]
-        return _column(name, f"ts{unit}:" if kind == "M" else f"tD{unit}", values.view(np.int64), np.isnat(values))
+        unit = np.datetime_data(values.dtype)[0]
+        form = f"Timestamp({unit})" if kind == "M" else f"Duration({unit})"
+        return _column(name, form, values.view(np.int64), np.isnat(values))
     if kind == "c":
         raise ValueError(f"Complex data not supported, in column {name!r}; split it into two real columns")
     if missing is None:
         missing = np.array([own is None or (isinstance(own, float) and own != own) for own in values], dtype=bool)
     present = values[~missing]
     if all(isinstance(own, numbers.Number) and not isinstance(own, bool | complex) for own in present):
-        return _column(name, "g", np.where(missing, np.nan, values).astype(np.float64), None)
+        return _column(name, "Float64", np.where(missing, np.nan, values).astype(np.float64), None)
     index: dict[object, int] = {}
     codes = np.full(len(values), -1)
     try:
         codes[~missing] = [index.setdefault(own, len(index)) for own in present]
     except TypeError:
         # Rust refuses nested values by the column's name, unless the model does not read it.
-        return _column(name, "+l", np.empty(0), None)
+        return Column(name, "List(Null)", None)
     return _words(name, codes, index)
 
 

@@ -29,6 +29,8 @@ def label(value: object) -> Label:
     """A class as a model file holds it."""
     if isinstance(value, bool | np.bool_):
         return bool(value)
+    if isinstance(value, int | np.integer) and -(2**63) <= int(value) < 2**63:
+        return int(value)
     if isinstance(value, numbers.Real) and float(value).is_integer() and abs(float(value)) < 2**63:
         return int(value)  # type: ignore[call-overload,no-any-return]
     return str(value)
@@ -51,29 +53,41 @@ def _required(y: Any, who: str) -> Any:
     return y
 
 
+def _is_plain(y: Any) -> bool:
+    """Whether it is a vector of finite numbers. scikit-learn's checks of that can take as long as a small fit."""
+    if type(y) is not np.ndarray or y.ndim != 1 or not len(y):
+        return False
+    return y.dtype.kind in "biu" or (y.dtype.kind == "f" and bool(np.isfinite(y).all()))
+
+
 def of_classes(y: Any, who: str) -> tuple[Answers, Array]:
     """The answers, and the sorted classes in the caller's type."""
     if hasattr(y, "isna") and np.any(y.isna()):
         raise ValueError("y has missing values (NaN); leave out those rows")
     given = _required(y, who).to_numpy() if hasattr(y, "to_numpy") else _required(y, who)
-    labels = column_or_1d(check_array(given, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+    labels = given
+    if not _is_plain(given):
+        labels = column_or_1d(check_array(given, ensure_2d=False, dtype=None, input_name="y"), warn=True)
     if labels.dtype == object:
         if any(own is None for own in labels):
             raise ValueError("y has missing values (None); leave out those rows")
         if hasattr(y, "to_numpy") and not isinstance(labels[0], str):
             labels = np.array(labels.tolist())
     classes, codes = _distinct(labels)
-    if labels.dtype.kind not in "biuU":
-        check_classification_targets(labels if labels.dtype.kind == "f" else np.repeat(classes, 2))
+    if labels.dtype.kind not in "biuUf" or (labels.dtype.kind == "f" and (classes % 1).any()):
+        # Twice each, or it would warn that there are as many classes as rows.
+        check_classification_targets(np.repeat(classes, 2))
     return Answers(codes, [label(own) for own in classes], _name(y)), classes
 
 
 def _distinct(labels: Array) -> tuple[Array, Array]:
     """As `np.unique` with the inverse, but sorting only what it must: a sort of the rows can outlast the fit."""
-    if labels.dtype.kind in "iu" and labels.min() >= 0 and labels.max() < len(labels):
-        is_present = np.bincount(labels.astype(np.intp, copy=False)) > 0
-        ranks = (np.cumsum(is_present) - 1).astype(np.uint32)
-        return np.flatnonzero(is_present).astype(labels.dtype), ranks[labels]
+    if labels.dtype.kind in "biuf" and labels.min() >= 0 and labels.max() < len(labels):
+        whole = labels.astype(np.intp, copy=False)
+        if labels.dtype.kind != "f" or np.array_equal(whole, labels):
+            is_present = np.bincount(whole) > 0
+            ranks = (np.cumsum(is_present) - 1).astype(np.uint32)
+            return np.flatnonzero(is_present).astype(labels.dtype), ranks[whole]
     if labels.dtype == object:
         try:
             classes = sorted(set(labels))
@@ -87,10 +101,12 @@ def _distinct(labels: Array) -> tuple[Array, Array]:
 
 def of_values(y: Any, who: str, multi_output: bool) -> Answers:
     given = _required(y, who).to_numpy() if hasattr(y, "to_numpy") else _required(y, who)
-    values = check_array(given, ensure_2d=False, dtype=np.float64, order="C", input_name="y")
-    if not multi_output:
-        values = column_or_1d(values, warn=True)
-    return Answers(np.require(values, requirements=["C", "A"]), name=_name(y))
+    values = given
+    if not _is_plain(given):
+        values = check_array(given, ensure_2d=False, dtype=np.float64, order="C", input_name="y")
+        if not multi_output:
+            values = column_or_1d(values, warn=True)
+    return Answers(np.require(values, np.float64, ["C", "A"]), name=_name(y))
 
 
 def weights(sample_weight: Any, n_rows: int | None) -> Array | None:

@@ -71,6 +71,11 @@ pub struct AdaBoost<L> {
     /// The loss for values: linear, square or exponential.
     #[setting(default = AdaBoostLoss::Linear)]
     loss: AdaBoostLoss,
+    /// Whether the members' weights are scaled to a fixed total, which keeps probabilities near even. No class changes.
+    ///
+    /// The total is K / (K − 1)², which gives scikit-learn's probabilities.
+    #[setting(default = false)]
+    normalize: bool,
 }
 
 impl<L: Fit<Model: Predict>> AdaBoost<L> {
@@ -165,6 +170,10 @@ impl<L: Fit<Model: Predict>> Fit for AdaBoost<L> {
             rounds.weights.push(member_weight);
             rounds.errors.push(error);
             context.progress("round", members.len(), self.rounds, Some(error))?;
+        }
+        if self.normalize {
+            let total = rounds.weights.iter().sum::<f64>() * rivals * rivals / (rivals + 1.0);
+            rounds.weights.iter_mut().for_each(|weight| *weight = (*weight / total).max(f64::MIN_POSITIVE));
         }
         Ok(AdaBoostModel::new(Panel::new(&data, members), rounds))
     }

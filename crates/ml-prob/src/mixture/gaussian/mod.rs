@@ -4,6 +4,7 @@ mod component;
 mod model;
 mod partitioned;
 mod steps;
+mod widened;
 
 use ml_core::settings::{Choice, InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Fit, Reservation, Result, Task, matrix_bytes, validate};
@@ -65,6 +66,9 @@ pub struct GaussianMixture {
     /// The form of the covariances: `full`, `diagonal`, `tied` or `spherical`.
     #[setting(default = Covariance::Full)]
     covariance: Covariance,
+    /// What is added to every variance, in the columns' own units.
+    #[setting(default = 0.0, range = non_negative())]
+    added_variance: f64,
     #[setting(flatten)]
     schedule: Schedule,
 }
@@ -110,6 +114,7 @@ impl GaussianMixture {
     ) -> Result<GaussianMixtureModel> {
         let form = self.covariance;
         let steps = steps::GaussianSteps { points, form, floor: self.schedule.variance_floor, remote };
+        let steps = widened::Widened { steps, added_variance: self.added_variance };
         let (mut components, report) = self.schedule.run(self.size.components, &steps, points, context)?;
         components
             .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));

@@ -187,7 +187,7 @@ fn weigh(roots: &mut [Lane], weights: &Lane, mut total: Lane) {
     }
 }
 
-fn singular() -> Error {
+pub(super) fn singular() -> Error {
     Error::numerical("a component's covariance is singular to working precision; raise `variance_floor`")
 }
 

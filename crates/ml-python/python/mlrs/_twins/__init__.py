@@ -1,5 +1,5 @@
 """The classes that scikit-learn has too, as tables of plain data."""
 
-from . import linear, others, trees
+from . import committees, linear, nonlinear, others, steps, trees
 
-TWINS = {twin.name: twin for twin in (*linear.TWINS, *trees.TWINS, *others.TWINS)}
+TWINS = {twin.name: twin for module in (linear, nonlinear, trees, committees, others, steps) for twin in module.TWINS}

@@ -1,21 +1,19 @@
 """The methods that some learners' twins have beyond those of their kind."""
 
 import math
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import DensityMixin, TransformerMixin
 from sklearn.metrics import d2_tweedie_score
 from sklearn.utils import Tags
-from sklearn.utils.metaestimators import _BaseComposition
 
-from .. import _tables
+from .. import _native
 from .._arrays import Array
-from .._data import Data, positional_names
+from .._data import Data
 from .._estimator import Estimator
 from .._kinds import Classifier, Clusterer, Detector, Regressor, Unsupervised
-from .._model import Request
+from .._model import Model, Request
 from .._warnings import warn
 
 
@@ -50,13 +48,6 @@ class Glm(Regressor):
         tags.target_tags.positive_only = self._power() != 0
         return tags
 
-    def _request(self, data: Data) -> Request:
-        is_standard = isinstance(data.matrix, np.ndarray) and np.allclose(data.matrix.std(axis=0), 1, atol=0.01)
-        if self.alpha > 0 and not is_standard:
-            text = "`alpha` is on coefficients per standard deviation, so it is scikit-learn's only on scaled columns"
-            warn([("note", text)])
-        return super()._request(data)
-
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """D², the fraction of the deviance that is explained."""
         return float(d2_tweedie_score(y, self.predict(X), sample_weight=sample_weight, power=self._power()))
@@ -78,8 +69,8 @@ class _Machine(_Kernel):
 
     def _fit(self, X: Any, *arguments: Any, **keywords: Any) -> tuple[Data, list[Array]]:
         data, transformed = super()._fit(X, *arguments, **keywords)
-        rows = np.asarray(X, dtype=np.float64) if data.matrix is None else data.matrix
-        self.support_vectors_ = np.empty((0, 0)) if self.kernel == "precomputed" else rows[self.support_]
+        rows = None if self.kernel == "precomputed" else data.numbers()
+        self.support_vectors_ = np.empty((0, 0)) if rows is None else rows[self.support_]
         return data, transformed
 
 
@@ -95,96 +86,58 @@ class OneClass(_Machine, Detector):
 
 
 class Svc(_Machine, Scoring):
+    def _fit(self, *arguments: Any, **keywords: Any) -> tuple[Data, list[Array]]:
+        data, transformed = super()._fit(*arguments, **keywords)
+        codes: Any = data.answers.values
+        self.n_support_ = np.bincount(codes[self.support_], minlength=len(self.classes_)).astype(np.int32)
+        return data, transformed
+
+    def _core(self) -> Model:
+        """The machines, without the map to probabilities."""
+        model = self._fitted()
+        if not self._can.probabilities:
+            return model
+        if "machines" not in model.derived:
+            model.derived["machines"] = Model(_native.members(model.native, self._threads())[0][0])
+        machines: Model = model.derived["machines"]
+        return machines
+
+    def _answer(self, method: str, rows: Any, number: float = 0.0, model: Model | None = None) -> list[Array]:
+        return super()._answer(method, rows, number, None if method == "predict_proba" else self._core())
+
+    def _unsaved(self) -> str | None:
+        return "that the class follows the machines, and not the probabilities" if self._can.probabilities else None
+
     def _scores(self, X: Any) -> Array:
-        rows = self._rows(X)
         if self.decision_function_shape == "ovo" and len(self.classes_) > 2:
             # A machine of the library's is positive for the second of its classes.
-            return -self._answer("machine_values", rows)[0]
+            return -self._answer("machine_values", self._rows(X))[0]
         return super()._scores(X)
 
     @property
     def dual_coef_(self) -> Array:
         """For two classes, the signed multiplier of each of `support_`."""
-        machines = self.facts_.get("machines", [])
+        machines = self._core().facts.get("machines", [])
         if len(machines) != 1:
             raise AttributeError("dual_coef_ is for two classes; facts_['machines'] has every machine's")
         return np.array([machines[0]["dual_coefficients"]])
 
 
-class _Tree(Estimator):
-    def get_depth(self) -> int:
-        """The most splits between the root and a leaf."""
-        return int(self.facts_["depth"])
-
-    def get_n_leaves(self) -> int:
-        """The number of leaves."""
-        return int(self.facts_["leaves"])
-
-    def apply(self, X: Any) -> Array:
-        """The number of the leaf that each row reaches."""
-        return self._answer("leaves", self._rows(X))[0]
-
-    def to_dot(self) -> str:
-        """The tree for Graphviz."""
-        return self._fitted().description[2] or ""
-
-
-class TreeClassifier(_Tree, Classifier):
-    pass
-
-
-class TreeRegressor(_Tree, Regressor):
-    pass
-
-
-class _Histograms(Estimator):
+class Calibrated(Classifier):
     def _request(self, data: Data) -> Request:
-        request = super()._request(data)
-        chosen = self.categorical_features
-        if chosen is None or isinstance(chosen, str):
-            return request
-        names = np.array(data.names or positional_names(data.n_columns or 0))
-        chosen = np.asarray(chosen)
-        if chosen.size == 0:
-            return request
-        if data.matrix is not None:
-            data.rows = _tables.of_matrix(
-                data.matrix.toarray() if sparse.issparse(data.matrix) else data.matrix, list(names)
-            )
-        try:
-            columns = chosen if chosen.dtype.kind in "UO" else names[chosen]
-        except IndexError as error:
-            raise ValueError(f"`categorical_features` does not fit the columns of X: {error}") from None
-        request.options += [("categorical", str(name)) for name in columns]
-        return request
+        if self.ensemble == "auto":
+            text = "it fits one model and one map, and does not average over the folds; say so with `ensemble=False`"
+            warn([("note", text)])
+        return super()._request(data)
 
 
-class HistogramClassifier(_Histograms, Scoring):
-    pass
+class MostFrequent(Classifier):
+    def _by_class(self, columns: Array) -> Array:
+        shares = super()._by_class(columns)
+        return np.eye(shares.shape[1])[shares.argmax(axis=1)] if self.strategy == "most_frequent" else shares
 
-
-class HistogramRegressor(_Histograms, Regressor):
-    pass
-
-
-class _Named(_BaseComposition):
-    """Its members' parameters are `NAME__parameter`."""
-
-    def get_params(self, deep: bool = True) -> Any:
-        return self._get_params("estimators", deep=deep)
-
-    def set_params(self, **params: Any) -> Self:
-        self._set_params("estimators", **params)
-        return self
-
-
-class NamedClassifiers(Classifier, _Named):
-    def _has_scores(self) -> bool:
-        return False
-
-
-class NamedRegressors(Regressor, _Named):
-    pass
+    def _unsaved(self) -> str | None:
+        return "the probabilities of strategy='most_frequent'" if self.strategy == "most_frequent" else None
 
 
 class _Neighbors(Estimator):
@@ -194,7 +147,7 @@ class _Neighbors(Estimator):
         if not 1 <= count <= self.n_samples_fit_ - (X is None):
             raise ValueError(f"`n_neighbors` is {count}, but must be from 1 to the number of other training rows")
         if X is None:
-            found = self._answer("nearest_others", np.zeros((2, self.n_features_in_)), count)
+            found = self._recall("nearest_others", count)
         else:
             found = self._answer("nearest", self._rows(X), count)
         distances, indices = (array.reshape(-1, count) for array in found)

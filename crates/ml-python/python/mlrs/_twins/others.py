@@ -1,23 +1,50 @@
-"""The twins of probabilistic models, neighbours, clustering and steps."""
+"""The twins of probabilistic models, neighbours and clustering."""
 
-import numbers
 from typing import Any
 
 import numpy as np
 
-from .._kinds import Classifier, Regressor
-from . import generative_methods, methods, step_methods
-from .rules import FOLDS, Call, Lacking, Rule, Settings, Twin, cases, changed, choice, elsewhere, pick, routes
+from .._kinds import Regressor
+from . import generative_methods, methods
+from .linear import one_alpha
+from .rules import Call, Lacking, Rule, Settings, Twin, cases, changed, choice, elsewhere, pick, routes
 
 Rules = dict[str, Rule | str]
 
 
-def _priors(priors: Any, _: Call) -> Settings:
-    if priors is None:
+def _priors(priors: Any, call: Call) -> Settings:
+    if priors is None or call.is_probe:
         return {}
-    if not np.allclose(priors, 1 / len(priors)):
-        raise Lacking("its priors are the observed ones, or equal")
-    return {"priors": "uniform"}
+    given = np.asarray(priors, dtype=np.float64)
+    classes = None if call.data is None else call.data.answers.classes
+    if classes is not None and len(given) != len(classes):
+        raise ValueError("Number of priors must match number of classes.")
+    if (given < 0).any():
+        raise ValueError("Priors must be non-negative.")
+    if not np.isclose(given.sum(), 1):
+        raise ValueError("The sum of the priors should be 1.")
+    if np.ptp(given) == 0:
+        return {"priors": "uniform"}
+    if classes is None:
+        raise Lacking("unequal priors need the classes, which are not known inside another estimator or on partitions")
+    return {"priors": dict(zip(classes, given / given.sum(), strict=True))}
+
+
+def _least_alpha(is_forced: bool, call: Call) -> Settings:
+    return {} if is_forced else {"alpha": max(call.estimator.alpha, 1e-10)}
+
+
+def _smoothing(fraction: float, call: Call) -> Settings:
+    # The library's largest variance weighs the rows, and scikit-learn's does not.
+    if (data := call.weighted) is not None and isinstance(x := data.numbers(), np.ndarray):
+        weights = data.answers.weights
+        largest = np.average((x - np.average(x, 0, weights)) ** 2, 0, weights).max()
+        fraction *= x.var(axis=0).max() / largest if 0 < largest < np.inf else 1
+    return {"variance_smoothing": fraction}
+
+
+def _pooling(solver: str, _: Call) -> Settings:
+    return {"pool_by_priors": solver != "svd"}
 
 
 def _restarts(count: Any, call: Call) -> Settings:
@@ -26,39 +53,10 @@ def _restarts(count: Any, call: Call) -> Settings:
     return {"restarts": count}
 
 
-def _components(count: Any, _: Call) -> Settings:
-    if isinstance(count, str):
-        raise Lacking("it takes a number of components, or a fraction of the variance")
-    return {"components": count} if count is None or isinstance(count, numbers.Integral) else {"variance": count}
-
-
-def _tail(ends: Any) -> float:
-    if not np.isclose(ends[0], 100 - ends[1]):
-        raise Lacking("its range is symmetric about the median")
-    return float(ends[0] / 100)
-
-
-def _fill(value: Any, call: Call) -> Settings:
-    if value is None or call.estimator.strategy != "constant":
-        return {}
-    return {"category" if isinstance(value, str) else "value": value}
-
-
-def _min_count(size: Any, call: Call) -> Settings:
-    if size is None:
-        return {}
-    return {"min_count": size if isinstance(size, numbers.Integral) else int(np.ceil(size * call.size(0)))}
-
-
-def _degree(degree: Any) -> Any:
-    if not isinstance(degree, numbers.Integral):
-        raise Lacking("it takes the highest degree alone")
-    return degree
-
-
-_PRIORS = Rule("priors", _priors, "None for the observed priors, or equal ones.")
+_PRIORS = Rule("priors", _priors, "The prior of each class, or None for the observed ones.")
 _COUNTS: Rules = {
-    "alpha": "alpha",
+    "alpha": changed("alpha", one_alpha),
+    "force_alpha": Rule(None, _least_alpha, "False raises `alpha` to at least 1e-10."),
     "fit_prior": Rule("priors", lambda fit, _: {} if fit else {"priors": "uniform"}, "False makes the priors equal."),
     "class_prior": _PRIORS,
 }
@@ -86,10 +84,10 @@ TWINS = [
         "naive_bayes",
         "GaussianNB",
         "gaussian-nb",
-        generative_methods.WithPriors,
-        {"priors": _PRIORS, "var_smoothing": "variance_floor"},
+        generative_methods.NaiveBayes,
+        {"priors": _PRIORS, "var_smoothing": Rule("variance_smoothing", _smoothing)},
         "class_count_ class_prior_ theta_ var_",
-        {"indicators": False},
+        {"indicators": False, "variance_floor": 1e-100},
     ),
     Twin(
         "naive_bayes",
@@ -97,26 +95,29 @@ TWINS = [
         "multinomial-nb",
         generative_methods.OfCounts,
         _COUNTS,
-        f"{_OF_COUNTS} feature_log_prob_",
+        f"{_OF_COUNTS} feature_count_ feature_log_prob_",
     ),
     Twin(
         "naive_bayes",
         "BernoulliNB",
         "bernoulli-nb",
-        generative_methods.WithPriors,
+        generative_methods.NaiveBayes,
         _COUNTS | {"binarize": changed("threshold", lambda threshold: threshold or 0)},
-        f"{_OF_COUNTS} feature_log_prob_",
+        f"{_OF_COUNTS} feature_count_ feature_log_prob_",
     ),
-    Twin("naive_bayes", "CategoricalNB", "categorical-nb", generative_methods.WithPriors, _COUNTS, _OF_COUNTS),
+    Twin("naive_bayes", "CategoricalNB", "categorical-nb", generative_methods.OfCodes, _COUNTS, _OF_COUNTS),
     Twin(
         "discriminant_analysis",
         "LinearDiscriminantAnalysis",
         "lda",
         generative_methods.Discriminant,
         {
-            "solver": routes("svd", "lsqr", "eigen"),
+            "solver": Rule(
+                "pool_by_priors", _pooling, "'svd' pools the covariances by the rows, and the others by the priors."
+            ),
             "shrinkage": "shrinkage",
             "priors": _PRIORS,
+            "store_covariance": elsewhere("Whether to keep `covariance_`."),
             "n_components": elsewhere("The most columns that `transform` gives."),
         },
         "coef_ intercept_ priors_ means_",
@@ -125,18 +126,26 @@ TWINS = [
         "discriminant_analysis",
         "QuadraticDiscriminantAnalysis",
         "qda",
-        generative_methods.Quadratic,
+        methods.Scoring,
         {
             "solver": routes("svd", "eigen"),
             "shrinkage": "shrinkage",
             "priors": _PRIORS,
+            "reg_param": "regularization",
             "store_covariance": _KEPT_ALWAYS,
         },
         "priors_ means_ covariance_",
     ),
     Twin("neighbors", "KNeighborsClassifier", "knn", methods.NeighborsClassifier, _NEIGHBORS, "n_samples_fit_"),
     Twin("neighbors", "KNeighborsRegressor", "knn", methods.NeighborsRegressor, _NEIGHBORS, "n_samples_fit_"),
-    Twin("dummy", "DummyClassifier", "baseline", Classifier, {}, "class_prior_:frequencies n_classes_"),
+    Twin(
+        "dummy",
+        "DummyClassifier",
+        "baseline",
+        methods.MostFrequent,
+        {"strategy": cases({"prior": {}, "most_frequent": {}}, "'prior' or 'most_frequent'.")},
+        "class_prior_:frequencies n_classes_",
+    ),
     Twin("dummy", "DummyRegressor", "baseline", Regressor, {}),
     Twin(
         "cluster",
@@ -162,98 +171,12 @@ TWINS = [
             "n_components": "components",
             "covariance_type": choice("covariance", "full", "tied", "spherical", diag="diagonal"),
             "tol": "tol",
+            "reg_covar": "added_variance",
             "max_iter": "max_iter",
             "n_init": "restarts",
             "init_params": choice("start", kmeans="kmeans++", random_from_data="random"),
         },
         "weights_ means_ covariances_ converged_ n_iter_",
-    ),
-    Twin(
-        "decomposition",
-        "PCA",
-        "pca",
-        step_methods.Pca,
-        {
-            "n_components": Rule("components", _components, "A number of components, or a fraction of the variance."),
-            "whiten": "whiten",
-            "svd_solver": routes("auto", "full", "covariance_eigh", "arpack", "randomized"),
-        },
-        "components_ n_components_ explained_variance_ explained_variance_ratio_ singular_values_ mean_",
-    ),
-    Twin(
-        "preprocessing", "StandardScaler", "standardize", step_methods.Scaler, {"with_mean": "center"}, "mean_ scale_"
-    ),
-    Twin(
-        "preprocessing",
-        "MinMaxScaler",
-        "min-max",
-        step_methods.Scaler,
-        {"feature_range": Rule(None, lambda ends, _: {"low": ends[0], "high": ends[1]}, "The least and most.")},
-        "data_min_ data_max_ data_range_ scale_:range min_",
-    ),
-    Twin(
-        "preprocessing",
-        "RobustScaler",
-        "robust-scale",
-        step_methods.Scaler,
-        {"quantile_range": changed("tail", _tail, "The percentiles whose distance is the scale.")},
-        "center_ scale_",
-    ),
-    Twin(
-        "preprocessing",
-        "PolynomialFeatures",
-        "poly",
-        step_methods.Polynomial,
-        {
-            "degree": changed("degree", _degree),
-            "interaction_only": changed("interactions", lambda only: "only" if only else "all", "No powers."),
-            "include_bias": elsewhere("Whether a column of ones comes first. A model file does not hold it."),
-        },
-    ),
-    Twin(
-        "preprocessing",
-        "OneHotEncoder",
-        "one-hot",
-        step_methods.OneHot,
-        {
-            "drop": cases({None: {}, "first": {"drop_first": True}}, "None or 'first'."),
-            "sparse_output": "sparse",
-            "handle_unknown": cases({"error": {}, "ignore": {}}, "'error', or 'ignore' for a row of zeros."),
-            "min_frequency": Rule("min_count", _min_count),
-            "max_categories": "max_categories",
-        },
-    ),
-    Twin("preprocessing", "OrdinalEncoder", "ordinal", step_methods.Ordinal, {}),
-    Twin(
-        "preprocessing",
-        "TargetEncoder",
-        "target-encode",
-        step_methods.TargetEncoder,
-        {
-            "smooth": "smoothing",
-            "cv": FOLDS,
-            "target_type": elsewhere("'continuous', 'binary', 'multiclass', or 'auto' to tell from y."),
-        },
-        fixed={"max_classes": 1_000_000},
-    ),
-    Twin(
-        "impute",
-        "SimpleImputer",
-        "impute",
-        step_methods.Imputer,
-        {
-            "strategy": choice("strategy", "mean", "median", "constant", most_frequent="mode"),
-            "fill_value": Rule("value", _fill, "For strategy='constant': a number, or a category."),
-            "add_indicator": "indicators",
-        },
-        "statistics_",
-    ),
-    Twin(
-        "feature_selection",
-        "VarianceThreshold",
-        "select-variance",
-        step_methods.Selector,
-        {"threshold": "threshold"},
-        "variances_",
+        {"variance_floor": 1e-12},
     ),
 ]

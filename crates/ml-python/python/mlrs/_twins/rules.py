@@ -6,7 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._estimator import Estimator
+import numpy as np
+
+from .._data import Data
+from .._estimator import UNKNOWN_SHAPE, Estimator
 
 Settings = dict[str, Any]
 
@@ -21,6 +24,18 @@ class Call:
 
     estimator: Any
     shape: tuple[int, int] | None
+    data: Data | None = None
+    """In a fit of the estimator itself."""
+
+    @property
+    def is_probe(self) -> bool:
+        """Whether the spec is wanted only for what it takes and gives."""
+        return self.shape is UNKNOWN_SHAPE
+
+    @property
+    def weighted(self) -> Data | None:
+        """The data, if they have `sample_weight`."""
+        return self.data if self.data is not None and self.data.answers.weights is not None else None
 
     def size(self, axis: int) -> int:
         if self.shape is None:
@@ -118,6 +133,14 @@ def _class_weight(value: Any, _: Call) -> Settings:
     return {"class_weight": value if isinstance(value, Mapping) else pick(value, {None: None, "balanced": "balanced"})}
 
 
+def _class_weight_by_rows(value: Any, call: Call) -> Settings:
+    if isinstance(value, str) and value == "balanced" and (data := call.weighted) is not None:
+        codes: Any = data.answers.values
+        classes = data.answers.classes or []
+        value = dict(zip(classes, len(codes) / len(classes) / np.bincount(codes), strict=True))
+    return _class_weight(value, call)
+
+
 def _folds(value: Any, _: Call) -> Settings:
     if value is not None and not isinstance(value, numbers.Integral):
         raise Lacking("it takes a number of folds")
@@ -127,12 +150,16 @@ def _folds(value: Any, _: Call) -> Settings:
 MAX_FEATURES = Rule("max_features", _max_features)
 MAX_SAMPLES = Rule("max_samples", _max_samples, "The size of a sample: a number of rows, or a fraction of them.")
 CLASS_WEIGHT = Rule("class_weight", _class_weight, "None, 'balanced', or a dict from class to factor.")
+CLASS_WEIGHT_BY_ROWS = Rule("class_weight", _class_weight_by_rows, CLASS_WEIGHT.meaning)
+"""For the classes whose 'balanced' takes no notice of `sample_weight`."""
+ONE_OPTIMUM = elsewhere("The fit starts afresh, and reaches the same optimum.")
 FOLDS = Rule("folds", _folds)
 NO_COPY = elsewhere("X is never changed, and is copied only where it must be.")
 
 COMMON = {
     "random_state": elsewhere("The seed. None draws one from NumPy."),
     "n_jobs": elsewhere("The number of threads, by default one for each core. It never changes the model."),
+    "verbose": elsewhere("Nothing is printed, and a warning says so."),
     "copy": NO_COPY,
     "copy_X": NO_COPY,
     "copy_x": NO_COPY,

@@ -1,15 +1,16 @@
-"""The twins of trees and ensembles."""
+"""The twins of trees, forests and gradient boosting."""
 
+import math
 import numbers
 from typing import Any
 
 import numpy as np
+from sklearn.utils.class_weight import compute_class_weight
 
-from .._kinds import Classifier, Regressor
-from . import methods
+from . import ensemble_methods, tree_methods
 from .rules import (
     CLASS_WEIGHT,
-    FOLDS,
+    CLASS_WEIGHT_BY_ROWS,
     MAX_FEATURES,
     MAX_SAMPLES,
     Call,
@@ -43,6 +44,50 @@ def _validation_fraction(size: Any, call: Call) -> Settings:
     return {"validation_fraction": size / call.size(0) if isinstance(size, numbers.Integral) else size}
 
 
+def _distinct_rows(key: str, least: int) -> Rule:
+    """scikit-learn's forests count the distinct rows of a sample, and the library's count its draws."""
+
+    def convert(value: Any, call: Call) -> Settings:
+        own = call.estimator
+        count = rows(key, least).convert(value, call)[key]
+        if not own.bootstrap or count <= least:
+            return {key: count}
+        fraction = MAX_SAMPLES.convert(own.max_samples, call).get("max_samples", 1)
+        return {key: round(count * fraction / -math.expm1(-fraction))}
+
+    return Rule(
+        key, convert, "A number of distinct rows, or a fraction of the rows. With `bootstrap` it holds on average."
+    )
+
+
+def _sampling_weight(value: Any, call: Call) -> Settings:
+    """scikit-learn's forests draw rows by their class's weight, where the library's weigh the rows that they drew."""
+    data = call.data
+    if isinstance(value, str) and value == "balanced_subsample":
+        return {"class_weight": "balanced"}
+    if value is None or not call.estimator.bootstrap or data is None or data.answers.classes is None:
+        return CLASS_WEIGHT.convert(value, call)
+    answers: Any = data.answers
+    classes = np.array(answers.classes)
+    factors = compute_class_weight(value, classes=classes, y=classes[answers.values], sample_weight=answers.weights)
+    answers.weights = factors[answers.values] * (1 if answers.weights is None else answers.weights)
+    return {}
+
+
+def _column_fraction(fraction: float, call: Call) -> Settings:
+    # Here scikit-learn rounds up.
+    return MAX_FEATURES.convert(
+        fraction if call.shape is None or fraction == 1 else math.ceil(fraction * call.size(1)), call
+    )
+
+
+def _implied_split(size: Any, call: Call) -> Settings:
+    leaf = rows("leaf", 1).convert(call.estimator.min_samples_leaf, call)["leaf"]
+    if rows("split", 2).convert(size, call)["split"] > 2 * leaf:
+        raise Lacking("it limits only the leaves; raise `min_samples_leaf` to half of that")
+    return {}
+
+
 def _loss(*names: str, quantile: str) -> Rule:
     def convert(loss: Any, call: Call) -> Settings:
         settings = choice("loss", *names).convert(loss, call)
@@ -52,28 +97,6 @@ def _loss(*names: str, quantile: str) -> Rule:
         return settings | ({"quantile": level} if loss in ("quantile", "huber") else {})
 
     return Rule("loss", convert, f"One of {', '.join(map(repr, names))}.")
-
-
-def _base(default: str | None = None) -> Rule:
-    def convert(estimator: Any, _: Call) -> Settings:
-        base = default if estimator is None else estimator
-        return {} if base is None else {"base": base}
-
-    return Rule("base", convert, "An estimator of mlrs, or a Pipeline of them.")
-
-
-def _members(named: Any, call: Call) -> Settings:
-    is_kept = np.array([estimator != "drop" for _, estimator in named], dtype=bool)
-    settings: Settings = {"members": [estimator for _, estimator in named if estimator != "drop"]}
-    if (weights := getattr(call.estimator, "weights", None)) is not None:
-        if len(weights) != len(named):
-            raise ValueError(f"there are {len(weights)} weights for {len(named)} estimators; give one for each")
-        settings["weights"] = np.asarray(weights)[is_kept]
-    return settings
-
-
-def _combiner(default: str) -> Rule:
-    return changed("combiner", lambda estimator: default if estimator is None else estimator, "An estimator of mlrs.")
 
 
 _GROWTH: Rules = {
@@ -86,27 +109,29 @@ _GROWTH: Rules = {
 }
 _FOR_CLASSES: Rules = {
     "criterion": choice("criterion", "gini", "entropy", log_loss="entropy"),
-    "class_weight": CLASS_WEIGHT,
 }
 _FOR_VALUES: Rules = {"criterion": choice("criterion", "squared_error", "absolute_error")}
 _TREE: Rules = _GROWTH | {
     "splitter": cases({"best": {}, "random": {"random_splits": True}}, "'best' or 'random'."),
     "ccp_alpha": "ccp_alpha",
 }
-_SAMPLES: Rules = {
+_WARM = elsewhere("Whether a further fit to the same rows keeps the members so far. It takes the time of a whole fit.")
+SAMPLES: Rules = {
+    "warm_start": _WARM,
     "n_estimators": "trees",
     "bootstrap": "bootstrap",
     "max_samples": MAX_SAMPLES,
     "oob_score": changed("out_of_bag", lambda wanted: pick(wanted, {False: False, True: True})),
 }
 _HISTOGRAMS: Rules = {
+    "warm_start": _WARM,
     "learning_rate": "learning_rate",
     "max_iter": "rounds",
     "max_leaf_nodes": "max_leaves",
     "max_depth": "max_depth",
     "min_samples_leaf": "min_samples_leaf",
     "l2_regularization": "l2",
-    "max_features": MAX_FEATURES,
+    "max_features": Rule("max_features", _column_fraction, "The fraction of the columns that each node draws."),
     "max_bins": "max_bins",
     "categorical_features": elsewhere("'from_dtype', or the names, indices or mask of the categorical columns."),
     "early_stopping": Rule("early_stopping", _early_stopping, "Whether to stop early; 'auto' does above 10,000 rows."),
@@ -115,6 +140,8 @@ _HISTOGRAMS: Rules = {
     "tol": "tol",
 }
 _BOOSTING: Rules = {
+    "min_samples_split": Rule(None, _implied_split, "At most twice `min_samples_leaf`, which implies it."),
+    "warm_start": _WARM,
     "learning_rate": "learning_rate",
     "n_estimators": "rounds",
     "subsample": "subsample",
@@ -128,52 +155,64 @@ _BOOSTING: Rules = {
     ),
     "tol": "tol",
 }
-_ADABOOST: Rules = {"estimator": _base(), "n_estimators": "rounds", "learning_rate": "learning_rate"}
-_BAGGING: Rules = _SAMPLES | {"estimator": _base(), "max_features": MAX_FEATURES}
-_MEMBERS = Rule("members", _members, "Pairs of a name and an estimator of mlrs.")
-_VOTING: Rules = {"estimators": _MEMBERS, "weights": elsewhere("A weight for each estimator.")}
-_STACKING: Rules = {"estimators": _MEMBERS, "cv": FOLDS}
-
-_CLASS_FOREST: Rules = _GROWTH | _SAMPLES | _FOR_CLASSES
-_VALUE_FOREST: Rules = _GROWTH | _SAMPLES | _FOR_VALUES
+_FOREST: Rules = _GROWTH | SAMPLES
+_FOREST |= {key: _distinct_rows(key, least) for key, least in (("min_samples_leaf", 1), ("min_samples_split", 2))}
+_CLASS_FOREST: Rules = (
+    _FOREST
+    | _FOR_CLASSES
+    | {
+        "class_weight": Rule(
+            "class_weight", _sampling_weight, "None, 'balanced', 'balanced_subsample', or a dict from class to factor."
+        )
+    }
+)
+_VALUE_FOREST: Rules = _FOREST | _FOR_VALUES
 
 _OF_TREES = "feature_importances_ n_outputs_"
-_OF_CLASS_FOREST = f"{_OF_TREES} n_classes_ oob_score_ oob_decision_function_"
-_OF_VALUE_FOREST = f"{_OF_TREES} oob_score_ oob_prediction_"
+_OF_CLASS_FOREST = f"{_OF_TREES} n_classes_ oob_decision_function_"
+_OF_VALUE_FOREST = f"{_OF_TREES} oob_prediction_"
 _OF_BOOSTING = "feature_importances_ n_estimators_ train_score_"
-_OF_ADABOOST = "estimator_weights_ estimator_errors_"
 
 TWINS = [
     Twin(
         "tree",
         "DecisionTreeClassifier",
         "tree",
-        methods.TreeClassifier,
-        _TREE | _FOR_CLASSES,
+        tree_methods.TreeClassifier,
+        _TREE | _FOR_CLASSES | {"class_weight": CLASS_WEIGHT_BY_ROWS},
         f"{_OF_TREES} n_classes_",
     ),
-    Twin("tree", "DecisionTreeRegressor", "tree", methods.TreeRegressor, _TREE | _FOR_VALUES, _OF_TREES),
+    Twin("tree", "DecisionTreeRegressor", "tree", tree_methods.TreeRegressor, _TREE | _FOR_VALUES, _OF_TREES),
     *(
         twin
         for name, entry in (("RandomForest", "forest"), ("ExtraTrees", "extra-trees"))
         for twin in (
-            Twin("ensemble", f"{name}Classifier", entry, Classifier, _CLASS_FOREST, _OF_CLASS_FOREST),
-            Twin("ensemble", f"{name}Regressor", entry, Regressor, _VALUE_FOREST, _OF_VALUE_FOREST),
+            Twin(
+                "ensemble",
+                f"{name}Classifier",
+                entry,
+                ensemble_methods.ForestClassifier,
+                _CLASS_FOREST,
+                _OF_CLASS_FOREST,
+            ),
+            Twin(
+                "ensemble", f"{name}Regressor", entry, ensemble_methods.ForestRegressor, _VALUE_FOREST, _OF_VALUE_FOREST
+            ),
         )
     ),
     Twin(
         "ensemble",
         "HistGradientBoostingClassifier",
         "gradient-boosting",
-        methods.HistogramClassifier,
-        _HISTOGRAMS | {"class_weight": CLASS_WEIGHT},
+        ensemble_methods.HistogramClassifier,
+        _HISTOGRAMS | {"class_weight": CLASS_WEIGHT_BY_ROWS},
         "feature_importances_ n_iter_",
     ),
     Twin(
         "ensemble",
         "HistGradientBoostingRegressor",
         "gradient-boosting",
-        methods.HistogramRegressor,
+        ensemble_methods.HistogramRegressor,
         _HISTOGRAMS
         | {
             "loss": _loss("squared_error", "absolute_error", "poisson", "gamma", "quantile", quantile="quantile"),
@@ -185,7 +224,7 @@ TWINS = [
         "ensemble",
         "GradientBoostingClassifier",
         "gradient-boosting",
-        methods.Scoring,
+        ensemble_methods.BoostingClassifier,
         _BOOSTING,
         f"{_OF_BOOSTING} n_classes_",
     ),
@@ -193,44 +232,12 @@ TWINS = [
         "ensemble",
         "GradientBoostingRegressor",
         "gradient-boosting",
-        Regressor,
+        ensemble_methods.BoostingRegressor,
         _BOOSTING
         | {
             "loss": _loss("squared_error", "absolute_error", "huber", "quantile", quantile="alpha"),
             "alpha": elsewhere("The quantile of loss='quantile' or 'huber'."),
         },
         _OF_BOOSTING,
-    ),
-    Twin("ensemble", "AdaBoostClassifier", "adaboost", methods.Scoring, _ADABOOST, f"{_OF_ADABOOST} n_classes_"),
-    Twin("ensemble", "AdaBoostRegressor", "adaboost", Regressor, _ADABOOST | {"loss": "loss"}, _OF_ADABOOST),
-    Twin("ensemble", "BaggingClassifier", "bagging", Classifier, _BAGGING, "oob_score_ oob_decision_function_"),
-    Twin("ensemble", "BaggingRegressor", "bagging", Regressor, _BAGGING, "oob_score_ oob_prediction_"),
-    Twin("ensemble", "VotingClassifier", "voting", methods.NamedClassifiers, _VOTING | {"voting": "vote"}),
-    Twin("ensemble", "VotingRegressor", "voting", methods.NamedRegressors, _VOTING),
-    Twin(
-        "ensemble",
-        "StackingClassifier",
-        "stacking",
-        methods.NamedClassifiers,
-        _STACKING | {"final_estimator": _combiner("logistic")},
-    ),
-    Twin(
-        "ensemble",
-        "StackingRegressor",
-        "stacking",
-        methods.NamedRegressors,
-        _STACKING | {"final_estimator": _combiner("ridge:alpha=cv")},
-    ),
-    Twin(
-        "calibration",
-        "CalibratedClassifierCV",
-        "calibrated",
-        Classifier,
-        {
-            "estimator": _base("linear-svc:loss=squared-hinge"),
-            "method": choice("method", "isotonic", sigmoid="platt"),
-            "cv": FOLDS,
-            "ensemble": cases({"auto": {}, False: {}}, "There is one model and one map, as with False."),
-        },
     ),
 ]

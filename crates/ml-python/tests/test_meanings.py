@@ -1,0 +1,216 @@
+"""Each parameter of the deterministic twins beside scikit-learn, on badly scaled columns, with and without weights."""
+
+import inspect
+from typing import Any
+
+import mlrs
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.model_selection import KFold
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+RNG = np.random.default_rng(0)
+Z = RNG.normal(size=(160, 4))
+# Exact in 32 bits, to which scikit-learn's trees round.
+X = (Z * [0.02, 1, 30, 0.3] + [0, 2, 50, -1]).astype(np.float32).astype(np.float64)
+SIGNAL = Z @ [0.6, -0.5, 0.4, 0.1] + 0.4 * RNG.normal(size=160)
+VALUES = 3 * np.exp(SIGNAL / 2)
+CLASSES = np.digitize(SIGNAL, [0.1, 0.9])
+WEIGHTS = RNG.uniform(0.1, 1, 160) * np.array([3, 1, 0.5])[CLASSES]
+COUNTS = RNG.poisson(np.exp(Z / 2)).clip(0, 2).astype(float)
+GAPS = np.where(RNG.random(X.shape) < 0.1, np.nan, X.round(1))
+FEW = np.round(Z * 2) * [0.5, 1, 32, 0.25]
+
+TIGHT = {"tol": 1e-10, "max_iter": 100_000}
+NEWTON: dict[str, Any] = TIGHT | {"solver": "newton-cholesky"}
+ORIGIN = {"fit_intercept": False}
+BY_CLASS = [{"class_weight": "balanced"}, {"class_weight": {0: 0.5, 2: 4}}]
+PRIORS = [0.2, 0.1, 0.7]
+KERNELS = [{"gamma": 0.01}, {"gamma": "auto"}, {"kernel": "poly", "degree": 2, "coef0": 1}, {"shrinking": False}]
+GROWTH = [{"max_depth": 2}, {"max_leaf_nodes": 4}, {"min_impurity_decrease": 0.03}, {"ccp_alpha": 0.03}]
+NEIGHBORS = [{"n_neighbors": 2}, {"weights": "distance"}, {"p": 3}, {"metric": "cosine"}, {"metric": "chebyshev"}]
+GLM = [{"alpha": 0.01}, {"alpha": 0}, ORIGIN]
+DISCRETE = [{"alpha": 0.1}, {"fit_prior": False}, {"class_prior": PRIORS}]
+SHRUNK = [{"solver": "eigen", "shrinkage": 0.3}, {"solver": "eigen", "shrinkage": "auto"}, {"priors": PRIORS}]
+FOLDS = KFold(3, shuffle=True, random_state=0)
+# With these no two splits tie, which the packages would break differently.
+HISTOGRAMS = [{"l2_regularization": 2}, {"max_leaf_nodes": 3}, {"learning_rate": 0.5}, {"min_samples_leaf": 30}]
+
+# For each class: the rows, the parameters of every fit, and each variation on them.
+CASES: dict[str, tuple[Any, dict[str, Any], list[Any]]] = {
+    "LinearRegression": (X, {}, [ORIGIN]),
+    "Ridge": (X, {}, [{"alpha": 30}, {"alpha": 0}, ORIGIN]),
+    "RidgeCV": (X, {}, [{"alphas": np.logspace(-4, 2, 30)}, ORIGIN, {"cv": FOLDS, "scoring": "neg_max_error"}]),
+    "Lasso": (X, TIGHT, [{"alpha": 0.01}, ORIGIN]),
+    "LassoCV": (X, TIGHT | {"alphas": 20}, [{"cv": FOLDS}, {"eps": 1e-5}, {"alphas": [0.01, 1, 0.1]}, ORIGIN]),
+    "ElasticNet": (X, TIGHT, [{"alpha": 0.01}, {"l1_ratio": 0.1}, ORIGIN]),
+    "ElasticNetCV": (X, TIGHT | {"alphas": 10}, [{"l1_ratio": [0.2, 0.9]}]),
+    "BayesianRidge": (X, ORIGIN, []),
+    "PoissonRegressor": (X, NEWTON, GLM),
+    "GammaRegressor": (X, NEWTON, GLM),
+    "TweedieRegressor": (X, NEWTON, [*GLM, {"power": 1.5}, {"power": 3}, {"link": "log"}]),
+    "LogisticRegression": (X, NEWTON, [{"C": 0.05}, {"C": np.inf}, ORIGIN, *BY_CLASS]),
+    "LogisticRegressionCV": (X, NEWTON | {"Cs": 4, "cv": 3}, [{"scoring": "neg_log_loss"}]),
+    "SVC": (X, {"tol": 1e-8}, [{"C": 10}, *KERNELS, *BY_CLASS]),
+    "SVR": (X, {"tol": 1e-8}, [{"C": 10}, {"epsilon": 0.5}, *KERNELS]),
+    "OneClassSVM": (X, {"tol": 1e-8}, [{"nu": 0.1}, {"gamma": 0.01}]),
+    "LinearSVC": (X, TIGHT, [{"C": 0.05}, {"intercept_scaling": 10}, {"penalty": "l1"}, ORIGIN, *BY_CLASS]),
+    "KernelRidge": (X, {}, [{"alpha": 5}, {"kernel": "rbf"}, {"kernel": "laplacian"}, {"kernel": "poly", "degree": 2}]),
+    "KNeighborsClassifier": (X, {}, NEIGHBORS),
+    "KNeighborsRegressor": (X, {}, NEIGHBORS),
+    "GaussianNB": (np.c_[X, np.ones(160)], {}, [{"var_smoothing": 1e-3}, {"var_smoothing": 2}, {"priors": PRIORS}]),
+    "MultinomialNB": (COUNTS, {}, DISCRETE),
+    "BernoulliNB": (COUNTS, {}, [*DISCRETE, {"binarize": 1}]),
+    "CategoricalNB": (COUNTS, {}, DISCRETE),
+    "LinearDiscriminantAnalysis": (X, {"store_covariance": True}, [*SHRUNK, {"solver": "lsqr", "priors": PRIORS}]),
+    "QuadraticDiscriminantAnalysis": (X * 10, {}, [*SHRUNK, {"reg_param": 0.2}]),
+    "DecisionTreeClassifier": (X, {"max_depth": 3}, [*GROWTH, {"criterion": "entropy"}, *BY_CLASS]),
+    "DecisionTreeRegressor": (X, {"max_depth": 3}, [*GROWTH, {"criterion": "absolute_error", "max_depth": 2}]),
+    "RandomForestRegressor": (X, {"n_estimators": 2, "bootstrap": False, "max_depth": 3}, GROWTH[:3]),
+    "AdaBoostClassifier": (X, {"n_estimators": 8}, [{"learning_rate": 0.3}]),
+    "HistGradientBoostingRegressor": (FEW, {"max_iter": 8}, [*HISTOGRAMS, {"loss": "poisson"}, {"loss": "gamma"}]),
+    "HistGradientBoostingClassifier": (FEW, {"max_iter": 8}, [*HISTOGRAMS, *BY_CLASS]),
+    "GradientBoostingRegressor": (FEW, {"n_estimators": 8}, [{"max_depth": 1}, {"min_samples_leaf": 20}]),
+    "DummyClassifier": (X, {}, [{"strategy": "most_frequent"}]),
+    "DummyRegressor": (X, {}, []),
+    "GaussianMixture": (
+        X,
+        {},
+        [{"reg_covar": 0.5, "covariance_type": own} for own in ("full", "tied", "diag", "spherical")],
+    ),
+    "KMeans": (X, {"n_clusters": 1}, []),
+    "PCA": (X, {}, [{"n_components": 2}, {"n_components": 0.9999}, {"whiten": True}]),
+    "StandardScaler": (GAPS, {}, [{"with_mean": False}]),
+    "MinMaxScaler": (GAPS, {}, [{"feature_range": (-2, 5)}]),
+    "RobustScaler": (GAPS, {}, [{"quantile_range": (10, 90)}]),
+    "SimpleImputer": (GAPS, {}, [{"strategy": own} for own in ("median", "most_frequent", "constant")]),
+    "PolynomialFeatures": (X, {}, [{"degree": 3, "interaction_only": True}, {"include_bias": False}]),
+    "VarianceThreshold": (X, {}, [{"threshold": 0.5}]),
+    "TargetEncoder": (COUNTS, {"smooth": 5.0}, [{"smooth": 0.0}]),
+}
+METHODS = ("predict_proba", "decision_function", "score_samples", "transform", "predict")
+# Their scores are fixed only up to a term that all classes share.
+SOFTMAX = ("LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis", "HistGradientBoostingClassifier")
+ATTRIBUTES = (
+    "alpha_",
+    "alphas_",
+    "mse_path_",
+    "best_score_",
+    "C_",
+    "estimator_weights_",
+    "var_",
+    "feature_count_",
+    "covariance_",
+    "noise_variance_",
+)
+
+
+def fits() -> Any:
+    for name, (_, _, variations) in CASES.items():
+        takes_weights = "sample_weight" in inspect.signature(getattr(mlrs, name).fit).parameters
+        for variation in [dict[str, Any](), *variations]:
+            for is_weighted in (False, True)[: 1 + takes_weights]:
+                words = ",".join(f"{key}={str(value)[:12]}" for key, value in variation.items())
+                yield pytest.param(name, variation, is_weighted, id=f"{name}-{words}{'-weighted' * is_weighted}")
+
+
+@pytest.mark.parametrize(("name", "variation", "is_weighted"), list(fits()))
+def test_a_parameter_means_the_same(name: str, variation: dict[str, Any], is_weighted: bool) -> None:
+    twin = getattr(mlrs, name)
+    x, shared, _ = CASES[name]
+    y = CLASSES if is_classifier(twin()) else VALUES
+    weights = {"sample_weight": WEIGHTS} if is_weighted else {}
+    if "random_state" in twin._defaults:
+        # With a rare seed, LIBLINEAR misses the optimum of the L1 penalty.
+        shared = shared | {"random_state": 0}
+    ours, theirs = (kind(**shared | variation).fit(x, y, **weights) for kind in (twin, twin._original))
+    members = [own for own in METHODS if hasattr(theirs, own)][:2]
+    if name == "KNeighborsClassifier":
+        # It breaks a tied vote its own way.
+        members = members[:1]
+    if variation.get("whiten"):
+        # scikit-learn's density is then not that of the rows.
+        members.remove("score_samples")
+    members += [own for own in ATTRIBUTES if hasattr(theirs, own) and hasattr(ours, own)]
+    for member in members:
+        found = [getattr(model, member) for model in (ours, theirs)]
+        found = [own(x) if callable(own) else own for own in found]
+        actual, expected = (own.toarray() if sparse.issparse(own) else own for own in found)
+        assert np.shape(actual) == np.shape(expected), member
+        if member == "decision_function" and name in SOFTMAX:
+            actual, expected = (own - own[:, :1] for own in (actual, expected))
+        np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-4, err_msg=member)
+
+
+@pytest.mark.parametrize("limit", [{"min_samples_leaf": 5}, {"min_samples_split": 12}])
+def test_a_forests_limits_count_distinct_rows_on_average(limit: dict[str, Any]) -> None:
+    twin: Any = mlrs.RandomForestRegressor
+    forests = [kind(40, random_state=0, **limit).fit(X, VALUES) for kind in (twin, twin._original)]
+    ours, theirs = (np.mean([len(set(leaves)) for leaves in forest.apply(X).T]) for forest in forests)
+    assert ours == pytest.approx(theirs, rel=0.1)
+
+
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize(
+    ("estimator", "x", "message"),
+    [
+        (mlrs.DecisionTreeClassifier(min_samples_leaf=5, class_weight="balanced"), X, "count weight"),
+        (mlrs.CalibratedClassifierCV(mlrs.GaussianNB()), X, "ensemble=False"),
+        (mlrs.CategoricalNB(), COUNTS * 2, "lacks some codes"),
+        (mlrs.SimpleImputer(), np.c_[X, X[:, 0] * np.nan], "keep_empty_features"),
+        (mlrs.TargetEncoder(), COUNTS, "smooth='auto'"),
+        (mlrs.LogisticRegression(verbose=1), X, "prints nothing"),
+    ],
+)
+def test_a_meaning_that_differs_warns(estimator: Any, x: Any, message: str) -> None:
+    with pytest.warns(mlrs.NoteWarning, match=message):
+        estimator.fit(x, CLASSES)
+
+
+@pytest.mark.parametrize("voting", ["hard", "soft"])
+@pytest.mark.parametrize("weights", [None, [1, 2.5, 2]])
+def test_a_vote_is_the_same(voting: str, weights: Any) -> None:
+    members: list[Any] = [
+        mlrs.GaussianNB(),
+        mlrs.LogisticRegression(**NEWTON),
+        mlrs.DecisionTreeClassifier(max_depth=1),
+    ]
+    originals = [own._original(**own.get_params()) for own in members]
+    twin: Any = mlrs.VotingClassifier
+    ours, theirs = (
+        kind(list(zip("abc", own, strict=True)), voting=voting, weights=weights).fit(X, CLASSES, sample_weight=WEIGHTS)
+        for kind, own in ((twin, members), (twin._original, originals))
+    )
+    np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+def test_probabilities_change_nothing_else_of_an_svc() -> None:
+    plain, calibrated = (mlrs.SVC(kernel="linear", probability=own).fit(Z, CLASSES) for own in (False, True))
+    np.testing.assert_array_equal(calibrated.predict(Z), plain.predict(Z))
+    np.testing.assert_array_equal(calibrated.decision_function(Z), plain.decision_function(Z))
+    np.testing.assert_array_equal(calibrated.coef_, plain.coef_)
+    assert (calibrated.predict_proba(Z).argmax(axis=1) == CLASSES).mean() > 0.7
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", "balanced_subsample", {0: 0.1}])
+def test_a_forests_class_weights_have_the_same_effect(class_weight: Any) -> None:
+    twin: Any = mlrs.RandomForestClassifier
+    forests = [kind(class_weight=class_weight, oob_score=True, random_state=0) for kind in (twin, twin._original)]
+    ours, theirs = (own.fit(X, CLASSES, WEIGHTS).predict_proba(X[::-1] / 2 + X / 2).mean(axis=0) for own in forests)
+    np.testing.assert_allclose(ours, theirs, atol=0.03)
+    votes = forests[0].oob_decision_function_
+    is_scored = ~np.isnan(votes[:, 0])
+    assert forests[0].oob_score_ == pytest.approx((votes.argmax(axis=1) == CLASSES)[is_scored].mean())
+
+
+def test_a_networks_alpha_is_in_the_units_of_the_target() -> None:
+    twin: Any = mlrs.MLPRegressor
+    parameters = {"alpha": 300, "learning_rate_init": 0.03, "max_iter": 400, "n_iter_no_change": 400, "random_state": 0}
+    ours, theirs = (
+        kind(hidden_layer_sizes=(8,), **parameters).fit(Z, 8 * SIGNAL).predict(Z).std()
+        for kind in (twin, twin._original)
+    )
+    assert ours == pytest.approx(theirs, rel=0.05)
