@@ -14,9 +14,8 @@ impl Features<'_> {
 
     /// `visit(j, column j)` for every column, in parallel.
     pub fn map_columns<T: Send>(&self, visit: impl Fn(usize, &[f64]) -> T + Sync) -> Vec<T> {
-        // Out of row-major storage, the columns that share a cache line are read together.
-        let width = if self.is_column_major() { 1 } else { 8 };
         let n = self.n_rows();
+        let width = if self.is_column_major() { 1 } else { columns_per_pass(n, self.n_columns()) };
         let groups = blocks(0..self.n_columns(), width).collect::<Vec<_>>();
         let visit_group = |buffer: &mut Vec<f64>, group: std::ops::Range<usize>| -> Vec<T> {
             if let Some(column) = self.borrowed_column(group.start) {
@@ -29,6 +28,17 @@ impl Features<'_> {
         let least = if is_serial() { groups.len() } else { 1 };
         groups.into_par_iter().with_min_len(least).map_init(Vec::new, visit_group).flatten_iter().collect()
     }
+}
+
+/// How many columns to read together out of row-major storage: those that share a cache line, and more while the copy
+/// stays small and the threads have enough tasks.
+fn columns_per_pass(n_rows: usize, n_columns: usize) -> usize {
+    const LINE: usize = 8;
+    const MAX_LINES: usize = 8;
+    const MAX_VALUES: usize = 1 << 20;
+    const MIN_PASSES: usize = 8;
+    let width = (MAX_VALUES / n_rows.max(1)).min(n_columns / MIN_PASSES);
+    LINE * (width / LINE).clamp(1, MAX_LINES)
 }
 
 /// Whether some column varies by more than rounding, or is missing in only some rows.

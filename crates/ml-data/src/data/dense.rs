@@ -180,6 +180,9 @@ impl<'a, T: Element> Dense<'a, T> {
         stride: usize,
     ) {
         for group in blocks(0..lines.len(), GROUP) {
+            if self.lines_are_rows {
+                group.clone().for_each(|k| self.prefetch_run(lines, k + GROUP, within));
+            }
             let line = |g: usize| self.line(lines.get(group.start + g.min(group.len() - 1)));
             let out = &mut out[group.start..];
             let width = group.len();
