@@ -94,7 +94,7 @@ pub(crate) fn entries() -> Vec<Entry> {
         Entry::step("arithmetic", "Adds the differences, sums, products and ratios that help", Arithmetic::new()),
         Entry::step("terms", "The logarithms, interactions and reference levels that you name", Terms::new()).prepared(Placement::AfterOutput),
         Entry::step("tfidf", "Free text as the TF-IDF of its words, phrases and fragments of words", Tfidf::new()),
-        Entry::step("date-parts", "Adds the year, month, day, weekday and hour of each date", DateParts::new()).prepared(Placement::AfterDates),
+        Entry::partitioned_step("date-parts", "Adds the year, month, day, weekday and hour of each date", DateParts::new()).prepared(Placement::AfterDates),
         Entry::partitioned_step("standardize", "Scales numeric columns to mean 0 and standard deviation 1", Standardize::new()),
         Entry::step("min-max", "Scales numeric columns to a range", MinMax::new()),
         Entry::step("robust-scale", "Scales numeric columns by their median and interquartile range", RobustScale::new()),

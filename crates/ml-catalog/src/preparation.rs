@@ -69,7 +69,7 @@ fn has_dates(x: &Features) -> bool {
 
 /// Whether a learner gains from many derived columns. Clusters would follow them whether they matter or not, a fit without
 /// a penalty would overfit them, and naive Bayes would count the same evidence many times.
-pub(crate) fn gains_from_derived_columns(needs: &Capabilities) -> bool {
+fn gains_from_derived_columns(needs: &Capabilities) -> bool {
     !needs.supports(Task::Unsupervised) && !needs.wants_independent_columns && !needs.skips_gaps
 }
 
@@ -104,9 +104,13 @@ pub(crate) fn stored_for<'a>(needs: &Capabilities, data: &Dataset<'a>) -> Result
 
 /// The steps that make `x` fit for a learner with these `needs`.
 pub(crate) fn steps(needs: &Capabilities, x: &Features) -> Vec<Learner> {
-    let dates =
-        (has_dates(x) && gains_from_derived_columns(needs)).then(|| Learner::step(date_parts(needs, x)));
-    dates.into_iter().chain(steps_after_dates(needs, x)).collect()
+    date_step(needs, x, x.n_rows()).into_iter().chain(steps_after_dates(needs, x)).collect()
+}
+
+/// The first of the [`steps`], if `n_rows` rows with the columns of `x` have dates to take apart.
+pub(crate) fn date_step(needs: &Capabilities, x: &Features, n_rows: usize) -> Option<Learner> {
+    (has_dates(x) && gains_from_derived_columns(needs))
+        .then(|| Learner::partitioned_step(date_parts(needs, n_rows)))
 }
 
 /// All the [`steps`] but the one that takes dates apart.
@@ -157,12 +161,12 @@ pub(crate) fn steps_given(needs: &Capabilities, x: &Features, rows: &dyn Evidenc
     steps
 }
 
-fn date_parts(needs: &Capabilities, x: &Features) -> DateParts {
+fn date_parts(needs: &Capabilities, n_rows: usize) -> DateParts {
     let splits_columns = needs.categories && !needs.wants_scaling;
     DateParts::new()
         .cyclic(!splits_columns)
         .min_cycles(MIN_CYCLES)
-        .select(!splits_columns || x.n_rows() < MANY_ROWS)
+        .select(!splits_columns || n_rows < MANY_ROWS)
 }
 
 fn text_encoder(needs: &Capabilities, x: &Features) -> Tfidf {

@@ -10,7 +10,7 @@ use crate::{Centers, Keep, Perceptron, RadialBasis};
 pub mod family {
     pub use crate::family::Response;
     pub use crate::family::terms::{Terms, binomial, gamma, gaussian, negative_binomial, poisson, tweedie};
-    pub use crate::glm::{Constant, best_constant};
+    pub use crate::glm::{Constant, Question, best_constant, best_constant_of_partitions};
 }
 
 /// The keys of `pocket`.

@@ -7,7 +7,8 @@ use ml_core::{ClassWeight, Dataset, Error, Features, Labels, Result, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::wire::{Content, Envelope, Message, Outcome, add_integers, decode, encode};
+use crate::sketch::Resolution;
+use crate::wire::{Content, Envelope, Message, Outcome, decode, encode};
 use crate::{Sketch, Summary, garbled, require};
 
 /// What carries the requests of one fit to its partitions, which are numbered from 0.
@@ -25,7 +26,10 @@ pub trait Engine: Send {
         Ok(vec![None; self.n_partitions()])
     }
 
-    /// Deals the rows at random into `n_partitions` new partitions, and drops what it holds; false if it cannot.
+    /// Replaces the partitions by `n_partitions` new ones, one for each tree of a forest; false if it cannot.
+    ///
+    /// It fills only as many as it has use for. Each of those has all the rows in their order if memory allows, and
+    /// otherwise a random sample that is as large as can be.
     fn shuffle(&mut self, _n_partitions: usize) -> Result<bool> {
         Ok(false)
     }
@@ -49,16 +53,16 @@ impl Session<'_> {
         let from =
             |first| Envelope { first, changes: log[first..].to_vec(), question: question.clone() }.to_bytes();
         let read =
-            |number: usize, bytes: &[u8]| Outcome::read(bytes).map_err(|error| in_partition(error, number));
+            |number: usize, bytes: Vec<u8>| Outcome::read(bytes).map_err(|error| in_partition(error, number));
         let held = self.engine.ask_held(&from(self.sent)?)?;
         require(held.len() == self.engine.n_partitions(), "a partition is not accounted for")?;
         let held =
-            held.into_iter().enumerate().map(|(k, bytes)| bytes.map_or(Ok(None), |bytes| read(k, &bytes)));
+            held.into_iter().enumerate().map(|(k, bytes)| bytes.map_or(Ok(None), |bytes| read(k, bytes)));
         let mut contents = held.collect::<Result<Vec<Option<Content>>>>()?;
         let lacking = Vec::from_iter((0..contents.len()).filter(|&k| contents[k].is_none()));
         if !lacking.is_empty() {
             for (&k, bytes) in lacking.iter().zip(self.engine.ask_afresh(&from(0)?, &lacking)?) {
-                contents[k] = read(k, &bytes)?;
+                contents[k] = read(k, bytes)?;
             }
         }
         self.sent = log.len();
@@ -90,6 +94,11 @@ impl<'e> Partitions<'e> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// How many there are, the empty ones included.
+    pub fn n_partitions(&self) -> usize {
+        self.session().engine.n_partitions()
+    }
+
     /// One made-up row with the columns, task and classes that every partition has.
     pub fn outline(&self) -> &Dataset<'static> {
         &self.outline
@@ -115,7 +124,7 @@ impl<'e> Partitions<'e> {
         Ok(())
     }
 
-    fn values<T: DeserializeOwned>(&self, question: &Message) -> Result<Vec<(usize, T)>> {
+    pub(crate) fn values<T: DeserializeOwned>(&self, question: &Message) -> Result<Vec<(usize, T)>> {
         let contents = self.session().round(question)?;
         let value = |(k, content): (usize, Content)| match content {
             Content::Nothing => None,
@@ -158,12 +167,16 @@ impl<'e> Partitions<'e> {
 
     /// The wrapping sum of the partitions' `length` [integers](crate::State::integers).
     pub fn count(&self, request: &impl Serialize, length: usize) -> Result<Vec<i64>> {
-        let mut sums = vec![0; length];
+        let mut sums = vec![0i64; length];
         let contents = self.session().round(&Message::Learner(encode(request)?))?;
         for (k, content) in contents.into_iter().enumerate() {
             match content {
                 Content::Nothing => {}
-                Content::Integers(own) if own.len() == length => add_integers(&mut sums, &own),
+                Content::Integers(own) if own.len() == size_of_val(&*sums) => {
+                    for (sum, &added) in sums.iter_mut().zip(own.as_chunks().0) {
+                        *sum = sum.wrapping_add(i64::from_le_bytes(added));
+                    }
+                }
                 _ => return Err(in_partition(garbled("the counts have another length"), k)),
             }
         }
@@ -205,10 +218,11 @@ impl<'e> Partitions<'e> {
         Ok(summaries)
     }
 
-    /// A sketch of each of `columns`, of its values in a closed range. A partition sends about `size` runs of each.
-    pub fn sketches(&self, size: usize, columns: &[(usize, [f64; 2])]) -> Result<Vec<Sketch>> {
+    /// A sketch of each of `columns`, of its values in a closed range.
+    pub fn sketches(&self, columns: &[(usize, [f64; 2])]) -> Result<Vec<Sketch>> {
+        let resolution = Resolution::of(self.n_partitions() * columns.len());
         let mut merged = vec![Sketch::default(); columns.len()];
-        for own in self.unnumbered::<Vec<Sketch>>(&Message::Sketch(size, columns.to_vec()))? {
+        for own in self.unnumbered::<Vec<Sketch>>(&Message::Sketch(resolution, columns.to_vec()))? {
             require(own.len() == columns.len() && own.iter().all(Sketch::is_sound), "a sketch is unsound")?;
             merged.iter_mut().zip(own).for_each(|(merged, own)| merged.absorb(own));
         }
@@ -218,8 +232,12 @@ impl<'e> Partitions<'e> {
 
     /// Multiplies the weights by `factors`: one for each class, or one for all the rows.
     pub fn reweigh(&self, factors: Vec<f64>) {
+        self.change_rows(Message::Reweigh(factors));
+    }
+
+    pub(crate) fn change_rows(&self, change: Message) {
         let mut session = self.session();
-        session.log.push(Message::Reweigh(factors));
+        session.log.push(change);
         session.summary = None;
     }
 
@@ -240,6 +258,8 @@ impl<'e> Partitions<'e> {
 
     /// See [`Engine::shuffle`].
     pub fn shuffle(&self, n_partitions: usize) -> Result<bool> {
-        self.session().engine.shuffle(n_partitions)
+        let mut session = self.session();
+        session.summary = None;
+        session.engine.shuffle(n_partitions)
     }
 }

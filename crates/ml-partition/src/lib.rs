@@ -9,6 +9,7 @@
 //! placement of the partitions nor the loss of a worker changes a bit of the model.
 
 mod driver;
+mod hold_out;
 mod local;
 mod sketch;
 mod summary;

@@ -4,13 +4,15 @@ use std::any::Any;
 
 use ml_core::{Dataset, Result, feature_bytes, matrix_bytes};
 
-use crate::wire::{Content, Envelope, Message, Outcome, add_integers, encode};
+use crate::hold_out::{HeldOut, strata};
+use crate::wire::{Content, Envelope, Message, Outcome, add_integers};
 use crate::{Reply, Request, Sketch, State, Summary, garbled, require};
 
 /// The rows of one partition, or what a learner keeps in their place.
 pub struct Local {
     number: usize,
     rows: Option<Dataset<'static>>,
+    validation: Option<Dataset<'static>>,
     /// With its size in bytes.
     kept: Option<(Box<dyn Any + Send>, usize)>,
 }
@@ -18,7 +20,7 @@ pub struct Local {
 impl Local {
     /// Partition `number`, as yet without rows.
     pub fn new(number: usize) -> Self {
-        Self { number, rows: None, kept: None }
+        Self { number, rows: None, validation: None, kept: None }
     }
 
     /// Its place among the partitions, from 0.
@@ -28,12 +30,17 @@ impl Local {
 
     /// Whether it has nothing to add to a fit.
     pub fn is_empty(&self) -> bool {
-        self.rows.is_none() && self.kept.is_none()
+        self.rows.is_none() && self.validation.is_none() && self.kept.is_none()
     }
 
     /// The rows, whose weights are all positive.
     pub fn rows(&self) -> Result<&Dataset<'static>> {
         self.rows.as_ref().ok_or_else(|| garbled("the partition has no rows now"))
+    }
+
+    /// Any rows that are [held out](crate::Partitions::hold_out). A small partition may have no others.
+    pub fn validation(&self) -> Option<&Dataset<'static>> {
+        self.validation.as_ref()
     }
 
     /// Replaces the rows. There must be at least one.
@@ -44,6 +51,7 @@ impl Local {
     /// Drops the rows, and keeps `state` of about so many `bytes` in their place.
     pub fn replace_rows(&mut self, state: impl Any + Send, bytes: usize) {
         self.rows = None;
+        self.validation = None;
         self.kept = Some((Box::new(state), bytes));
     }
 
@@ -61,18 +69,26 @@ impl Local {
     /// About the memory that it holds.
     pub fn bytes(&self) -> usize {
         let of_rows = |rows: &Dataset| feature_bytes(rows.features()) + matrix_bytes(rows.n_rows(), 2);
-        self.rows.as_ref().map_or(0.0, of_rows) as usize + self.kept.as_ref().map_or(0, |kept| kept.1)
+        let rows: f64 = self.rows.iter().chain(&self.validation).map(of_rows).sum();
+        rows as usize + self.kept.as_ref().map_or(0, |kept| kept.1)
     }
 
     fn reweigh(&mut self, factors: &[f64]) -> Result<State> {
-        let rows = self.rows()?;
-        let labels = rows.labels().ok().filter(|_| factors.len() != 1);
-        require(factors.len() == labels.map_or(1, |own| own.classes().len()), "a class has no factor")?;
-        let weight = |i: usize| {
-            let factor = factors[labels.map_or(0, |own| own.codes()[i] as usize)];
-            (factor * rows.weights().map_or(1.0, |all| all[i])).max(f64::MIN_POSITIVE)
-        };
-        self.rows = Some(rows.clone().with_weights(Vec::from_iter((0..rows.n_rows()).map(weight)))?);
+        for rows in self.rows.iter_mut().chain(&mut self.validation) {
+            let labels = rows.labels().ok().filter(|_| factors.len() != 1);
+            require(factors.len() == labels.map_or(1, |own| own.classes().len()), "a class has no factor")?;
+            let weight = |i: usize| {
+                let factor = factors[labels.map_or(0, |own| own.codes()[i] as usize)];
+                (factor * rows.weights().map_or(1.0, |all| all[i])).max(f64::MIN_POSITIVE)
+            };
+            *rows = rows.clone().with_weights(Vec::from_iter((0..rows.n_rows()).map(weight)))?;
+        }
+        Ok(State::NOTHING)
+    }
+
+    fn hold_out(&mut self, held: &HeldOut) -> Result<State> {
+        let (training, validation) = held.split(self.number, self.rows()?)?.apply(self.rows()?)?;
+        [self.rows, self.validation] = [training, validation].map(|own| (own.n_rows() > 0).then_some(own));
         Ok(State::NOTHING)
     }
 }
@@ -120,11 +136,14 @@ fn handle<R: Replica + ?Sized>(replica: &mut R, message: &Message) -> Result<Sta
         Message::Host(order) => replica.obey(Request(order)),
         _ if replica.local().is_empty() => Ok(State::NOTHING),
         Message::Learner(request) => replica.consult_learner(Request(request)),
-        Message::Summarize => State::of(&Summary::of(replica.local().number, replica.local().rows()?)),
-        Message::Sketch(size, columns) => {
-            State::of(&Sketch::of_columns(replica.local().rows()?, *size, columns)?)
-        }
         Message::Reweigh(factors) => replica.local().reweigh(factors),
+        _ if replica.local().rows.is_none() => Ok(State::NOTHING),
+        Message::Summarize => State::of(&Summary::of(replica.local().number, replica.local().rows()?)),
+        Message::Sketch(resolution, columns) => {
+            State::of(&Sketch::of_columns(replica.local().rows()?, *resolution, columns)?)
+        }
+        Message::Strata => State::of(&strata(replica.local().rows()?)),
+        Message::HoldOut(held) => replica.local().hold_out(held),
     }
 }
 
@@ -146,5 +165,5 @@ pub fn encode_replies(replies: impl IntoIterator<Item = Reply>) -> Result<Vec<Ve
         }
         outcomes.push(outcome);
     }
-    outcomes.iter().map(encode).collect()
+    outcomes.into_iter().map(Outcome::into_bytes).collect()
 }

@@ -1,5 +1,8 @@
 //! The distribution of a column, as runs of neighbouring values.
 
+use std::borrow::Cow;
+
+use ml_core::internal::distinct::with_distinct;
 use ml_core::{Dataset, Result, parallel};
 use serde::{Deserialize, Serialize};
 
@@ -17,9 +20,26 @@ pub struct Run {
     pub weight: f64,
 }
 
-/// The values of a column that are in some range. It is exact if no partition has more distinct ones than the size asked for.
+/// How finely each partition sketches a column.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Resolution {
+    /// So many distinct values are sent as they are.
+    most_exact: usize,
+    /// More become runs, of at most the weight of the partition over this.
+    n_runs: usize,
+}
+
+impl Resolution {
+    /// For so many sketches in all, which the driver has to hold.
+    pub(crate) fn of(n_sketches: usize) -> Self {
+        let share = |total: usize| total / n_sketches.max(1);
+        Self { most_exact: share(1 << 19).max(4096), n_runs: share(1 << 19).clamp(512, 4096) }
+    }
+}
+
+/// The values of a column that are in some range. It is exact if no partition has over 4,096 distinct ones, or more for a small table.
 ///
-/// Otherwise a run of several values has at most 1 / size of its partition's weight, which bounds the error in any rank.
+/// Otherwise a run of several values has at most 1/512 of its partition's weight, which bounds the error in any rank.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sketch {
@@ -32,43 +52,36 @@ pub struct Sketch {
 impl Sketch {
     pub(crate) fn of_columns(
         data: &Dataset,
-        size: usize,
+        resolution: Resolution,
         columns: &[(usize, [f64; 2])],
     ) -> Result<Vec<Self>> {
         require(columns.iter().all(|own| own.0 < data.n_columns()), "there is no such column")?;
         parallel::try_map(columns.len(), |k| {
             let (j, range) = columns[k];
-            Ok(Self::of(&data.features().column(j), data.weights(), range, size))
+            Ok(Self::of(&data.features().column(j), data.weights(), range, resolution))
         })
     }
 
-    fn of(column: &[f64], weights: Option<&[f64]>, [low, high]: [f64; 2], size: usize) -> Self {
-        let weight = |i: usize| weights.map_or(1.0, |all| all[i]);
-        let below = (0..column.len()).filter(|&i| column[i] < low).map(weight).sum();
-        let inside = (0..column.len()).filter(|&i| (low..=high).contains(&column[i]));
-        let single = |value: f64, weight: f64| Run { low: value, high: value, weight };
-        // Adding 0 turns -0 into 0.
-        let distinct: Vec<Run> = if weights.is_some() {
-            let mut pairs = Vec::from_iter(inside.map(|i| [column[i] + 0.0, weight(i)]));
-            pairs.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-            let equal = pairs.chunk_by(|a, b| a[0] == b[0]);
-            equal.map(|pairs| single(pairs[0][0], pairs.iter().map(|pair| pair[1]).sum())).collect()
-        } else {
-            let mut values = Vec::from_iter(inside.map(|i| column[i] + 0.0));
-            values.sort_unstable_by(f64::total_cmp);
-            values.chunk_by(|a, b| a == b).map(|equal| single(equal[0], equal.len() as f64)).collect()
-        };
-        if distinct.len() <= size {
-            return Self { below, runs: distinct };
-        }
-        let most = distinct.iter().map(|run| run.weight).sum::<f64>() / size as f64;
-        let mut runs: Vec<Run> = Vec::new();
-        for next in distinct {
-            match runs.last_mut().filter(|last| last.weight + next.weight <= most) {
-                Some(last) => *last = Run { high: next.high, weight: last.weight + next.weight, ..*last },
-                None => runs.push(next),
+    fn of(column: &[f64], weights: Option<&[f64]>, [low, high]: [f64; 2], resolution: Resolution) -> Self {
+        let mut below = 0.0;
+        let mut inside = Cow::Borrowed(column);
+        for (i, &value) in column.iter().enumerate().filter(|&(_, &value)| value < low || value > high) {
+            inside.to_mut()[i] = f64::NAN;
+            if value < low {
+                below += weights.map_or(1.0, |all| all[i]);
             }
         }
+        let runs = with_distinct(&inside, weights, |values, (count, total)| {
+            let most = if count > resolution.most_exact { total / resolution.n_runs as f64 } else { 0.0 };
+            let mut runs: Vec<Run> = Vec::new();
+            for [value, weight] in values {
+                match runs.last_mut().filter(|last| last.weight + weight <= most) {
+                    Some(last) => *last = Run { high: value, weight: last.weight + weight, ..*last },
+                    None => runs.push(Run { low: value, high: value, weight }),
+                }
+            }
+            runs
+        });
         Self { below, runs }
     }
 

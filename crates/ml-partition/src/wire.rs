@@ -6,7 +6,12 @@ use ml_core::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::hold_out::HeldOut;
+use crate::sketch::Resolution;
+
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const ENCODED: u8 = b'E';
+const INTEGERS: u8 = b'I';
 const ERROR_KINDS: [ErrorKind; 5] =
     [ErrorKind::Data, ErrorKind::Setting, ErrorKind::Unsupported, ErrorKind::Numerical, ErrorKind::Limit];
 
@@ -35,10 +40,13 @@ pub(crate) enum Message {
     Host(#[serde(with = "serde_bytes")] Vec<u8>),
     Learner(#[serde(with = "serde_bytes")] Vec<u8>),
     Summarize,
-    /// The most runs, and the columns, each with the range of the values that count.
-    Sketch(usize, Vec<(usize, [f64; 2])>),
+    /// Of these columns, each with the range of the values that count.
+    Sketch(Resolution, Vec<(usize, [f64; 2])>),
     /// Factors on the weights: one for each class, or one for all rows.
     Reweigh(Vec<f64>),
+    /// Asks for the code of each row's class, or else 0.
+    Strata,
+    HoldOut(HeldOut),
 }
 
 /// The end of the log, and a question.
@@ -77,7 +85,8 @@ impl Request<'_> {
 pub(crate) enum Content {
     Nothing,
     Value(#[serde(with = "serde_bytes")] Vec<u8>),
-    Integers(Vec<i64>),
+    /// Eight bytes each, little-endian.
+    Integers(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// What a partition has to say about its rows.
@@ -94,8 +103,10 @@ impl State {
     }
 
     /// For [`Partitions::count`](crate::Partitions::count). They sum exactly, so each worker sends only their sum.
-    pub fn integers(values: Vec<i64>) -> Self {
-        Self(Content::Integers(values))
+    ///
+    /// Each is given by its [little-endian bytes](i64::to_le_bytes).
+    pub fn integers(values: Vec<[u8; 8]>) -> Self {
+        Self(Content::Integers(values.into_flattened()))
     }
 }
 
@@ -116,9 +127,26 @@ impl Outcome {
         Self::Failed { kind, message: error.to_string() }
     }
 
+    /// The last byte tells whether the others are integers, which so are never copied.
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        let (mut bytes, tag) = match self {
+            Self::Answered(Content::Integers(bytes)) => (bytes, INTEGERS),
+            other => (encode(&other)?, ENCODED),
+        };
+        bytes.reserve_exact(1);
+        bytes.push(tag);
+        Ok(bytes)
+    }
+
     /// `None` if it is behind.
-    pub(crate) fn read(bytes: &[u8]) -> Result<Option<Content>> {
-        match decode(bytes)? {
+    pub(crate) fn read(mut bytes: Vec<u8>) -> Result<Option<Content>> {
+        match bytes.pop() {
+            Some(INTEGERS) if bytes.len().is_multiple_of(size_of::<i64>()) => {
+                return Ok(Some(Content::Integers(bytes)));
+            }
+            tag => require(tag == Some(ENCODED), "it is cut short")?,
+        }
+        match decode(&bytes)? {
             Self::Behind => Ok(None),
             Self::Answered(content) => Ok(Some(content)),
             Self::Failed { kind, message } => {
@@ -132,6 +160,8 @@ impl Outcome {
 #[derive(Debug)]
 pub struct Reply(pub(crate) Outcome);
 
-pub(crate) fn add_integers(sums: &mut [i64], added: &[i64]) {
-    sums.iter_mut().zip(added).for_each(|(sum, added)| *sum = sum.wrapping_add(*added));
+pub(crate) fn add_integers(sums: &mut [u8], added: &[u8]) {
+    for (sum, &added) in sums.as_chunks_mut().0.iter_mut().zip(added.as_chunks().0) {
+        *sum = i64::from_le_bytes(*sum).wrapping_add(i64::from_le_bytes(added)).to_le_bytes();
+    }
 }

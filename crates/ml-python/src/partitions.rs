@@ -139,6 +139,14 @@ pub(crate) fn fit_partitions(
     if let Some(name) = &weight {
         columns = columns.weight(name);
     }
+    for (role, name) in &request.options {
+        columns = match role.as_str() {
+            "exposure" => columns.exposure(name),
+            "offset" => columns.offset(name),
+            "categorical" => columns.categorical(name),
+            _ => columns,
+        };
+    }
     // Workers in this process name their number of threads, so they never wait for this pool.
     job::run(py, 0, None, move |watch| {
         let learner = AnyLearner::parse(&request.spec)?;

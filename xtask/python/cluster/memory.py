@@ -8,11 +8,11 @@ import mlrs.dask
 
 from .common import cluster, rmse, rows
 
-MEMORY_LIMIT = 700_000_000
-N_FILES = 132
-FILE_ROWS = 20_000
+MEMORY_LIMIT = 1_200_000_000
+N_FILES = 114
+FILE_ROWS = 40_000
 N_COLUMNS = 100
-SPECS = ["gradient-boosting:rounds=20", "ridge"]
+SPECS = ["gradient-boosting:rounds=20", "ridge", "forest:trees=12"]
 
 
 def peak_bytes() -> int:

@@ -26,10 +26,12 @@ def ours(client: Any, frame: Any) -> tuple[Predict, str]:
 
 def xgboost(client: Any, frame: Any) -> tuple[Predict, str]:
     from xgboost import dask as xgb
+    from xgboost.collective import Config
 
     settings = {"eta": 0.1, "max_leaves": 31, "max_depth": 0, "grow_policy": "lossguide", "lambda": 0, "max_bin": 255}
     matrix = xgb.DaskQuantileDMatrix(client, frame.drop(columns="y"), frame["y"], max_bin=255)
-    return xgb.train(client, settings, matrix, num_boost_round=100)["booster"].inplace_predict, ""
+    trained = xgb.train(client, settings, matrix, num_boost_round=100, coll_cfg=Config(tracker_host_ip="127.0.0.1"))
+    return trained["booster"].inplace_predict, ""
 
 
 def lightgbm(client: Any, frame: Any) -> tuple[Predict, str]:
@@ -46,9 +48,15 @@ def load(name: str) -> None:
     __import__(f"{name}.dask")
 
 
+def clocks(client: Any) -> tuple[float, float, float]:
+    """The wall clock, the CPU time of all the workers, and that of this process, which has the scheduler too."""
+    of_workers = sum(client.run(time.process_time).values())
+    return time.perf_counter(), of_workers, time.process_time()
+
+
 def run(names: list[str]) -> None:
     test = rows(N_PARTITIONS, 100_000, N_COLUMNS)
-    print("| library | seconds | test RMSE | |\n|---|--:|--:|---|")
+    print("| library | seconds | CPU of the workers | of the client | test RMSE | |\n|---|--:|--:|--:|--:|---|")
     for name in names or LIBRARIES:
         with cluster(4_000_000_000) as client:
             # Imports and reading are not timed, and each worker has the same number of rows.
@@ -62,10 +70,10 @@ def run(names: list[str]) -> None:
             distributed.wait(parts)
             frame = dd.from_delayed(parts, meta=test.iloc[:0], verify_meta=False).persist()
             distributed.wait(frame)
-            start = time.perf_counter()
+            start = clocks(client)
             predict, note = LIBRARIES[name](client, frame)
-            seconds = time.perf_counter() - start
+            times = " | ".join(f"{end - begun:.1f}" for begun, end in zip(start, clocks(client), strict=True))
         print(
-            f"| `{name}.dask` | {seconds:.1f} | {rmse(predict(test.drop(columns='y')), test):.4f} | {note} |",
+            f"| `{name}.dask` | {times} | {rmse(predict(test.drop(columns='y')), test):.4f} | {note} |",
             flush=True,
         )

@@ -30,9 +30,11 @@
 mod agreement;
 mod driver;
 mod partition;
+mod screening;
 mod stage;
 
 use ml_core::{Classes, Schema};
+use ml_linear::OffsetColumns;
 pub use ml_partition::Engine;
 pub use partition::Partition;
 use serde::{Deserialize, Serialize};
@@ -41,12 +43,15 @@ pub(crate) use stage::Stage;
 use crate::auto::FoldOrder;
 pub use crate::auto::Workers;
 
-/// Which columns of the partitions are not features. The task is stated, since no one partition could tell it.
+/// The roles of the partitions' columns. The task is stated, since no one partition could tell it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Columns {
     target: Option<String>,
     has_classes: bool,
     weight: Option<String>,
+    exposure: Option<String>,
+    offset: Option<String>,
+    categorical: Vec<String>,
 }
 
 impl Columns {
@@ -72,11 +77,41 @@ impl Columns {
     pub fn weight(self, column: &str) -> Self {
         Self { weight: Some(column.to_owned()), ..self }
     }
+
+    /// As [`Workflow::exposure`](crate::Workflow::exposure).
+    #[must_use]
+    pub fn exposure(self, column: &str) -> Self {
+        Self { exposure: Some(column.to_owned()), ..self }
+    }
+
+    /// As [`Workflow::offset`](crate::Workflow::offset).
+    #[must_use]
+    pub fn offset(self, column: &str) -> Self {
+        Self { offset: Some(column.to_owned()), ..self }
+    }
+
+    /// A feature that the partitions have read as categories, and that stays even if it looks like an identifier or free text.
+    #[must_use]
+    pub fn categorical(mut self, column: &str) -> Self {
+        self.categorical.push(column.to_owned());
+        self
+    }
+
+    fn offsets(&self) -> OffsetColumns {
+        OffsetColumns::new(self.exposure.as_deref(), self.offset.as_deref())
+    }
 }
 
 /// What a [`Partition`] is asked or told, in this order.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Order {
+    /// Asks for at most so many values of each feature, to screen it by.
+    Sample {
+        columns: Columns,
+        size: usize,
+    },
+    /// The names of the columns to leave out.
+    Drop(Vec<String>),
     /// Asks for its columns.
     Describe,
     /// The columns of all, their roles, and the spec of the last learner.

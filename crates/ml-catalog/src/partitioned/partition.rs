@@ -8,6 +8,7 @@ use ml_partition::{Local, Replica, Request, State, encode_replies, garbled};
 use rayon::prelude::*;
 
 use super::agreement::{Description, Survey};
+use super::screening::Sample;
 use super::{Columns, Order, Stage};
 use crate::auto::FoldFits;
 use crate::{AnyLearner, AnyModel};
@@ -86,7 +87,8 @@ fn read(table: &Table, schema: &Schema, columns: &Columns) -> Result<Option<Data
     if table.n_rows() == 0 {
         return Ok(None);
     }
-    let table = Table::from(schema.align(table.features())?);
+    // Its own columns may look the same, and yet tell a model to skip one that is empty here.
+    let table = Table::from(schema.align(table.features())?.with_schema(schema.clone())?);
     let mut roles = Roles::new();
     if let Some(target) = &columns.target {
         if table.features().column(schema.index_of(target)?).iter().all(|value| value.is_nan()) {
@@ -98,6 +100,9 @@ fn read(table: &Table, schema: &Schema, columns: &Columns) -> Result<Option<Data
         roles = roles.weight(weight);
     }
     let mut data = roles.apply(&table)?;
+    if !columns.offsets().is_empty() {
+        data = columns.offsets().apply(&data)?;
+    }
     if let Some(weights) = data.weights().filter(|weights| weights.contains(&0.0)) {
         data = data.select_rows(&Vec::from_iter((0..weights.len()).filter(|&i| weights[i] > 0.0)))?;
     }
@@ -115,9 +120,20 @@ impl Replica for Host {
     }
 
     fn obey(&mut self, order: Request<'_>) -> Result<State> {
+        let table = self.table.as_ref().filter(|table| table.n_rows() > 0);
         match order.read()? {
+            Order::Sample { columns, size } => {
+                return table
+                    .map_or(Ok(State::NOTHING), |table| State::of(&Sample::all(table, &columns, size)?));
+            }
+            Order::Drop(names) => {
+                if let Some(table) = table {
+                    let is_kept = |j: &usize| !names.iter().any(|name| *name == table.schema().name(*j));
+                    let kept = Vec::from_iter((0..table.n_columns()).filter(is_kept));
+                    self.table = Some(table.features().select_columns(&kept)?.into());
+                }
+            }
             Order::Describe => {
-                let table = self.table.as_ref().filter(|table| table.n_rows() > 0);
                 return table.map_or(Ok(State::NOTHING), |table| State::of(&Description::of(table)?));
             }
             Order::Read { schema, columns, spec } => {

@@ -3,6 +3,7 @@
 //! Those crates may be of older versions, so an item here changes only in a breaking release.
 
 mod accessors;
+pub mod distinct;
 mod early_stopping;
 pub mod group_effects;
 mod quantile;

@@ -1,5 +1,6 @@
 //! Turning each column into bin numbers.
 
+use ml_core::internal::distinct::{Tally, with_distinct};
 use ml_core::internal::rounding::{some_column_varies, without_rounding_noise};
 use ml_core::linalg::max_abs;
 use ml_core::{Features, Result, validate};
@@ -11,6 +12,9 @@ use serde::{Deserialize, Serialize};
 pub(super) const MAX_BINS: usize = 255;
 /// Two more bins, for the other categories and for missing values, fill two bytes.
 pub(super) const MAX_CATEGORIES: usize = u16::MAX as usize - 1;
+/// A value that lies midway to within this fraction is a tie. Rounding would make it depend on the scale of the weights,
+/// and on the order of their sums.
+const TIE: f64 = 1e-9;
 
 /// A way to give each value of a column a bin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,33 +146,6 @@ pub(super) fn bin_columns(x: &Features, weights: &[f64], max_bins: usize) -> Res
     columns.map_or_else(|| x.require_no_infinity().map(|()| Vec::new()), Ok)
 }
 
-/// How many distinct values there are, and their weight.
-type Tally = (usize, f64);
-
-/// Hands `choose` the sorted values of `column`, each with its weight. Every row counts, so no seed matters.
-pub(crate) fn with_distinct(
-    column: &[f64],
-    weights: Option<&[f64]>,
-    choose: impl Fn(&mut dyn Iterator<Item = [f64; 2]>, Tally) -> Bins,
-) -> Bins {
-    let present = (0..column.len()).filter(|&i| !column[i].is_nan());
-    if let Some(weights) = weights {
-        let mut pairs: Vec<[f64; 2]> = present.map(|i| [column[i] + 0.0, weights[i]]).collect();
-        pairs.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        let runs = || pairs.chunk_by(|a, b| a[0] == b[0]);
-        let weight = |run: &[[f64; 2]]| run.iter().map(|pair| pair[1]).sum();
-        return choose(&mut runs().map(|run| [run[0][0], weight(run)]), (runs().count(), weight(&pairs)));
-    }
-    // Flipping the magnitude of negative numbers makes the bits sort as the numbers do, and is its own inverse.
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    let mut keys = Vec::with_capacity(column.len());
-    keys.extend(present.map(|i| flip((column[i] + 0.0).to_bits() as i64)));
-    keys.sort_unstable();
-    let runs = || keys.chunk_by(|a, b| a == b);
-    let mut values = runs().map(|run| [f64::from_bits(flip(run[0]) as u64), run.len() as f64]);
-    choose(&mut values, (runs().count(), keys.len() as f64))
-}
-
 /// Closes each bin where it is nearest to its fraction of the weight that is left, or once every value can have its own.
 pub(crate) fn edges(
     mut values: impl Iterator<Item = [f64; 2]>,
@@ -181,7 +158,8 @@ pub(crate) fn edges(
     for (k, next) in values.enumerate() {
         let bins_left = max_bins - edges.len();
         filled += last[1];
-        if bins_left > 1 && (count - k <= bins_left || (filled + next[1] / 2.0) * bins_left as f64 > left) {
+        let is_full = (filled + next[1] / 2.0) * bins_left as f64 > left * (1.0 + TIE);
+        if bins_left > 1 && (count - k <= bins_left || is_full) {
             edges.push(midpoint(last[0], next[0]));
             (left, filled) = (left - filled, 0.0);
         }
@@ -206,5 +184,14 @@ mod tests {
         let values = (0..13).map(|v| [f64::from(v), if v == 3 { 1000.0 } else { 1.0 }]);
         assert_eq!(edges(values.clone(), (13, 1012.0), 5), [2.5, 3.5, 6.5, 9.5]);
         assert_eq!(edges(values, (13, 1012.0), 13).len(), 12);
+    }
+
+    #[test]
+    fn the_scale_of_the_weights_moves_no_edge() {
+        let scaled = |unit: f64| {
+            let values = (0..999).map(|v| [f64::from(v), unit * f64::from(1 + v % 2)]);
+            edges(values.clone(), (999, values.map(|pair| pair[1]).sum()), MAX_BINS)
+        };
+        [0.1, 1.0 / 3.0, 0.7].into_iter().for_each(|unit| assert_eq!(scaled(unit), scaled(1.0)));
     }
 }

@@ -6,17 +6,15 @@
 use std::sync::Arc;
 
 use ml_core::rand::RngExt;
-use ml_core::{Context, Dataset, Error, FitReport, Reservation, Result, matrix_bytes, validate};
-use ml_trees::engine::LeafWeights;
+use ml_core::{Context, Dataset, Error, Reservation, Result, matrix_bytes, validate};
 
 use super::bins::bin_columns;
 use super::bundles::Binned;
 use super::categories::Supports;
 use super::grower::Grower;
-use super::histogram::Units;
 use super::limits::Limits;
 use super::loss::{Loss, Objective};
-use super::model::{GradientBoostingModel, Learned};
+use super::record::{Record, Rounds, finite};
 use super::scored::{OneScore, Scored};
 use super::targets::TargetReader;
 use super::team::{self, Outline};
@@ -34,15 +32,9 @@ pub(super) struct Booster {
     supports: Supports,
     validation: Option<Validation>,
     limits: Limits,
-    /// For the derivatives that `scored` holds.
-    units: Units,
-    /// With every round so far.
-    learned: Learned,
-    leaf_weights: Vec<LeafWeights>,
+    pub(super) record: Record,
     /// Whether the weights of the rows differ.
     is_weighted: bool,
-    kept_rounds: usize,
-    kept_gains: Vec<f64>,
     _memory: [Reservation; 3],
 }
 
@@ -52,15 +44,6 @@ pub(super) fn check_targets(loss: Loss, are_all_zero: bool) -> Result<()> {
         return Err(Error::data(format!("every target is 0; the {loss} loss needs at least one above that")));
     }
     Ok(())
-}
-
-pub(super) fn finite(sum: f64, round: usize) -> Result<f64> {
-    let remedy = if round == 0 { "rescale the target" } else { "lower `learning_rate`" };
-    if sum.is_finite() {
-        Ok(sum)
-    } else {
-        Err(Error::numerical(format!("the loss overflowed in round {round}; {remedy}")))
-    }
 }
 
 impl Booster {
@@ -108,82 +91,47 @@ impl Booster {
             objective,
             validation,
             limits,
-            units: Units::new(n),
-            learned: Learned {
-                schema: x.schema().clone(),
-                output: training.output(),
-                loss: reader.loss,
-                present: reader.present,
-                baseline,
-                trees: Vec::new(),
-                gains: vec![0.0; x.n_columns()],
-                training_loss: Vec::new(),
-                report: None,
-            },
-            leaf_weights: Vec::new(),
+            record: Record::new(settings, training, n, reader.loss, reader.present, baseline),
             is_weighted,
-            kept_rounds: 0,
-            kept_gains: vec![0.0; x.n_columns()],
             _memory: [row_memory, histogram_memory, spare_memory],
         };
         booster.differentiate()?;
         Ok(booster)
     }
 
-    /// The most rounds. One class leaves nothing to learn.
-    pub(super) fn round_limit(&self) -> usize {
-        if self.learned.present.len() == 1 { 0 } else { self.settings.rounds }
-    }
-
-    pub(super) fn n_rounds(&self) -> usize {
-        self.learned.trees.len() / self.learned.baseline.len()
-    }
-
-    pub(super) fn training_loss(&self) -> Option<f64> {
-        self.learned.training_loss.last().copied()
-    }
-
-    pub(super) fn validation_loss(&mut self) -> Result<Option<f64>> {
-        let round = self.n_rounds();
-        self.validation.as_mut().map(|rows| finite(rows.loss(&self.objective), round)).transpose()
-    }
-
-    /// The memory that the trees of the latest round take.
-    pub(super) fn round_bytes(&self) -> usize {
-        let newest = self.learned.trees.iter().rev().take(self.learned.baseline.len());
-        newest.map(|tree| size::tree_bytes(tree.n_nodes())).sum()
-    }
-
     /// The most that the trees of a round can take.
     pub(super) fn max_round_bytes(&self) -> usize {
         let leaves = self.settings.leaf_limit().min(self.binned.n_rows / self.limits.min_rows + 1);
-        self.learned.baseline.len() * size::tree_bytes(2 * leaves)
+        self.record.n_scores() * size::tree_bytes(2 * leaves)
     }
 
     /// Sets the derivatives for the next round, and records the training loss.
     fn differentiate(&mut self) -> Result<()> {
-        let round = self.n_rounds();
         self.objective.adapt(&self.scored);
-        let chunks = self.objective.derive(&mut self.scored);
-        let sum = |k: usize| finite(chunks.iter().map(|sums| sums[k]).sum(), round);
-        let loss = if self.round_limit() == 0 { 0.0 } else { sum(0)? / self.binned.n_rows as f64 };
-        self.learned.training_loss.push(loss);
-        if round < self.round_limit() {
-            self.units = self.units.for_sums(sum(1)?, sum(2)?);
-        }
-        Ok(())
+        let sums = self.objective.derive(&mut self.scored);
+        self.record.note_derivatives(sums)
+    }
+}
+
+impl Rounds for Booster {
+    fn record(&mut self) -> &mut Record {
+        &mut self.record
     }
 
-    /// Grows a tree for each score.
-    pub(super) fn run_round(&mut self) -> Result<()> {
-        let Self { binned, growers, learned, units, .. } = self;
+    fn validation_loss(&mut self) -> Result<Option<f64>> {
+        let round = self.record.n_rounds();
+        self.validation.as_mut().map(|rows| finite(rows.loss(&self.objective), round)).transpose()
+    }
+
+    fn run_round(&mut self) -> Result<()> {
+        let Self { binned, growers, record, .. } = self;
         let subsample = self.settings.subsample;
         let rng = &mut growers[0].rng;
         let chosen =
             (subsample < 1.0).then(|| Vec::from_iter((0..binned.n_rows).map(|_| rng.random_bool(subsample))));
         let grow = |grower: &mut Grower, rows: OneScore| {
             let supports = self.supports.for_tree(binned, &rows, self.limits.min_rows);
-            let rules = self.limits.rules(&self.settings, *units, supports);
+            let rules = self.limits.rules(&self.settings, record.units, supports);
             let weights = self.is_weighted.then_some(rows.weights);
             let grown = grower.grow(rows, &self.objective, &rules, chosen.as_deref());
             (leaf_weights::of_latest_tree(grower, &grown, weights), grown)
@@ -191,32 +139,12 @@ impl Booster {
         for (score, (weights, grown)) in
             team::grow_each(growers, &mut self.scored, grow).into_iter().enumerate()
         {
-            grown.divisions.iter().for_each(|division| learned.gains[division.column] += division.gain);
             if let Some(validation) = &mut self.validation {
                 validation.add(score, &grown);
             }
-            learned.trees.push(grown.tree);
-            self.leaf_weights.push(weights);
+            record.add(grown, weights);
         }
-        self.limits.relax(&self.settings, &learned.gains);
+        self.limits.relax(&self.settings, &record.learned.gains);
         self.differentiate()
-    }
-
-    /// Marks the rounds so far as those of the model.
-    pub(super) fn keep(&mut self) {
-        self.kept_rounds = self.n_rounds();
-        self.kept_gains.clone_from(&self.learned.gains);
-    }
-
-    pub(super) fn into_model(self, report: Option<FitReport>) -> Result<GradientBoostingModel> {
-        let mut learned = Learned { gains: self.kept_gains, report, ..self.learned };
-        learned.trees.truncate(self.kept_rounds * learned.baseline.len());
-        learned.training_loss.truncate(self.kept_rounds + 1);
-        if learned.trees.iter().any(|tree| tree.leaves().any(|leaf| !tree.value(leaf).is_finite())) {
-            finite(f64::INFINITY, self.kept_rounds)?;
-        }
-        let mut leaf_weights = self.leaf_weights;
-        leaf_weights.truncate(learned.trees.len());
-        Ok(GradientBoostingModel::new(learned, leaf_weights))
     }
 }

@@ -8,6 +8,7 @@ use ml_core::{
 };
 
 use super::booster::Booster;
+use super::record::Rounds;
 use super::{GradientBoosting, GradientBoostingModel, Loss};
 use crate::size;
 
@@ -31,7 +32,11 @@ impl Fit for GradientBoosting {
         let fraction = self.early_stopping.then_some(self.validation_fraction);
         let (training, validation) = split_for_early_stopping(data, fraction, context)?;
         // From inside the pool, handing out the many small steps of a round does not put this thread to sleep.
-        rayon::scope(|_| self.boost(Booster::new(self, &training, validation.as_ref(), context)?, context))
+        rayon::scope(|_| {
+            let mut booster = Booster::new(self, &training, validation.as_ref(), context)?;
+            let report = self.boost(&mut booster, context)?;
+            booster.record.into_model(report)
+        })
     }
 
     fn fit_in_stages(
@@ -40,7 +45,8 @@ impl Fit for GradientBoosting {
         context: &Context<'_>,
     ) -> Result<Option<BoxedFit<GradientBoostingModel>>> {
         let booster = Booster::new(self, &self.admit(data)?, context.validation(), context)?;
-        let tree_memory = size::reserve("rounds", booster.round_limit(), booster.max_round_bytes(), context)?;
+        let tree_memory =
+            size::reserve("rounds", booster.record.round_limit, booster.max_round_bytes(), context)?;
         // The squared error of `Loss` is halved.
         let is_squared = self.loss.map_or(data.task() == Task::Regress, |loss| loss == Loss::SquaredError);
         let loss_factor = if is_squared { 2.0 } else { 1.0 };
@@ -57,19 +63,25 @@ impl GradientBoosting {
         data.admit(&who, &self.capabilities())
     }
 
-    fn boost(&self, mut booster: Booster, context: &Context) -> Result<GradientBoostingModel> {
-        let rounds = booster.round_limit();
+    /// Runs the rounds and keeps those of the model. There is a report if it may stop early.
+    pub(super) fn boost(&self, booster: &mut impl Rounds, context: &Context) -> Result<Option<FitReport>> {
+        let rounds = booster.record().round_limit;
         let mut validation_losses = Vec::new();
         let mut best_round = 0;
         let mut stop = StopReason::RoundLimit;
         let mut tree_memory = None;
         for round in 0..=rounds {
-            context.progress("round", round, rounds, booster.training_loss())?;
+            context.progress(
+                "round",
+                round,
+                rounds,
+                booster.record().learned.training_loss.last().copied(),
+            )?;
             if let Some(loss) = booster.validation_loss()? {
                 validation_losses.push(loss);
                 if loss < validation_losses[best_round] * (1.0 - self.tol) {
                     best_round = round;
-                    booster.keep();
+                    booster.record().keep();
                 }
                 if round - best_round >= self.patience || rounds == 0 {
                     stop = StopReason::EarlyStopped;
@@ -84,14 +96,15 @@ impl GradientBoosting {
             let foreseen = if self.early_stopping { round + 1 } else { rounds };
             if round == 0 || self.early_stopping {
                 drop(tree_memory.take());
-                tree_memory = Some(size::reserve("rounds", foreseen, booster.round_bytes(), context)?);
+                tree_memory =
+                    Some(size::reserve("rounds", foreseen, booster.record().round_bytes(), context)?);
             }
         }
         if !self.early_stopping {
-            booster.keep();
-            return booster.into_model(None);
+            booster.record().keep();
+            return Ok(None);
         }
-        booster.into_model(Some(FitReport::new(stop, validation_losses.len() - 1, validation_losses)))
+        Ok(Some(FitReport::new(stop, validation_losses.len() - 1, validation_losses)))
     }
 }
 
@@ -105,7 +118,7 @@ impl StagedFit for Staged {
     type Model = GradientBoostingModel;
 
     fn stages_left(&self) -> usize {
-        self.booster.round_limit() - self.booster.n_rounds()
+        self.booster.record.round_limit - self.booster.record.n_rounds()
     }
 
     fn advance(&mut self, stages: usize) -> Result<()> {
@@ -118,10 +131,10 @@ impl StagedFit for Staged {
     }
 
     fn keep(&mut self) {
-        self.booster.keep();
+        self.booster.record.keep();
     }
 
     fn finish(self: Box<Self>) -> Result<GradientBoostingModel> {
-        self.booster.into_model(None)
+        self.booster.record.into_model(None)
     }
 }

@@ -4,6 +4,7 @@
 //! tree".
 
 mod remote;
+mod steps;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 
 use super::bundles::Binned;
 use super::histogram::HistogramBin;
-use super::loss::{Loss, Objective};
+use super::loss::Objective;
 use super::scored::OneScore;
 use super::shard::Shard;
 use super::siblings::{Listed, Siblings, TablePool};
@@ -26,8 +27,6 @@ use super::{GradientBoosting, few_rows};
 const WORTH_THREADS: usize = 1 << 13;
 /// Splitting a block of rows takes about as long as this many of those.
 const ADDITIONS_PER_BLOCK: usize = 8;
-/// The longest Newton step on a logarithmic scale. Where the hessian is near 0 the quadratic approximation is poor.
-const LONGEST_LOG_STEP: f64 = 10.0;
 
 struct Leaf {
     node: usize,
@@ -282,35 +281,5 @@ impl Grower {
         let mut drawn = index::sample(&mut self.rng, all, self.draws).into_vec();
         drawn.sort_unstable();
         drawn
-    }
-
-    /// What each leaf adds to the score.
-    fn steps(&self, leaves: &[Leaf], rows: &OneScore, objective: &Objective, rules: &Rules) -> Vec<f64> {
-        let rate = self.settings.learning_rate;
-        if objective.searches_line() {
-            let residuals =
-                |leaf| Vec::from_iter(self.shards.iter().flat_map(|shard| shard.residuals(leaf, rows)));
-            return (0..leaves.len())
-                .into_par_iter()
-                .map(|leaf| rate * objective.line_search(&mut residuals(leaf)))
-                .collect();
-        }
-        self.newton_steps(leaves, objective, rules)
-    }
-
-    fn newton_steps(&self, leaves: &[Leaf], objective: &Objective, rules: &Rules) -> Vec<f64> {
-        let rate = self.settings.learning_rate;
-        let longest = if objective.loss == Loss::SquaredError { f64::INFINITY } else { LONGEST_LOG_STEP };
-        let newton = |leaf: &Leaf| {
-            let (gradient, hessian, _) = rules.units.read(leaf.total);
-            let step =
-                -rules.shrunk(gradient) / (hessian + rules.l2) * (rules.units.hessian / rules.units.gradient);
-            if hessian > 0.0 && hessian >= rules.min_hessian {
-                rate * step.clamp(-longest, longest)
-            } else {
-                0.0
-            }
-        };
-        leaves.iter().map(newton).collect()
     }
 }

@@ -119,13 +119,17 @@ impl Objective {
 
     /// The best constant to add to the `offsets` of a single score.
     pub(super) fn baseline_beside(&self, y: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
-        let Some(family) =
-            self.loss.log_family().or((self.loss == Loss::LogLoss).then_some(Family::Binomial))
-        else {
+        if self.loss.log_family().is_none() && self.loss != Loss::LogLoss {
             let rest = Vec::from_iter(y.iter().zip(offsets).map(|(y, offset)| y - offset));
             return Ok(self.baseline(&rest, weights, 0));
-        };
-        Ok(vec![best_constant(Response::new(family, self.power), y, Some(weights), Some(offsets))?.score])
+        }
+        Ok(vec![best_constant(self.response(), y, Some(weights), Some(offsets))?.score])
+    }
+
+    /// The family with the link of this loss.
+    pub(super) fn response(&self) -> Response {
+        let other = if self.loss == Loss::LogLoss { Family::Binomial } else { Family::Gaussian };
+        Response::new(self.loss.log_family().unwrap_or(other), self.power)
     }
 
     /// Sets Huber's δ for the coming round.
@@ -157,12 +161,14 @@ impl Objective {
                 .sum::<f64>()
     }
 
-    /// Sets the weighted derivatives, and returns for each chunk the weighted loss, Σ |gradient| and Σ hessian.
-    pub(super) fn derive(&self, rows: &mut Scored) -> Vec<[f64; 3]> {
+    /// Sets the weighted derivatives, and returns the weighted loss, Σ |gradient| and Σ hessian.
+    pub(super) fn derive(&self, rows: &mut Scored) -> [f64; 3] {
         let n = rows.y.len();
         let n_parts = (n * rows.scores.len() / PART_SCORES).clamp(1, rayon::current_num_threads());
         let parts = rows.parts(n.div_ceil(n_parts).next_multiple_of(CHUNK));
-        parts.into_par_iter().flat_map_iter(|mut part| self.derive_part(&mut part)).collect()
+        let chunks: Vec<_> =
+            parts.into_par_iter().flat_map_iter(|mut part| self.derive_part(&mut part)).collect();
+        std::array::from_fn(|k| chunks.iter().map(|sums| sums[k]).sum())
     }
 
     fn derive_part(&self, rows: &mut Part) -> Vec<[f64; 3]> {

@@ -20,6 +20,7 @@ mod loss;
 mod model;
 mod partition;
 mod partitioned;
+mod record;
 mod scored;
 mod shard;
 mod siblings;

@@ -14,7 +14,6 @@ use super::targets::TargetReader;
 pub(super) struct Validation {
     /// By column, in the bins of the training rows.
     codes: Vec<Codes>,
-    /// The weights sum to 1.
     scored: Scored,
     partition: Partition,
 }
@@ -45,21 +44,34 @@ impl Validation {
         if data.offsets().is_some() != reader.training.offsets().is_some() {
             return Err(Error::data("only one of it and the training rows has offsets; give them to both"));
         }
-        let partition = Partition::new(y.len());
-        Ok(Self { codes, partition, scored: Scored::new(y, weights, baseline).with_offsets(data.offsets()) })
+        Ok(Self::of_codes(codes, Scored::new(y, weights, baseline).with_offsets(data.offsets())))
+    }
+
+    pub(super) fn of_codes(codes: Vec<Codes>, scored: Scored) -> Self {
+        let mut partition = Partition::new(scored.y.len());
+        partition.reset();
+        Self { codes, partition, scored }
     }
 
     /// Adds a tree to `score`.
     pub(super) fn add(&mut self, score: usize, grown: &Grown) {
-        self.partition.reset();
-        for division in &grown.divisions {
-            self.partition.split(division.leaf, &self.codes[division.column], 0, &division.goes_left);
-        }
-        self.partition.add_steps(&grown.steps, &mut self.scored.scores[score]);
+        grown.divisions.iter().for_each(|own| self.split(own.leaf, own.column, &own.goes_left));
+        self.finish(score, &grown.steps);
     }
 
-    /// The weighted mean loss.
+    /// Follows one split of a tree.
+    pub(super) fn split(&mut self, leaf: usize, column: usize, goes_left: &[bool]) {
+        self.partition.split(leaf, &self.codes[column], 0, goes_left);
+    }
+
+    /// Adds the step of each leaf to `score`, and is ready for the next tree.
+    pub(super) fn finish(&mut self, score: usize, steps: &[f64]) {
+        self.partition.add_steps(steps, &mut self.scored.scores[score]);
+        self.partition.reset();
+    }
+
+    /// The weighted sum of the losses, which is their mean unless these are a part of the rows.
     pub(super) fn loss(&mut self, objective: &Objective) -> f64 {
-        objective.derive(&mut self.scored).iter().map(|sums| sums[0]).sum()
+        objective.derive(&mut self.scored)[0]
     }
 }

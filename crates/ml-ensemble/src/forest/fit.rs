@@ -2,6 +2,7 @@
 //!
 //! Breiman (2001), "Random forests"; Geurts, Ernst and Wehenkel (2006), "Extremely randomized trees".
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -47,6 +48,19 @@ impl Fit for RandomForest {
     }
 
     fn fit_with(&self, given: &Dataset<'_>, context: &Context<'_>) -> Result<RandomForestModel> {
+        self.grow(given, 0..self.trees, context, |_| ())
+    }
+}
+
+impl RandomForest {
+    /// The forest of the trees with these `numbers`, which choose their random streams.
+    pub(super) fn grow(
+        &self,
+        given: &Dataset,
+        numbers: Range<usize>,
+        context: &Context,
+        inspect: impl FnMut(&Member),
+    ) -> Result<RandomForestModel> {
         self.check_ranges()?;
         let capabilities = self.capabilities();
         let who =
@@ -84,7 +98,7 @@ impl Fit for RandomForest {
                 }
             };
             // Only a grown tree tells how large they are. The first stands for all, so the outcome is repeatable.
-            if t == 0 {
+            if t == numbers.start {
                 let bytes = self.member_bytes(&data, member.tree.n_nodes());
                 match size::reserve("trees", self.trees, bytes, context) {
                     Ok(reservation) => _ = tree_memory.set(reservation),
@@ -100,11 +114,12 @@ impl Fit for RandomForest {
             }
             (member, unseen)
         };
-        let tasks = (0..self.trees).into_par_iter().with_max_len(1);
+        let tasks = numbers.clone().into_par_iter().with_max_len(1);
         let (members, unseen): (Vec<_>, Vec<_>) =
             tasks.filter(|_| cancelled.get().is_none()).map(grow).unzip();
         cancelled.into_inner().map_or(Ok(()), Err)?;
         drop(grower);
+        members.iter().for_each(inspect);
         let mut model = RandomForestModel::new(data.features().schema().clone(), output, members);
         if self.out_of_bag {
             model.out_of_bag = Some(OutOfBag::new(&model, given, &data, &unseen)?);

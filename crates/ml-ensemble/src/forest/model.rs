@@ -31,7 +31,7 @@ pub struct RandomForestModel {
     /// One for each tree, or none if some were saved in version 1.
     leaf_weights: Vec<LeafWeights>,
     /// The sum over the trees of each one's normalised importances.
-    importances: Vec<f64>,
+    pub(super) importances: Vec<f64>,
     pub(super) out_of_bag: Option<OutOfBag>,
 }
 

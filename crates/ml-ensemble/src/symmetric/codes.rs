@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ml_core::internal::distinct::with_distinct;
 use ml_core::internal::rounding::{some_column_varies, without_rounding_noise};
 use ml_core::parallel::blocks;
 use ml_core::structure::Branching;
@@ -10,7 +11,7 @@ use ml_trees::engine::has_missing;
 use serde::{Deserialize, Serialize};
 
 use super::noise;
-use crate::boosting::bins::{Bins, edges, heaviest, with_distinct};
+use crate::boosting::bins::{Bins, edges, heaviest};
 
 /// A byte must also number the missing values and the other categories.
 pub(super) const MAX_BINS: usize = 254;

@@ -22,7 +22,7 @@ pub struct Constant {
 }
 
 /// Refuses targets whose `mean` is at a bound of the family.
-pub(super) fn require_variation(response: Response, mean: f64) -> Result<()> {
+fn require_variation(response: Response, mean: f64) -> Result<()> {
     if response.is_bounded_by_zero() && (mean == 0.0 || (response.family == Family::Binomial && mean == 1.0))
     {
         let title = response.family.title();
@@ -40,16 +40,24 @@ pub fn best_constant(
     weights: Option<&[f64]>,
     offsets: Option<&[f64]>,
 ) -> Result<Constant> {
-    let mean = Moments::of(y, weights).mean();
+    let total_weight = weights.map_or(y.len() as f64, |weights| weights.iter().sum());
+    let design = &bare_design(y.len())?;
+    let problem = Problem { design, response, y, weights, total_weight, offsets, remote: None };
+    let typical = offsets.map_or(0.0, |offsets| typical_offset(offsets, None, response.link));
+    minimize(problem, Moments::of(y, weights).mean(), typical)
+}
+
+/// An intercept alone.
+pub(super) fn bare_design(n_rows: usize) -> Result<Design<'static>> {
+    Design::new(&Features::from_columns(n_rows, Vec::<Vec<f64>>::new())?, None, true, &Context::new())
+}
+
+/// For a `problem` of the [`bare_design`], from its `mean` target and its [`typical_offset`].
+pub(super) fn minimize(problem: Problem, mean: f64, offset: f64) -> Result<Constant> {
+    let response = problem.response;
     require_variation(response, mean)?;
     let link = response.link;
-    let start = vec![link.score(mean) - offsets.map_or(0.0, |offsets| typical_offset(offsets, link))];
-
-    let context = Context::new();
-    let design =
-        Design::new(&Features::from_columns(y.len(), Vec::<Vec<f64>>::new())?, None, true, &context)?;
-    let total_weight = weights.map_or(y.len() as f64, |weights| weights.iter().sum());
-    let problem = Problem { design: &design, response, y, weights, total_weight, offsets, remote: None };
+    let start = vec![link.score(mean) - offset];
     let at = problem.evaluate(&start, Some(problem.solver_hessian()));
     if !at.is_finite() {
         if link == response.family.links()[0] {
@@ -61,13 +69,15 @@ pub fn best_constant(
         )));
     }
     let newton = Newton { problem, unknowns: &Unknowns::unpenalized(vec![0]), tol: 1e-7, max_iter: 1000 };
-    let solution = newton.minimize(start, at, &context)?;
+    let solution = newton.minimize(start, at, &Context::new())?;
     Ok(Constant { score: solution.point[0], loss: solution.loss })
 }
 
 /// Under a log link it is the logarithm of the mean exposure, which makes the start exact for the Poisson family.
-fn typical_offset(offsets: &[f64], link: Link) -> f64 {
-    let moments = Moments::of(offsets, None);
+///
+/// With `counts`, each offset is the typical one of so many rows.
+pub(super) fn typical_offset(offsets: &[f64], counts: Option<&[f64]>, link: Link) -> f64 {
+    let moments = Moments::of(offsets, counts);
     match link {
         Link::Log => {
             let top = moments.max();
@@ -76,13 +86,13 @@ fn typical_offset(offsets: &[f64], link: Link) -> f64 {
                 || {
                     sum_by(
                         offsets,
-                        offsets,
+                        counts.unwrap_or(offsets),
                         #[inline(always)]
-                        |offset, _| exp(offset - top),
+                        |offset, count| exp(offset - top) * if counts.is_some() { count } else { 1.0 },
                     )
                 },
             );
-            top + (total / offsets.len() as f64).ln()
+            top + (total / moments.weight()).ln()
         }
         _ if link.is_unitless() => moments.mean(),
         // No score then falls below that of the mean target, so a positive mean stays positive.

@@ -13,7 +13,7 @@ use super::evidence::{self, Evidence};
 use super::model::Wire;
 use super::newton::{Newton, Solution};
 use super::problem::{Evaluation, Problem, Unknowns};
-use super::{Glm, GlmModel, NAME, dispersion, partitioned, wide};
+use super::{Glm, GlmModel, NAME, dispersion, wide};
 use crate::inference::{Deviance, dependent_columns};
 use crate::linear_map::overflow;
 
@@ -131,7 +131,7 @@ impl<'a> Fitting<'a> {
     fn null_model(&self) -> Result<Constant> {
         let Problem { response, y, weights, offsets, remote, .. } = self.problem;
         match remote {
-            Some(remote) => partitioned::null_model(&self.problem, remote.whole()),
+            Some(remote) => remote.best_constant(response),
             None => best_constant(response, y, weights, offsets),
         }
     }

@@ -33,6 +33,7 @@ pub use effects::LevelEffects;
 use ml_core::settings::{InRange, Settings};
 use ml_core::{Capabilities, Context, Dataset, Error, Fit, Result, Task};
 pub use model::GlmModel;
+pub use partitioned::{Question, best_constant_of_partitions};
 
 use crate::family::{Family, Link, Response};
 use crate::inference::StandardErrors;

@@ -3,30 +3,29 @@
 use ml_core::linalg::Moments;
 use ml_core::settings::Value;
 use ml_core::{Context, Dataset, Error, Fit, Result};
-use ml_partition::{FitPartitions, Local, Partitions, Request, State, require};
+use ml_partition::{FitPartitions, Local, Partitions, Request, State, Summary, require};
 use serde::{Deserialize, Serialize};
 
-use super::constant::{Constant, require_variation};
+use super::constant::{self, Constant, bare_design, typical_offset};
 use super::design::Design;
 use super::fit::{solve, targets};
 use super::problem::{Hessian, Problem};
 use super::{Glm, GlmModel, NAME, dispersion, evidence, separation};
 use crate::family::Response;
 use crate::inference::StandardErrors;
-use crate::linear_map::overflow;
 
 /// What every partition must know of all the rows.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Whole {
     pub(super) n_rows: usize,
     weight: f64,
-    /// Of the numeric columns.
-    moments: Vec<Moments>,
+    /// Of the numeric columns; `None` for an intercept alone.
+    moments: Option<Vec<Moments>>,
     pub(super) target: Moments,
 }
 
 /// Each is the part of one function of a fit that reads the rows.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Pass {
     Evaluate(Option<Hessian>),
     LevelFractions,
@@ -35,7 +34,12 @@ pub(super) enum Pass {
     VanishingMeans,
     DispersionSlope(f64),
     Pearson,
-    Saturated { variance: f64, frequency_weights: bool },
+    /// With the number of rows.
+    TypicalOffset,
+    Saturated {
+        variance: f64,
+        frequency_weights: bool,
+    },
 }
 
 /// The rows of a [`Problem`] whose own are only an outline.
@@ -46,43 +50,102 @@ pub(super) trait Remote: Sync {
     fn sums(&self, response: Response, pass: Pass, point: &[f64], length: usize) -> Vec<f64>;
 
     fn greatest(&self, response: Response, pass: Pass, point: &[f64]) -> [f64; 2];
+
+    fn best_constant(&self, response: Response) -> Result<Constant>;
 }
 
-impl Remote for (&Partitions<'_>, Whole) {
+/// One pass over the rows of a partition.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    whole: Whole,
+    response: Response,
+    pass: Pass,
+    point: Vec<f64>,
+}
+
+struct Asker<'a, 'e, R> {
+    partitions: &'a Partitions<'e>,
+    whole: Whole,
+    /// Makes a request of the learner that is being fitted.
+    wrap: fn(Question) -> R,
+}
+
+impl<'a, 'e, R> Asker<'a, 'e, R> {
+    fn new(
+        partitions: &'a Partitions<'e>,
+        all: &Summary,
+        moments: Option<Vec<Moments>>,
+        wrap: fn(Question) -> R,
+    ) -> Self {
+        Self {
+            partitions,
+            whole: Whole { n_rows: all.n_rows, weight: all.weight, moments, target: all.target },
+            wrap,
+        }
+    }
+
+    fn request(&self, response: Response, pass: Pass, point: &[f64]) -> R {
+        (self.wrap)(Question { whole: self.whole.clone(), response, pass, point: point.to_vec() })
+    }
+}
+
+impl<R: Serialize> Remote for Asker<'_, '_, R> {
     fn whole(&self) -> &Whole {
-        &self.1
+        &self.whole
     }
 
     fn sums(&self, response: Response, pass: Pass, point: &[f64], length: usize) -> Vec<f64> {
-        self.0.sum_or_nan(&(&self.1, response, pass, point), length)
+        self.partitions.sum_or_nan(&self.request(response, pass, point), length)
     }
 
     fn greatest(&self, response: Response, pass: Pass, point: &[f64]) -> [f64; 2] {
-        self.0.defer(self.0.greatest(&(&self.1, response, pass, point))).unwrap_or([f64::NAN; 2])
+        let greatest = self.partitions.greatest(&self.request(response, pass, point));
+        self.partitions.defer(greatest).unwrap_or([f64::NAN; 2])
+    }
+
+    fn best_constant(&self, response: Response) -> Result<Constant> {
+        best_constant_of_partitions(self.partitions, response, self.wrap)
     }
 }
 
-/// Without offsets, the best constant is the score of the mean target.
-pub(super) fn null_model(problem: &Problem, whole: &Whole) -> Result<Constant> {
-    require_variation(problem.response, whole.target.mean())?;
-    let score = problem.response.link.score(whole.target.mean());
-    let mut point = vec![0.0; problem.design.width()];
-    point[problem.design.intercept()] = score;
-    let at = problem.evaluate(&point, None);
-    if at.is_finite() {
-        Ok(Constant { score, loss: at.loss.max(0.0) })
-    } else if problem.response.link == problem.response.family.links()[0] {
-        Err(overflow(NAME))
-    } else {
-        Err(Error::data("under this `link` the mean target gives no valid start; choose another"))
+/// [`best_constant`](constant::best_constant) of all the rows, with their offsets.
+///
+/// The learner's request is what `wrap` makes of a question, and its partitions call [`Question::answer_for_constant`].
+pub fn best_constant_of_partitions<R: Serialize>(
+    partitions: &Partitions<'_>,
+    response: Response,
+    wrap: fn(Question) -> R,
+) -> Result<Constant> {
+    if partitions.outline().labels().is_ok_and(|labels| labels.classes().len() != 2) {
+        return Err(Error::unsupported("an offset needs values or two classes; leave it out"));
     }
+    let all = partitions.summary()?;
+    let remote = Asker::new(partitions, &all, None, wrap);
+    let mut offset = 0.0;
+    if partitions.outline().offsets().is_some() {
+        let parts: Vec<Vec<f64>> = partitions.ask(&remote.request(response, Pass::TypicalOffset, &[]))?;
+        require(parts.iter().all(|own| own.len() == 2), "the offsets have another length")?;
+        let (offsets, counts): (Vec<f64>, Vec<f64>) = parts.iter().map(|own| (own[0], own[1])).unzip();
+        offset = typical_offset(&offsets, Some(&counts), response.link);
+    }
+    let problem = Problem {
+        design: &bare_design(1)?,
+        response,
+        y: &[all.target.mean()],
+        weights: None,
+        total_weight: all.weight,
+        offsets: None,
+        remote: Some(&remote),
+    };
+    partitions.settle(constant::minimize(problem, all.target.mean(), offset))
 }
 
 impl Glm {
     fn design_of_part<'a>(&self, rows: &Dataset<'a>, whole: &Whole, context: &Context) -> Result<Design<'a>> {
+        let Some(moments) = &whole.moments else { return bare_design(rows.n_rows()) };
         let n_numeric = rows.n_columns() - rows.features().schema().categorical_columns().count();
-        require(whole.moments.len() == n_numeric, "the moments do not suit the columns")?;
-        Design::of_part(rows.features(), &whole.moments, whole.n_rows, self.intercept, context)
+        require(moments.len() == n_numeric, "the moments do not suit the columns")?;
+        Design::of_part(rows.features(), moments, whole.n_rows, self.intercept, context)
     }
 }
 
@@ -99,10 +162,7 @@ impl FitPartitions for Glm {
         let numeric =
             (0..outline.n_columns()).filter(|&j| outline.features().schema().categories(j).is_none());
         let moments = numeric.map(|j| summary.columns[j]).collect();
-        let remote = (
-            partitions,
-            Whole { n_rows: summary.n_rows, weight: summary.weight, moments, target: summary.target },
-        );
+        let remote = Asker::new(partitions, &summary, Some(moments), std::convert::identity);
         let problem = Problem {
             design: &self.design_of_part(&outline, remote.whole(), context)?,
             response: self.response(),
@@ -120,31 +180,48 @@ impl FitPartitions for Glm {
     }
 
     fn answer(&self, request: Request<'_>, local: &mut Local) -> Result<State> {
-        let (whole, response, pass, point): (Whole, Response, Pass, Vec<f64>) = request.read()?;
+        let question: Question = request.read()?;
         let rows = local.rows()?;
+        question.answer(rows, &self.design_of_part(rows, &question.whole, &Context::new())?)
+    }
+}
+
+impl Question {
+    /// The answer of one partition's `rows` to [`best_constant_of_partitions`].
+    pub fn answer_for_constant(self, rows: &Dataset<'_>) -> Result<State> {
+        self.answer(rows, &bare_design(rows.n_rows())?)
+    }
+
+    fn answer(&self, rows: &Dataset, design: &Design) -> Result<State> {
+        let &Self { ref whole, response, pass, ref point } = self;
         let problem = Problem {
-            design: &self.design_of_part(rows, &whole, &Context::new())?,
+            design,
             response,
             y: &targets(rows)?,
             weights: rows.weights(),
             total_weight: whole.weight,
-            offsets: None,
+            offsets: rows.offsets(),
             remote: None,
         };
-        let needs_no_point = matches!(pass, Pass::LevelFractions | Pass::RowsOffBound(_));
+        let needs_no_point =
+            matches!(pass, Pass::LevelFractions | Pass::RowsOffBound(_) | Pass::TypicalOffset);
         require(needs_no_point || point.len() == problem.design.width(), "the point has another length")?;
         State::of(&match pass {
-            Pass::Evaluate(hessian) => problem.sums(&point, hessian),
+            Pass::Evaluate(hessian) => problem.sums(point, hessian),
             Pass::LevelFractions => problem.level_fractions(),
             Pass::RowsOffBound(bound) => separation::rows_off_bound(&problem, bound),
-            Pass::Movements => separation::movements(&problem, &point).to_vec(),
+            Pass::Movements => separation::movements(&problem, point).to_vec(),
             Pass::VanishingMeans => {
-                vec![f64::from(separation::reaches_bound(&problem, &point, whole.target.mean()))]
+                vec![f64::from(separation::reaches_bound(&problem, point, whole.target.mean()))]
             }
             Pass::DispersionSlope(alpha) => {
-                vec![dispersion::total_slope(&problem, &dispersion::means(&problem, &point), alpha)]
+                vec![dispersion::total_slope(&problem, &dispersion::means(&problem, point), alpha)]
             }
-            Pass::Pearson => vec![evidence::pearson_sum(&problem, &problem.scores(&point))],
+            Pass::TypicalOffset => {
+                let offsets = rows.offsets().unwrap_or(&[0.0]);
+                vec![typical_offset(offsets, None, response.link), rows.n_rows() as f64]
+            }
+            Pass::Pearson => vec![evidence::pearson_sum(&problem, &problem.scores(point))],
             Pass::Saturated { variance, frequency_weights } => {
                 vec![evidence::saturated_sum(&problem, variance, frequency_weights)]
             }

@@ -23,7 +23,7 @@ pub(super) struct Problem<'a> {
 }
 
 /// Which second derivatives weigh the rows in XᵀWX.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Hessian {
     Observed,
     Expected,

@@ -1,12 +1,13 @@
-//! Least squares and ridge on partitions: one pass, whose triangular factors merge by QR.
+//! Least squares and ridge on partitions: one pass, whose triangular factors merge by QR. Choosing alpha takes a second.
 
 use ml_core::{Context, Dataset, Fit, Matrix, Result};
 use ml_partition::{FitPartitions, Local, Partitions, Request, State, garbled, require};
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
-use super::{LeastSquaresSums, Reduction};
+use super::{LeastSquaresSums, Reduction, Spectrum};
 use crate::inference::Observations;
+use crate::linear_map::require_weighable_errors;
 use crate::{Ols, OlsModel, Ridge, RidgeModel};
 
 /// [`LeastSquaresSums`] between a partition and the driver.
@@ -55,7 +56,7 @@ impl Wire {
 
 fn merged_sums(partitions: &Partitions, who: &str, learner: &impl Fit) -> Result<LeastSquaresSums> {
     let outline = partitions.outline().admit(who, &learner.capabilities())?;
-    let mut parts = partitions.ask::<Wire>(&())?.into_iter().map(|wire| wire.into_sums(&outline));
+    let mut parts = partitions.ask::<Wire>(&None::<()>)?.into_iter().map(|wire| wire.into_sums(&outline));
     let first = parts.next().ok_or_else(|| garbled("no partition has sums"))??;
     parts.try_fold(first, |all, part| all.merge(&part?))
 }
@@ -72,10 +73,24 @@ impl FitPartitions for Ols {
 
 impl FitPartitions for Ridge {
     fn fit_partitions(&self, partitions: &Partitions<'_>, _context: &Context<'_>) -> Result<RidgeModel> {
-        self.fit_sums(&merged_sums(partitions, "ridge", self)?)
+        let sums = merged_sums(partitions, "ridge", self)?;
+        let Some(chooser) = self.chooser() else { return self.fit_sums(&sums) };
+        let spectrum = Spectrum::of(&sums.reduction, &sums.schema, "ridge")?;
+        let errors = |alphas: &[f64]| partitions.sum(&Some((&spectrum, alphas)), alphas.len());
+        chooser.fit_spectrum(&spectrum, sums.observations.count as usize, sums.output, errors)
     }
 
-    fn answer(&self, _request: Request<'_>, local: &mut Local) -> Result<State> {
-        Wire::state(self.sums(local.rows()?)?)
+    fn check_partition(&self, rows: &Dataset<'_>) -> Result<()> {
+        self.chooser()
+            .filter(|_| rows.values().is_ok())
+            .map_or(Ok(()), |_| require_weighable_errors("ridge", rows))
+    }
+
+    fn answer(&self, request: Request<'_>, local: &mut Local) -> Result<State> {
+        let rows = local.rows()?;
+        let Some((spectrum, alphas)): Option<(Spectrum, Vec<f64>)> = request.read()? else {
+            return Wire::state(self.sums(rows)?);
+        };
+        State::of(&self.clone().leave_one_out().errors_of(rows, &spectrum, &alphas)?)
     }
 }

@@ -1,12 +1,14 @@
 //! The singular value decomposition of the centred data, in which ridge is diagonal for every alpha.
 
 use ml_core::linalg::{Svd, axpy, multiply};
-use ml_core::{Matrix, Result};
+use ml_core::{Matrix, Result, Schema};
+use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::{Problem, Reduction};
 use crate::linear_map::{LinearMap, overflow};
 
 /// With √w·X = U S Vᵀ after centring, in the caller's units.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Spectrum {
     /// x ↦ Vᵀ(x − mean): the coordinates of a row along the principal directions.
     pub(crate) coordinates: LinearMap,
@@ -22,12 +24,16 @@ pub(crate) struct Spectrum {
 impl Spectrum {
     /// `problem` must have no penalty.
     pub(crate) fn new(problem: Problem) -> Result<Self> {
-        let (reduction, _) = problem.reduce()?;
+        Self::of(&problem.reduce()?.0, problem.x.schema(), problem.who)
+    }
+
+    /// From an unpenalised `reduction` of the columns of `schema`.
+    pub(super) fn of(reduction: &Reduction, schema: &Schema, who: &str) -> Result<Self> {
         let frame = &reduction.frame;
         let order = &reduction.order;
         let rank = reduction.rank();
         let d = order.len();
-        let k = problem.y.n_columns();
+        let k = frame.width() - d;
         let root_weight = frame.weight_unit.sqrt();
         let mut squares = Vec::new();
         let mut moments = Matrix::zeros(0, k);
@@ -44,7 +50,7 @@ impl Spectrum {
         }
         let spectrum = Self {
             coordinates: reduction
-                .centred_map(problem.x.schema(), rank, |i, p| directions[(i, p)] * frame.unit[order[p]]),
+                .centred_map(schema, rank, |i, p| directions[(i, p)] * frame.unit[order[p]]),
             squares,
             moments,
             unexplained: (0..k)
@@ -55,7 +61,7 @@ impl Spectrum {
         };
         let in_range = spectrum.squares.iter().all(|s| s.is_normal())
             && spectrum.unexplained.iter().all(|u| u.is_finite());
-        if in_range && spectrum.moments.is_finite() { Ok(spectrum) } else { Err(overflow(problem.who)) }
+        if in_range && spectrum.moments.is_finite() { Ok(spectrum) } else { Err(overflow(who)) }
     }
 
     /// Output `c`'s coefficient on each coordinate.

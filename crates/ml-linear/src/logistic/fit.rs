@@ -85,7 +85,9 @@ pub(super) fn solve(
 }
 
 fn null_model_with_offsets(problem: &Problem) -> Result<Option<Constant>> {
-    let Some(offsets) = problem.data.offsets() else { return Ok(None) };
+    let Some(offsets) = problem.data.offsets() else {
+        return Ok(problem.remote.and_then(|remote| remote.with_offsets));
+    };
     let y = Vec::from_iter(problem.codes.iter().map(|&code| f64::from(code)));
     best_constant(Response::new(Family::Binomial, 0.0), &y, problem.data.weights(), Some(offsets)).map(Some)
 }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::diagnosis::margin_range;
 use super::problem::{Problem, scale_floor};
 use super::{LogisticRegression, LogisticRegressionModel, NAME, Penalty, Solver, fit};
+use crate::family::{Family, Response};
+use crate::glm::{Constant, Question, best_constant_of_partitions};
 use crate::inference::StandardErrors;
 use crate::linear_map::overflow;
 
@@ -22,12 +24,19 @@ pub(super) struct Whole {
     present: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) enum Pass {
     Entries,
     Gradient,
     Grams,
     Margins,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Asked<T> {
+    /// The whole, a pass and its point.
+    Pass(T),
+    Constant(Question),
 }
 
 /// The rows of a [`Problem`] whose own are only an outline.
@@ -36,6 +45,8 @@ pub(super) struct Remote<'a> {
     pub(super) whole: &'a Whole,
     /// The stored entries of the partitions' designs.
     pub(super) n_entries: f64,
+    /// The null model, if there are offsets.
+    pub(super) with_offsets: Option<Constant>,
 }
 
 /// [`Partitions`] without the lifetime of its engine, which would make every problem invariant in its own.
@@ -46,11 +57,11 @@ trait Passes: Sync {
 
 impl Passes for Partitions<'_> {
     fn sums(&self, request: (&Whole, Pass, &[f64]), length: usize) -> Vec<f64> {
-        self.sum_or_nan(&request, length)
+        self.sum_or_nan(&Asked::Pass(request), length)
     }
 
     fn extremes(&self, request: (&Whole, Pass, &[f64])) -> [f64; 2] {
-        self.defer(self.greatest(&request)).unwrap_or([f64::NAN; 2])
+        self.defer(self.greatest(&Asked::Pass(request))).unwrap_or([f64::NAN; 2])
     }
 }
 
@@ -89,7 +100,7 @@ impl FitPartitions for LogisticRegression {
         } else if self.errors != StandardErrors::Classical {
             return Err(Error::setting("errors", self.errors.text(), "`classical` on partitions"));
         }
-        let outline = self.admit(partitions.outline())?;
+        let outline = self.admit(&partitions.outline().clone().without_offsets())?;
         let mean_weight = partitions.summary()?.mean_weight();
         if self.c.is_none() && self.penalty != Penalty::None && mean_weight < 1.0 {
             partitions.reweigh(vec![1.0 / mean_weight]);
@@ -105,16 +116,27 @@ impl FitPartitions for LogisticRegression {
             moments: summary.columns.clone(),
             present: summary.present_codes(),
         };
-        let n_entries = partitions.sum(&(whole, Pass::Entries, Vec::<f64>::new()), 1)?[0];
-        let remote = Remote { partitions, whole, n_entries };
+        let n_entries = partitions.sum(&Asked::Pass((whole, Pass::Entries, Vec::<f64>::new())), 1)?[0];
+        let null_model = |_| {
+            best_constant_of_partitions(
+                partitions,
+                Response::new(Family::Binomial, 0.0),
+                Asked::<()>::Constant,
+            )
+        };
+        let with_offsets = partitions.outline().offsets().map(null_model).transpose()?;
+        let remote = Remote { partitions, whole, n_entries, with_offsets };
         let problem = Problem { remote: Some(&remote), ..self.problem_of_part(&outline, whole)? };
         let means = whole.moments.iter().map(Moments::mean).collect();
         partitions.settle(fit::solve(problem, &summary.class_weights, means, context))
     }
 
     fn answer(&self, request: Request<'_>, local: &mut Local) -> Result<State> {
-        let (whole, pass, point): (Whole, Pass, Vec<f64>) = request.read()?;
         let rows = local.rows()?;
+        let (whole, pass, point): (Whole, Pass, Vec<f64>) = match request.read()? {
+            Asked::Pass(asked) => asked,
+            Asked::Constant(question) => return question.answer_for_constant(rows),
+        };
         let is_known =
             rows.labels()?.present_codes().iter().all(|code| whole.present.binary_search(code).is_ok());
         require(is_known && whole.moments.len() == rows.n_columns(), "the rows have changed")?;

@@ -4,7 +4,7 @@ mod columns;
 mod model;
 
 pub use columns::OffsetColumns;
-use ml_core::{BoxedFit, Capabilities, Context, Dataset, Error, Fit, Predict, Result};
+use ml_core::{BoxedFit, Capabilities, Context, Dataset, Error, Fit, Predict, Result, Schema};
 pub use model::OffsetModel;
 
 use crate::Link;
@@ -46,6 +46,25 @@ impl<L> Offset<L> {
 }
 
 impl<L: Fit<Model: Predict + 'static>> Offset<L> {
+    /// For rows that are not in one place: the model of the columns of `schema`, around the one that `fit` makes of the
+    /// [other columns and the offsets](OffsetColumns::apply).
+    pub fn fit_by(
+        &self,
+        schema: &Schema,
+        fit: impl FnOnce() -> Result<L::Model>,
+    ) -> Result<OffsetModel<L::Model>> {
+        self.frame(schema)?.around(fit()?)
+    }
+
+    fn frame(&self, schema: &Schema) -> Result<model::Frame> {
+        if !self.inner.capabilities().offsets {
+            return Err(Error::unsupported(
+                "this learner cannot take an offset or exposure; use `glm` or `gradient-boosting`, which have a link",
+            ));
+        }
+        Ok(model::Frame { places: self.columns.places(schema)?, schema: schema.clone(), link: self.link })
+    }
+
     /// The data and context for the learner, and what turns its model into this one's.
     fn prepare<'a, 'c>(
         &self,
@@ -57,17 +76,12 @@ impl<L: Fit<Model: Predict + 'static>> Offset<L> {
                 "the data have offsets already; give them as a column or as values, not both",
             ));
         }
-        if !self.inner.capabilities().offsets {
-            return Err(Error::unsupported(
-                "this learner cannot take an offset or exposure; use `glm` or `gradient-boosting`, which have a link",
-            ));
-        }
-        let schema = data.features().schema().clone();
+        let schema = data.features().schema();
+        let frame = self.frame(schema)?;
         let aligned =
             |rows: &Dataset<'c>| self.columns.apply(&rows.with_features(schema.align(rows.features())?)?);
         let validation =
             context.validation().map(aligned).transpose().map_err(|error| error.at("validation rows"))?;
-        let frame = model::Frame { places: self.columns.places(&schema)?, schema, link: self.link };
         Ok((self.columns.apply(data)?, context.clone().with_validation(validation), frame))
     }
 }

@@ -61,6 +61,11 @@ impl Ridge {
         RidgeCv::new(Self { alpha: Alpha::Auto, ..self })
     }
 
+    /// The learner that chooses alpha, if that is to be done.
+    pub(crate) fn chooser(&self) -> Option<RidgeCv> {
+        (self.alpha == Alpha::CrossValidated).then(|| self.clone().leave_one_out())
+    }
+
     /// The model for each of `alphas`, from one decomposition of the data.
     pub fn path(&self, data: &Dataset<'_>, alphas: &[f64]) -> Result<Vec<RidgeModel>> {
         alphas.iter().try_for_each(|&alpha| validate::non_negative("alphas", alpha))?;

@@ -2,9 +2,10 @@
 
 mod evidence;
 mod graph;
+mod partitioned;
 mod parts;
 
-use evidence::DatedRow;
+use evidence::{DatedRow, Variable};
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
 use ml_core::graph::Values;
@@ -13,8 +14,8 @@ use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
 use ml_core::settings::{InRange, Settings};
 use ml_core::{
-    Capabilities, Column, Context, Dataset, Features, Fit, Origin, OwnedFeatures, Persist, Result, Schema,
-    Transform, matrix_bytes,
+    Capabilities, Column, Context, Dataset, Features, Fit, Labels, Origin, OwnedFeatures, Persist, Result,
+    Schema, Transform, matrix_bytes,
 };
 use parts::{Cycle, Part};
 
@@ -64,30 +65,56 @@ impl DateParts {
         Self::default()
     }
 
-    fn parts_of(&self, data: &Dataset, j: usize) -> Vec<Part> {
-        let dated =
-            |(row, &days): (usize, &f64)| Some(DatedRow { row, days, place: CalendarPlace::of(days)? });
-        let rows: Vec<DatedRow> = data.features().column(j).iter().enumerate().filter_map(dated).collect();
-        let Some(first) = rows.first() else { return Vec::new() };
+    fn parts_of(&self, data: &Dataset, j: usize) -> Result<Vec<Part>> {
+        let rows = DatedRow::all(&data.features().column(j));
+        self.choose(&rows, rows.len(), || {
+            let present = data.labels().map_or(Vec::new(), Labels::present_codes);
+            let Some(variables) = Variable::all(data, &present) else { return Ok(Cycle::ALL.to_vec()) };
+            let moments = evidence::moments(&variables, data, &rows);
+            evidence::followed(variables, moments, |pass| Ok(pass.sums(data, &rows)))
+        })
+    }
+
+    /// The parts of `count` dates, of whose cycles the target has `followed` some. The `rows` may be just a few that span
+    /// them all, and in which the same parts vary.
+    fn choose(
+        &self,
+        rows: &[DatedRow],
+        count: usize,
+        followed: impl FnOnce() -> Result<Vec<Cycle>>,
+    ) -> Result<Vec<Part>> {
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
         let earliest = rows.iter().map(|own| own.days).fold(f64::INFINITY, f64::min);
         let latest = rows.iter().map(|own| own.days).fold(f64::NEG_INFINITY, f64::max);
         // The last row stands for a stretch of time too, so that 24 monthly rows span two years.
-        let span = (latest - earliest) * (1.0 + 1.0 / (rows.len() - 1).max(1) as f64);
+        let span = (latest - earliest) * (1.0 + 1.0 / count.saturating_sub(1).max(1) as f64);
         let is_spanned = |cycle: &Cycle| (span / cycle.days() * 100.0).round() >= self.min_cycles * 100.0;
         let mut cycles: Vec<Cycle> = Cycle::ALL.into_iter().filter(is_spanned).collect();
-        if self.select {
-            cycles = evidence::followed(&cycles, data, &rows);
+        if self.select && !cycles.is_empty() {
+            let followed = followed()?;
+            cycles.retain(|cycle| followed.contains(cycle));
         }
-        let varies = |part: &Part| {
-            let value = part.value(&first.place);
-            rows.iter().any(|own| (part.value(&own.place) - value).abs() > ROUNDING)
-        };
         let year = (self.min_cycles == 0.0).then_some(Part::Year);
-        year.into_iter()
-            .chain(cycles.iter().flat_map(|cycle| cycle.parts(self.cyclic)))
-            .filter(varies)
-            .collect()
+        let parts = year.into_iter().chain(cycles.iter().flat_map(|cycle| cycle.parts(self.cyclic)));
+        Ok(parts.filter(|&part| first_change(rows, part).is_some()).collect())
     }
+}
+
+/// The first of the `rows` in which `part` differs from the very first.
+fn first_change(rows: &[DatedRow], part: Part) -> Option<&DatedRow> {
+    let value = part.value(&rows.first()?.place);
+    rows.iter().find(|own| (part.value(&own.place) - value).abs() > ROUNDING)
+}
+
+/// Each column of dates with each of the parts that it gets.
+fn all_parts(input: &Schema, parts_of: impl Fn(usize) -> Result<Vec<Part>>) -> Result<Vec<(usize, Part)>> {
+    let mut parts = Vec::new();
+    for j in (0..input.n_columns()).filter(|&j| input.holds_dates(j)) {
+        parts.extend(parts_of(j)?.into_iter().map(|part| (j, part)));
+    }
+    Ok(parts)
 }
 
 impl Fit for DateParts {
@@ -97,9 +124,7 @@ impl Fit for DateParts {
         self.check_ranges()?;
         let data = admit("date-parts", self, data)?;
         let input = data.features().schema().clone();
-        let dates = (0..input.n_columns()).filter(|&j| input.holds_dates(j));
-        let parts: Vec<(usize, Part)> =
-            dates.flat_map(|j| self.parts_of(&data, j).into_iter().map(move |part| (j, part))).collect();
+        let parts = all_parts(&input, |j| self.parts_of(&data, j))?;
         if !parts.is_empty() {
             let bytes = matrix_bytes(data.n_rows(), parts.len());
             context.reserve_step_output("the parts of the dates", bytes, "use fewer rows or date columns")?;

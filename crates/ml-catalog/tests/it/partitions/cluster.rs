@@ -2,7 +2,6 @@
 
 use ml_catalog::ml_core::Result;
 use ml_catalog::ml_core::rand::RngExt;
-use ml_catalog::ml_core::rand::seq::SliceRandom;
 use ml_catalog::partitioned::{Columns, Engine, Partition};
 use ml_catalog::prelude::*;
 use ml_catalog::{AnyLearner, AnyModel};
@@ -111,7 +110,8 @@ pub(super) struct Cluster {
     pub(super) rounds: usize,
     /// Some partitions are lost in every round that is a multiple of this.
     pub(super) loss_period: usize,
-    pub(super) can_shuffle: bool,
+    /// The fraction of the rows that a forest's partition has room for; `None` if it cannot shuffle.
+    pub(super) room: Option<f64>,
     pub(super) damage: Damage,
 }
 
@@ -128,7 +128,7 @@ impl Cluster {
             held,
             rounds: 0,
             loss_period: usize::MAX,
-            can_shuffle: true,
+            room: Some(1.0),
             damage: Box::new(|_, _| ()),
         }
     }
@@ -158,12 +158,12 @@ impl Engine for Cluster {
     }
 
     fn shuffle(&mut self, n_partitions: usize) -> Result<bool> {
-        if self.can_shuffle {
-            let mut rows = self.parts.concat();
-            rows.shuffle(&mut Context::new().rng(0));
-            self.parts = rows.chunks(rows.len().div_ceil(n_partitions)).map(<[Row]>::to_vec).collect();
-            self.held = self.parts.iter().map(|_| None).collect();
-        }
-        Ok(self.can_shuffle)
+        let Some(room) = self.room else { return Ok(false) };
+        let rows = self.parts.concat();
+        let mut rng = Context::new().rng(0);
+        let sample = |k: usize| rows.iter().filter(|_| k < 3 && rng.random_bool(room)).cloned().collect();
+        self.parts = (0..n_partitions).map(sample).collect();
+        self.held = self.parts.iter().map(|_| None).collect();
+        Ok(true)
     }
 }

@@ -1,30 +1,20 @@
 //! Fits on partitions, beside those of one process.
 
 mod cluster;
+mod columns;
+mod failures;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cluster::{Case, Cluster, rows};
-use ml_catalog::ml_core::{ErrorKind, Result};
+use ml_catalog::ml_core::Result;
 use ml_catalog::ml_ensemble::GradientBoostingModel;
 use ml_catalog::ml_preprocess::ImputeModel;
 use ml_catalog::partitioned::Workers;
 use ml_catalog::prelude::*;
 use ml_catalog::serde_json::Value;
 use ml_catalog::{AnyLearner, AnyModel, Auto, Registry};
-
-const EACH_KIND: [Case; 9] = [
-    Case("ridge", "value", false),
-    Case("naive-bayes", "class", false),
-    Case("pca", "", false),
-    Case("logistic", "top", false),
-    Case("glm:family=poisson,alpha=0.01", "count", false),
-    Case("kmeans:clusters=3", "", false),
-    Case("gmm:restarts=2,max_iter=5", "", false),
-    Case("forest:trees=4", "class", false),
-    Case("gradient-boosting:rounds=3,subsample=0.7", "class", true),
-];
 
 /// The models of one process and of the partitions.
 fn both(case: Case, n_rows: usize) -> Result<[AnyModel; 2]> {
@@ -70,6 +60,7 @@ fn linear_models_and_naive_bayes_equal_those_of_one_process() -> Result<()> {
     let specs = [
         ("ols", "value"),
         ("ridge", "value"),
+        ("ridge:alpha=cv", "value"),
         ("impute:strategy=mean,indicators=true+one-hot+pca:components=5+ridge", "value"),
         ("naive-bayes", "class"),
         ("categorical-nb", "top"),
@@ -107,7 +98,7 @@ fn linear_models_and_naive_bayes_equal_those_of_one_process() -> Result<()> {
 fn medians_are_exact_beyond_the_size_of_a_sketch() -> Result<()> {
     for case in [Case("impute", "", false), Case("impute", "", true)] {
         let [one, spread] =
-            both(case, 20_001)?.map(|model| model.downcast::<ImputeModel>().unwrap().fills().to_vec());
+            both(case, 80_001)?.map(|model| model.downcast::<ImputeModel>().unwrap().fills().to_vec());
         assert!(
             one.iter().zip(&spread).all(|(one, spread)| (one - spread).abs() <= 1e-15 * one.abs()),
             "{one:?} {spread:?}"
@@ -123,17 +114,15 @@ fn boosting_grows_the_same_trees() -> Result<()> {
         Case("gradient-boosting:rounds=10,l2=1,max_depth=4", "class", true),
         Case("gradient-boosting:rounds=10,max_features=0.5,class_weight=balanced", "top", false),
         Case("gradient-boosting:rounds=10,loss=poisson,random_thresholds=true", "count", false),
+        Case("gradient-boosting:learning_rate=0.5,early_stopping=true,patience=3", "value", true),
+        Case("gradient-boosting:learning_rate=0.5,early_stopping=true,class_weight=balanced", "class", false),
     ];
     for case in cases {
-        let mut rows = rows(2000, 0);
-        if case.2 || case.0.contains("class_weight") {
-            // Under weights, rounding decides an edge that falls midway. With few values, each has its own bin.
-            rows.iter_mut().for_each(|row| row.numbers = row.numbers.map(|own| (own * 100.0).round()));
-        }
-        let models = [case.learner()?.fit(&case.dataset(&rows)?)?, case.fit(&mut Cluster::new(case, &rows))?];
+        let models = both(case, 2000)?;
         let [one, spread] =
             [&models[0], &models[1]].map(|model| model.downcast::<GradientBoostingModel>().unwrap().trees());
         assert_eq!(one.len(), spread.len());
+        assert!(one.len() < 100, "{case:?}");
         for (one, spread) in one.iter().zip(spread) {
             assert_eq!(one.n_nodes(), spread.n_nodes(), "{case:?}");
             assert!((0..one.n_nodes()).all(|node| one.test(node) == spread.test(node)), "{case:?}");
@@ -153,19 +142,28 @@ fn a_tree_takes_far_fewer_rounds_than_it_has_leaves() -> Result<()> {
 }
 
 #[test]
-fn forests_and_boosting_on_sketched_bins_score_as_in_one_process() -> Result<()> {
-    // A tree of the partitions' forest sees half of these rows.
-    let specs = [
-        (["forest:trees=40,min_samples_leaf=5,max_samples=0.5", "forest:trees=40,min_samples_leaf=5"], 6000),
-        (["gradient-boosting:rounds=30"; 2], 20_000),
+fn a_forest_whose_rows_fit_is_that_of_one_process() -> Result<()> {
+    let cases = [
+        Case("forest:trees=10", "value", false),
+        Case("forest:trees=10,class_weight=balanced", "class", true),
+        Case("extra-trees:trees=2", "top", false),
     ];
-    for ([alone, spec], n_rows) in specs {
+    cases.into_iter().try_for_each(|case| assert_same_answers(case, &both(case, 1500)?))
+}
+
+#[test]
+fn a_forest_on_samples_and_boosting_on_sketched_bins_score_as_in_one_process() -> Result<()> {
+    for (spec, n_rows) in
+        [("forest:trees=30,min_samples_leaf=5", 20_000), ("gradient-boosting:rounds=30", 60_000)]
+    {
         let case = Case(spec, "value", false);
         let new = case.dataset(&rows(4000, 1))?;
         let rows = rows(n_rows, 0);
-        let one = AnyLearner::parse(alone)?.fit(&case.dataset(&rows)?)?;
+        let one = case.learner()?.fit(&case.dataset(&rows)?)?;
+        let mut cluster = Cluster::new(case, &rows);
+        cluster.room = Some(0.8);
         let mut errors = Vec::new();
-        for model in [one, case.fit(&mut Cluster::new(case, &rows))?] {
+        for model in [one, case.fit(&mut cluster)?] {
             let squares =
                 answers(&model, &new)?.into_iter().zip(new.values()?).map(|(own, y)| (own - y).powi(2));
             errors.push((squares.sum::<f64>() / 4000.0).sqrt());
@@ -201,66 +199,12 @@ fn clusters_that_single_partitions_have_are_found() -> Result<()> {
 }
 
 #[test]
-fn losing_partitions_changes_no_byte() -> Result<()> {
-    let rows = rows(400, 0);
-    for case in EACH_KIND {
-        let expected = case.fit(&mut Cluster::new(case, &rows))?.to_bytes()?;
-        for period in [1, 3] {
-            let mut cluster = Cluster::new(case, &rows);
-            cluster.loss_period = period;
-            assert!(case.fit(&mut cluster)?.to_bytes()? == expected, "{case:?}");
-        }
-    }
-    Ok(())
-}
-
-#[test]
-fn a_damaged_reply_never_panics_and_a_short_one_is_an_error() -> Result<()> {
-    let rows = rows(120, 0);
-    for case in EACH_KIND {
-        let mut whole = Cluster::new(case, &rows);
-        case.fit(&mut whole)?;
-        // Only what is held is damaged, which is nothing in the first round, nor among a forest's new partitions.
-        let last = if case.0.starts_with("forest") { 3 } else { whole.rounds };
-        for round in (2..=last).filter(|&round| round < 12 || round + 3 > last) {
-            let mut cluster = Cluster::new(case, &rows);
-            cluster.damage =
-                Box::new(move |now, reply| reply.truncate(reply.len() - usize::from(now == round)));
-            assert_eq!(case.fit(&mut cluster).unwrap_err().kind(), ErrorKind::Parse, "{case:?}, {round}");
-            for place in [16, 24, 41] {
-                let mut cluster = Cluster::new(case, &rows);
-                cluster.damage = Box::new(move |now, reply| {
-                    reply.iter_mut().skip(place).take(usize::from(now == round)).for_each(|byte| *byte ^= 1);
-                });
-                // A changed number may well give a model.
-                drop(case.fit(&mut cluster));
-            }
-        }
-    }
-    Ok(())
-}
-
-#[test]
-fn a_bad_cell_is_named_by_partition_row_and_column() {
-    let mut rows = rows(400, 0);
-    rows[206].numbers[2] = f64::INFINITY;
-    for case in EACH_KIND.map(|case| Case(case.0, case.1, false)) {
-        let error = case.fit(&mut Cluster::new(case, &rows)).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Data);
-        assert!(error.to_string().starts_with("partition 4: row 7, column `c`"), "{error}");
-    }
-    let case = Case("glm:family=gamma", "value", false);
-    let error = case.fit(&mut Cluster::new(case, &rows)).unwrap_err().to_string();
-    assert!(error.starts_with("partition 1: the target of row 1 is -"), "{error}");
-}
-
-#[test]
 fn what_cannot_be_spread_is_refused() {
     let rows = rows(2000, 0);
     let refusal = |spec: &'static str| {
         let case = Case(spec, "value", false);
         let mut cluster = Cluster::new(case, &rows);
-        cluster.can_shuffle = false;
+        cluster.room = None;
         case.fit(&mut cluster).unwrap_err().to_string()
     };
     let names = Registry::builtin().partitioned_names().join(", ");
@@ -268,7 +212,6 @@ fn what_cannot_be_spread_is_refused() {
     assert_eq!(refusal("knn"), format!("`knn` cannot be fitted on partitions; use one of {names}"));
     assert!(refusal("poly+ridge").starts_with("`poly` cannot"));
     assert!(refusal("gradient-boosting:loss=huber").contains("on partitions"));
-    assert!(refusal("gradient-boosting:early_stopping=true").contains("on partitions"));
     assert!(refusal("logistic").contains("the task is regression"));
     assert!(refusal("forest").ends_with("shuffle the rows first"));
 }

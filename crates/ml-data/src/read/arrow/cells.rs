@@ -183,7 +183,12 @@ impl Converter<'_> {
         let number = |value: T::Native| Some(value.into()).filter(|value: &f64| !value.is_nan());
         if self.as_text {
             self.each::<T>(array, out, |own, value| {
-                number(value).map_or(f64::NAN, |_| own.word(text(value)))
+                match number(value) {
+                    None => f64::NAN,
+                    // The pattern matches −0 too, which is no category of its own.
+                    Some(0.0) => own.word(0),
+                    Some(_) => own.word(text(value)),
+                }
             });
         } else {
             self.each::<T>(array, out, |_, value| number(value).unwrap_or(f64::NAN));

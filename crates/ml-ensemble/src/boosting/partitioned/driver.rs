@@ -4,29 +4,39 @@ use std::sync::Arc;
 
 use ml_core::internal::group_effects::GroupSums;
 use ml_core::{Context, Dataset, Error, Result, Task};
+use ml_linear::internal::family::best_constant_of_partitions;
 use ml_partition::{Partitions, Summary, garbled};
 
 use super::{Counter, Order, Whole};
 use crate::boosting::bins::{BinnedColumn, Bins, Codes, MAX_CATEGORIES, edges, heaviest};
-use crate::boosting::booster::{check_targets, finite};
+use crate::boosting::booster::check_targets;
 use crate::boosting::bundles::Binned;
 use crate::boosting::categories::Supports;
 use crate::boosting::grower::Grower;
-use crate::boosting::histogram::Units;
 use crate::boosting::limits::Limits;
 use crate::boosting::loss::Objective;
-use crate::boosting::model::Learned;
+use crate::boosting::record::{Record, Rounds, finite};
 use crate::boosting::{GradientBoosting, GradientBoostingModel, Loss, leaf_weights};
-use crate::size;
 
-/// With no more distinct values than this in any partition, a column has the bins that one process would give it.
-const SKETCH_RUNS: usize = 4096;
+struct Driver<'a, 'e> {
+    settings: &'a GradientBoosting,
+    partitions: &'a Partitions<'e>,
+    binned: Arc<Binned>,
+    grower: Grower,
+    objective: Objective,
+    supports: Supports,
+    limits: Limits,
+    record: Record,
+    is_weighted: bool,
+    /// The weighted sum of the losses of the validation rows, and their weight.
+    validation: [f64; 2],
+}
 
 fn choose_bins(settings: &GradientBoosting, partitions: &Partitions, summary: &Summary) -> Result<Vec<Bins>> {
     let schema = partitions.outline().features().schema();
     let numeric = (0..schema.n_columns()).filter(|&j| schema.categories(j).is_none());
     let wanted = Vec::from_iter(numeric.map(|j| (j, [f64::MIN, f64::MAX])));
-    let mut sketches = partitions.sketches(SKETCH_RUNS, &wanted)?.into_iter();
+    let mut sketches = partitions.sketches(&wanted)?.into_iter();
     let ignores_noise = summary.columns.iter().any(|own| !own.is_constant());
     let of_column = |j: usize| {
         if schema.categories(j).is_some() {
@@ -48,8 +58,6 @@ fn objective(settings: &GradientBoosting, outline: &Dataset) -> Result<Objective
     if objective.searches_line() {
         let must_be = "squared-error, log-loss, poisson, gamma or tweedie on partitions";
         return Err(Error::setting("loss", objective.loss, must_be));
-    } else if settings.early_stopping {
-        return Err(Error::setting("early_stopping", true, "false on partitions"));
     }
     Ok(objective)
 }
@@ -90,12 +98,20 @@ pub(super) fn fit(
 ) -> Result<GradientBoostingModel> {
     let outline = settings.admit(partitions.outline())?;
     let objective = objective(settings, &outline)?;
+    if settings.early_stopping {
+        partitions.hold_out(settings.validation_fraction, context)?;
+    }
     partitions.weigh_classes(&settings.class_weight)?;
     let summary = partitions.summary()?;
     let n = summary.n_rows;
     check_targets(objective.loss, summary.target.n_nonzero() == 0)?;
     let present = summary.present_codes();
-    let baseline = baseline(&objective, &summary, &present);
+    let mut baseline = baseline(&objective, &summary, &present);
+    let limits = Limits::new(settings, &objective, &baseline, n, summary.mean_weight());
+    if outline.offsets().is_some() {
+        baseline =
+            vec![best_constant_of_partitions(partitions, objective.response(), Order::Constant)?.score];
+    }
     let is_weighted = summary.least_weight != summary.greatest_weight;
     let bins = choose_bins(settings, partitions, &summary)?;
     partitions.tell(&Order::Bin(Whole {
@@ -103,7 +119,8 @@ pub(super) fn fit(
         loss: objective.loss,
         present: present.clone(),
         baseline: baseline.clone(),
-        mean_weight: is_weighted.then(|| summary.mean_weight()),
+        mean_weight: summary.mean_weight(),
+        is_weighted,
         seed: context.seed(),
     }))?;
 
@@ -111,52 +128,64 @@ pub(super) fn fit(
     let binned = Arc::new(Binned::new(columns.collect(), 0));
     let categorical = outline.features().schema().categorical_columns();
     let sizes_of = |j: usize| (j, summary.categories[j].counts.iter().map(|&count| count as usize).collect());
-    let supports = Supports::of_sizes(categorical.map(sizes_of));
-    let mut limits = Limits::new(settings, &objective, &baseline, n, summary.mean_weight());
     let _memory = limits.reserve_histograms(settings, &binned, n, context)?;
     let draws = settings.max_features.of(outline.n_columns())?;
-    let mut grower = Grower::without_rows(settings, &binned, draws, context.rng(0));
-    let rounds = if present.len() == 1 { 0 } else { settings.rounds };
-    let mut learned = Learned {
-        schema: outline.features().schema().clone(),
-        output: outline.output(),
-        loss: objective.loss,
-        present,
-        baseline,
-        trees: Vec::new(),
-        gains: vec![0.0; outline.n_columns()],
-        training_loss: Vec::new(),
-        report: None,
+    let mut driver = Driver {
+        settings,
+        partitions,
+        grower: Grower::without_rows(settings, &binned, draws, context.rng(0)),
+        binned,
+        supports: Supports::of_sizes(categorical.map(sizes_of)),
+        limits,
+        record: Record::new(settings, &outline, n, objective.loss, present, baseline),
+        objective,
+        is_weighted,
+        validation: [0.0; 2],
     };
-    let mut all_weights = Vec::new();
-    let mut tree_memory = None;
-    for round in 0..=rounds {
-        let sizes = partitions.sum(&Order::Sizes, 3)?;
-        learned.training_loss.push(if rounds == 0 { 0.0 } else { finite(sizes[0], round)? / n as f64 });
-        context.progress("round", round, rounds, learned.training_loss.last().copied())?;
-        if round == rounds {
-            break;
-        }
-        let units = Units::new(n).for_sums(finite(sizes[1], round)?, finite(sizes[2], round)?);
-        for score in 0..learned.baseline.len() {
-            let ratios = variance_ratios(partitions, &binned, score, supports.adaptive_columns().collect())?;
-            let rules = limits.rules(settings, units, supports.given(&binned, ratios, limits.min_rows));
-            let (mut counter, root) = Counter::start(partitions, &binned, score, units)?;
-            let grown = grower.grow_remotely(root, &mut counter, &objective, &rules)?;
-            all_weights.push(leaf_weights::of_tree(
-                &grown,
-                is_weighted.then(|| counter.leaf_weights()).transpose()?,
-            ));
-            grown.steps.iter().try_for_each(|&step| finite(step, round + 1).map(drop))?;
-            counter.finish(&grown.steps)?;
-            grown.divisions.iter().for_each(|division| learned.gains[division.column] += division.gain);
-            learned.trees.push(grown.tree);
-        }
-        limits.relax(settings, &learned.gains);
-        if tree_memory.is_none() {
-            let bytes = learned.trees.iter().map(|tree| size::tree_bytes(tree.n_nodes())).sum();
-            tree_memory = Some(size::reserve("rounds", rounds, bytes, context)?);
+    driver.differentiate()?;
+    let report = settings.boost(&mut driver, context)?;
+    driver.record.into_model(report)
+}
+
+impl Driver<'_, '_> {
+    fn differentiate(&mut self) -> Result<()> {
+        let sums = self.partitions.sum(&Order::Sizes, 5)?;
+        self.validation = [sums[3], sums[4]];
+        self.record.note_derivatives([sums[0], sums[1], sums[2]])
+    }
+}
+
+impl Rounds for Driver<'_, '_> {
+    fn record(&mut self) -> &mut Record {
+        &mut self.record
+    }
+
+    fn validation_loss(&mut self) -> Result<Option<f64>> {
+        let [loss, weight] = self.validation;
+        if !self.settings.early_stopping {
+            Ok(None)
+        } else if weight > 0.0 {
+            finite(loss / weight, self.record.n_rounds()).map(Some)
+        } else {
+            Err(Error::data("no row that is held out has a class that training has; give more rows"))
         }
     }
-    Ok(GradientBoostingModel::new(learned, all_weights))
+
+    fn run_round(&mut self) -> Result<()> {
+        let Self { settings, partitions, binned, supports, limits, record, .. } = self;
+        let round = record.n_rounds() + 1;
+        for score in 0..record.n_scores() {
+            let ratios = variance_ratios(partitions, binned, score, supports.adaptive_columns().collect())?;
+            let rules = limits.rules(settings, record.units, supports.given(binned, ratios, limits.min_rows));
+            let (mut counter, root) = Counter::start(partitions, binned, score, record.units)?;
+            let grown = self.grower.grow_remotely(root, &mut counter, &self.objective, &rules)?;
+            let weights =
+                leaf_weights::of_tree(&grown, self.is_weighted.then(|| counter.leaf_weights()).transpose()?);
+            grown.steps.iter().try_for_each(|&step| finite(step, round).map(drop))?;
+            counter.finish(&grown.steps)?;
+            record.add(grown, weights);
+        }
+        limits.relax(settings, &record.learned.gains);
+        self.differentiate()
+    }
 }

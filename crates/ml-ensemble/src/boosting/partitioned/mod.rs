@@ -5,11 +5,13 @@
 
 mod counter;
 mod driver;
+mod kept;
 mod rows;
 
 pub(super) use counter::Counter;
+use kept::Kept;
 use ml_core::{Context, Dataset, Result};
-use ml_linear::internal::family::Response;
+use ml_linear::internal::family::{Question, Response};
 use ml_partition::{FitPartitions, Local, Partitions, Request, State};
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +26,9 @@ struct Whole {
     loss: Loss,
     present: Vec<u32>,
     baseline: Vec<f64>,
-    /// `None` if the weights are all alike.
-    mean_weight: Option<f64>,
+    mean_weight: f64,
+    /// Whether the weights of the training rows differ.
+    is_weighted: bool,
     seed: u64,
 }
 
@@ -46,7 +49,9 @@ enum Order {
     /// The step of each leaf.
     Finish(Vec<f64>),
     // These are asked.
-    /// The loss, Σ |gradient| and Σ hessian.
+    /// Before the rows are binned, for the baseline beside offsets.
+    Constant(Question),
+    /// The loss, Σ |gradient| and Σ hessian; then the loss and the weight of the validation rows.
     Sizes,
     Histograms(Vec<usize>),
     LeafWeights,
@@ -72,13 +77,16 @@ impl FitPartitions for GradientBoosting {
 
     fn answer(&self, request: Request<'_>, local: &mut Local) -> Result<State> {
         match request.read()? {
+            Order::Constant(question) => {
+                local.rows().map_or(Ok(State::NOTHING), |rows| question.answer_for_constant(rows))
+            }
             Order::Bin(whole) => {
-                let rows = rows::Rows::new(self, whole, local)?;
-                let bytes = rows.bytes();
-                local.replace_rows(rows, bytes);
+                let kept = Kept::new(self, &whole, local)?;
+                let bytes = kept.bytes();
+                local.replace_rows(kept, bytes);
                 Ok(State::NOTHING)
             }
-            order => local.kept::<rows::Rows>()?.answer(order),
+            order => local.kept::<Kept>()?.answer(order),
         }
     }
 }

@@ -12,6 +12,8 @@ use super::independence::{factors, gram_matrix, omit_by_gram};
 use super::shrinkage::{SWEEPS, groups, set_heights};
 use super::{OneHot, OneHotModel};
 
+type Columns = Vec<Vec<f64>>;
+
 /// A linear model of the target's z-scores, on those of some numeric columns and on the categorical ones.
 #[derive(Clone, Serialize, Deserialize)]
 struct Backfit {
@@ -59,7 +61,7 @@ fn varying(outline: &Dataset, summary: &Summary) -> Vec<(usize, Moments)> {
 
 impl Backfit {
     /// The z-scores of the numbers, the weights, and the residuals with the effects of the factor `spared` left in.
-    fn residuals(&self, rows: &Dataset, spared: Option<usize>) -> Result<(Vec<Vec<f64>>, [Vec<f64>; 2])> {
+    fn residuals(&self, rows: &Dataset, spared: Option<usize>) -> Result<(Columns, [Vec<f64>; 2])> {
         let numbers = z_columns(rows, &self.numbers)?;
         let mut residuals = z_scores(rows.values()?, &self.target);
         numbers.iter().zip(&self.slopes).for_each(|(column, slope)| axpy(-slope, column, &mut residuals));

@@ -8,9 +8,8 @@ use super::{Impute, ImputeModel, Strategy};
 use crate::order::Tally;
 use crate::spec::CheckKeys;
 
-/// Each round narrows the values around a median by about this factor.
-const RUNS: usize = 1024;
-/// Only wildly uneven weights need more, and then the last sketch stands for the values.
+/// Each round narrows the values around a median some hundredfold. Only wildly uneven weights need more, and then the last
+/// sketch stands for the values.
 const MAX_ROUNDS: usize = 8;
 
 /// The exact median of each of the `wanted` columns, and 0 for the others.
@@ -26,7 +25,7 @@ fn medians(
         if open.is_empty() {
             break;
         }
-        let sketches = partitions.sketches(RUNS, &open)?;
+        let sketches = partitions.sketches(&open)?;
         for ((j, _), sketch) in std::mem::take(&mut open).into_iter().zip(sketches) {
             let middle = (summary.columns[j].weight() - observation) / 2.0;
             if sketch.is_exact() || round == MAX_ROUNDS {

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-import dask
-import numpy as np
-import pandas as pd
+from dask.delayed import delayed
 
-from ..partitions import Engine
-from . import _worker
+from ..partitions import Engine, Partition
+from . import _samples, _worker
 
 # A costly partition that had to be rebuilt this often is one that no worker has room for.
 MAX_REBUILDS = 8
@@ -35,25 +33,16 @@ class Traffic:
     """How often a partition was read. Beyond their number, workers lacked room or were lost."""
 
 
-def _deal(table: Any, number: int, n_hands: int, seed: int) -> list[Any]:
-    order = np.random.default_rng([seed, number]).permutation(len(table))
-    return [table.iloc[np.sort(order[(hand + number) % n_hands :: n_hands])] for hand in range(n_hands)]
-
-
-def _joined(pieces: list[Any]) -> Any:
-    return pd.concat([piece for piece in pieces if len(piece)] or pieces[:1], ignore_index=True)
-
-
 class DaskEngine(Engine):
     """Tasks read the partitions, and so are retried by Dask. Held ones are asked directly, which is quicker."""
 
-    def __init__(
-        self, client: Any, parts: Sequence[Any], categorical: Sequence[str], seed: int, traffic: Traffic
-    ) -> None:
+    def __init__(self, client: Any, parts: Sequence[Any], seed: int, traffic: Traffic) -> None:
         self.n_partitions = len(parts)
+        self.notes: list[str] = []
         self._client = client
         self._parts = list(parts)
-        self._categorical = list(categorical)
+        # As the fit began, so that losing one does not change the samples of a forest.
+        self._workers = client.scheduler_info(n_workers=-1)["workers"]
         self._seed = seed
         self._traffic = traffic
         self._fit = uuid.uuid4().hex
@@ -73,11 +62,18 @@ class DaskEngine(Engine):
             self._client.run(_worker.release, self._fit, on_error="ignore")
 
     def ask_afresh(self, request: bytes, numbers: list[int]) -> list[bytes]:
+        filled = [number for number in numbers if number < len(self._parts)]
+        replies = dict(zip(filled, self._ask_tasks(request, filled), strict=True))
+        # Those that a shuffle left empty all answer alike.
+        empty = Partition(len(self._parts), None, threads=1).answer(request) if filled != numbers else b""
+        return [replies.get(number, empty) for number in numbers]
+
+    def _ask_tasks(self, request: bytes, numbers: list[int]) -> list[bytes]:
         # As a task of its own it is sent once, but draws the others away from their rows.
         is_large = len(request) * len(numbers) > MAX_INLINE_BYTES
-        shared = dask.delayed(request, name=f"mlrs-request-{uuid.uuid4().hex}") if is_large else request
-        answer = dask.delayed(_worker.answer_afresh, pure=False)
-        tasks = [answer(self._parts[number], number, self._categorical, self._fit, shared) for number in numbers]
+        shared = delayed(request, name=f"mlrs-request-{uuid.uuid4().hex}") if is_large else request
+        answer = delayed(_worker.answer_afresh, pure=False)
+        tasks = [answer(self._parts[number], number, tuple(self.categorical), self._fit, shared) for number in numbers]
         outcomes = self._client.compute(tasks, sync=True)
         for number, (reply, home, is_costly) in zip(numbers, outcomes, strict=True):
             if home is not None:
@@ -96,41 +92,40 @@ class DaskEngine(Engine):
         """Its replies. What it fails to answer is asked afresh, and then a task reports any error."""
         numbers = [number for number, home in self._homes.items() if home == address]
         arguments = {"fit": self._fit, "request": request, "numbers": numbers}
-        if self._is_direct:
-            asking = self._client.rpc(address).mlrs_answer(**arguments)
-        else:
+        try:
+            if self._is_direct:
+                return await self._client.rpc(address).mlrs_answer(**arguments)
             asking = self._client.run(_worker.answer_held, workers=[address], asynchronous=True, **arguments)
-        answer = asyncio.ensure_future(asking)
-        while not (await asyncio.wait([answer], timeout=WATCH_SECONDS))[0]:
-            if address not in await self._client.scheduler.ncores():
-                answer.cancel()
-                return []
-        if answer.exception() is None:
-            return answer.result()[address] if isinstance(answer.result(), dict) else answer.result()
-        if isinstance(answer.exception(), OSError) and "Timed out" in str(answer.exception()):
-            # This client can reach only the scheduler.
-            self._is_direct = False
-        return []
+            return (await asking)[address]
+        except Exception as error:
+            if isinstance(error, OSError) and "Timed out" in str(error):
+                # This client can reach only the scheduler.
+                self._is_direct = False
+            return []
 
     async def _ask_workers(self, request: bytes) -> dict[int, bytes]:
-        addresses = set(self._homes.values())
-        self._traffic.bytes_sent += len(request) * len(addresses)
-        answers = await asyncio.gather(*(self._ask_worker(address, request) for address in addresses))
-        return {number: bytes(reply) for own in answers for number, reply in own}
+        homes = {asyncio.create_task(self._ask_worker(home, request)): home for home in set(self._homes.values())}
+        self._traffic.bytes_sent += len(request) * len(homes)
+        pending = set(homes)
+        while pending and (pending := (await asyncio.wait(pending, timeout=WATCH_SECONDS))[1]):
+            present = await self._client.scheduler.ncores()
+            for task in pending:
+                if homes[task] not in present:
+                    task.cancel()
+        return {number: bytes(reply) for task in homes if not task.cancelled() for number, reply in task.result()}
 
     def ask_held(self, request: bytes) -> list[bytes | None]:
         self._traffic.rounds += 1
-        replies: dict[int, bytes] = self._client.sync(self._ask_workers, request)
+        replies = asyncio.run_coroutine_threadsafe(self._ask_workers(request), self._client.loop.asyncio_loop).result()
         self._homes = {number: home for number, home in self._homes.items() if number in replies}
         self._traffic.bytes_received += sum(map(len, replies.values()))
         return [replies.get(number) for number in range(self.n_partitions)]
 
     def shuffle(self, n_partitions: int) -> bool:
         self._release()
-        deal = dask.delayed(_deal, nout=n_partitions)
-        dealt = [deal(part, number, n_partitions, self._seed) for number, part in enumerate(self._parts)]
-        hands = [dask.delayed(_joined)([pieces[hand] for pieces in dealt]) for hand in range(n_partitions)]
-        # Dask spills these to disk, and makes them again if they are lost.
-        self._parts = self._client.persist(hands)
+        workers = self._workers or self._client.scheduler_info(n_workers=-1)["workers"]
+        self._parts, fraction = _samples.draw(self._client, workers, self._parts, n_partitions, self._seed)
+        if fraction < 1:
+            self.notes.append(f"each tree is grown on {100 * fraction:.3g}% of the rows, which is what memory allows")
         self.n_partitions = n_partitions
         return True

@@ -1,5 +1,8 @@
 """Fits, searches and cross-validation on a cluster."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,12 +11,15 @@ from typing import Any
 import dask.dataframe as dd
 import distributed
 import joblib
+import pandas as pd
+from dask.dataframe.utils import UNKNOWN_CATEGORIES
 from sklearn import model_selection
 from sklearn.base import clone
 
 from .. import partitions
 from .._estimator import Estimator
 from .._spec import _Auto
+from .._warnings import warn
 from ._engine import DaskEngine, Traffic
 
 
@@ -27,14 +33,15 @@ def as_frame(frame: Any) -> Any:
 
 @contextmanager
 def _connected(client: Any) -> Iterator[Any]:
-    """`client`, or the current one, or one whose worker is this process, which needs no socket and no main guard."""
+    """`client`, or the current one, or one whose worker is this process, which needs no main guard."""
     if client is None:
         with suppress(ValueError):
             client = distributed.get_client()
     if client is not None:
         yield client
         return
-    settings = {"processes": False, "n_workers": 1, "host": "127.0.0.1", "dashboard_address": None}
+    # Under the protocol `inproc`, Dask's HTTP servers would listen on this host's outward address.
+    settings = {"processes": False, "n_workers": 1, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster, set_as_default=False) as own:
         yield own
 
@@ -50,6 +57,15 @@ def _check_columns(frame: Any, *names: str | None) -> list[str]:
     return given
 
 
+def _label_type(dtype: Any) -> Any:
+    """None if the type of the column does not tell."""
+    if isinstance(dtype, pd.CategoricalDtype):
+        return None if UNKNOWN_CATEGORIES in dtype.categories else _label_type(dtype.categories.dtype)
+    if dtype.kind in "biuf":
+        return getattr(dtype, "numpy_dtype", dtype)
+    return object if isinstance(dtype, pd.StringDtype) else None
+
+
 def _gathered(client: Any, frame: Any, target: str | None, weight: str | None) -> tuple[Any, Any, dict[str, Any]]:
     """X, y, and any `sample_weight`. As on partitions, rows without a target are left out."""
     roles = _check_columns(frame, target, weight)
@@ -63,7 +79,7 @@ def _gathered(client: Any, frame: Any, target: str | None, weight: str | None) -
 def _fit_auto(estimator: Any, client: Any, X: Any, y: Any, weights: dict[str, Any], traffic: Traffic) -> Any:
     fitted = clone(estimator)
     n_workers = max(len(client.nthreads()), 1)
-    with DaskEngine(client, [None] * n_workers, (), 0, traffic) as engine, partitions._guarded(engine) as guard:
+    with DaskEngine(client, [None] * n_workers, 0, traffic) as engine, partitions._guarded(engine) as guard:
         fitted._workers = guard
         try:
             return fitted.fit(X, y, **weights)
@@ -99,14 +115,18 @@ def fit(
                 return _fit_auto(estimator, client, X, y, weights, traffic)
             with joblib.parallel_config(backend="dask", client=client, n_jobs=-1):
                 return clone(estimator).fit(X, y, **weights)
-        n_columns = len(frame.columns) - len(roles)
+        features = [str(name) for name in frame.columns if name not in roles]
+        n_rows = None
         # Counting the rows may take a pass, so it is done only for parameters that depend on their number.
-        counts_rows = estimator.to_spec((2, n_columns)) != estimator.to_spec((2**40, n_columns))
-        n_rows = int(client.compute(frame.shape[0], sync=True)) if counts_rows else 2**40
-        categorical = getattr(estimator, "categorical", None) or ()
-        categorical = [categorical] if isinstance(categorical, str) else categorical
-        with DaskEngine(client, frame.to_delayed(), categorical, estimator._seed(), traffic) as engine:
-            return partitions.fit(estimator, engine, target, weight=weight, shape=(n_rows, n_columns))
+        if partitions.counts_rows(estimator, len(features)):
+            n_rows = int(client.compute(frame.shape[0] if target is None else frame[target].count(), sync=True))
+        with DaskEngine(client, frame.to_delayed(), estimator._seed(), traffic) as engine:
+            label_type = None if target is None else _label_type(frame.dtypes[target])
+            fitted = partitions.fit(
+                estimator, engine, target, weight=weight, features=features, n_rows=n_rows, label_type=label_type
+            )
+    warn(("note", note) for note in engine.notes)
+    return fitted
 
 
 def cross_validate(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-import dask
 import numpy as np
 import pandas as pd
+from dask.delayed import delayed
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,7 +22,7 @@ def _empty_answer(estimator: Any, method: str, index: Any) -> Any:
         categorical = {j for j, _ in outline["output"]["categories"]}
         names = enumerate(estimator.get_feature_names_out())
         return pd.DataFrame({name: np.empty(0, object if j in categorical else float) for j, name in names}, index)
-    classes = getattr(estimator, "classes_", None if outline["classes"] is None else np.array(outline["classes"]))
+    classes: Any = getattr(estimator, "classes_", outline["classes"] and np.array(outline["classes"]))
     if method == "predict_proba":
         return pd.DataFrame(np.empty((0, len(classes))), index, list(classes))
     if method == "predict_interval" and classes is None:
@@ -78,5 +78,5 @@ def predict(estimator: Any, frame: Any, method: str | None = None, **options: An
         # Then Parquet's other columns are never read.
         frame = frame[names]
     empty = _empty_answer(estimator, method, frame._meta.index)
-    shared = dask.delayed(estimator, traverse=False, pure=False)
+    shared = delayed(estimator, traverse=False, pure=False)
     return frame.map_partitions(_Answerer(method, options, empty), shared, meta=empty, enforce_metadata=False)

@@ -1,5 +1,8 @@
 """What runs on a worker: it answers for partitions, and holds as many as its memory allows."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import asyncio
 from collections.abc import Sequence
 from types import MethodType
@@ -7,12 +10,15 @@ from typing import Any
 
 import psutil
 from distributed import get_worker
+from distributed.protocol.serialize import to_serialize
 
 from ..partitions import Partition, answer_all
 
 # Fractions of a worker's memory limit. Dask pauses a worker at 0.8, and cannot spill what is held here.
 ROWS_SHARE = 0.55
 COSTLY_SHARE = 0.72
+# A longer reply is sent beside its message, which spares two copies.
+MAX_PACKED_BYTES = 50_000
 
 
 def _held(worker: Any) -> dict[str, dict[int, Partition]]:
@@ -37,7 +43,7 @@ def answer_afresh(
     reply = partition.answer(request)
     if not _has_room(worker, partition):
         return reply, None, partition.is_costly
-    worker.handlers.setdefault("mlrs_answer", MethodType(answer_held, worker))
+    worker.handlers.setdefault("mlrs_answer", MethodType(_answer_directly, worker))
     _held(worker).setdefault(fit, {})[number] = partition
     return reply, worker.address, partition.is_costly
 
@@ -61,7 +67,13 @@ async def answer_held(dask_worker: Any, fit: str, request: bytes, numbers: Seque
     held = _held(dask_worker).get(fit, {})
     for number in held.keys() - numbers:
         del held[number]
-    return list((await asyncio.to_thread(_answer, dask_worker, held, bytes(request))).items())
+    replies = await asyncio.get_running_loop().run_in_executor(None, _answer, dask_worker, held, bytes(request))
+    return list(replies.items())
+
+
+async def _answer_directly(worker: Any, fit: str, request: bytes, numbers: Sequence[int]) -> list[tuple[int, Any]]:
+    replies = await answer_held(worker, fit, request, numbers)
+    return [(number, to_serialize(reply) if len(reply) > MAX_PACKED_BYTES else reply) for number, reply in replies]
 
 
 def release(fit: str, dask_worker: Any) -> None:

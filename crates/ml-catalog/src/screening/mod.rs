@@ -1,7 +1,10 @@
 //! Looking over a table's columns before any learner sees them.
 
+pub(crate) mod census;
+
 use std::fmt;
 
+use census::{Census, count_words, counted_categories, counted_serial_numbers};
 use ml_core::internal::text::quoted;
 use ml_core::{Dataset, Features, Result, parallel};
 
@@ -9,11 +12,7 @@ use crate::preparation::MAX_CUBIC_INDICATORS;
 use crate::target_leakage::leaking_columns;
 
 /// With fewer rows, any column may look like an identifier or a leak by chance.
-const MIN_ROWS: usize = 30;
-/// Free text has at least this many words on average.
-const MIN_WORDS: usize = 4;
-/// A value in no more rows than this is rare.
-const MAX_RARE_ROWS: usize = 2;
+pub(crate) const MIN_ROWS: usize = 30;
 
 /// What [`screen`] found in a column, which each variant names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -131,12 +130,7 @@ pub(crate) fn screen_for<'a>(
     let schema = x.schema();
     let n_screened = if schema.is_anonymous() { 0 } else { x.n_columns() };
     let mut reasons = parallel::try_map(n_screened, |j| Ok(finding(x, j, uses_text)))?;
-    if reasons
-        .iter()
-        .all(|reason| matches!(reason, Some(ColumnNote::Identifier(_) | ColumnNote::FreeText(_))))
-    {
-        reasons.fill(None);
-    }
+    spare_if_none_would_stay(&mut reasons);
 
     let mut notes = Vec::new();
     let mut usable = Vec::new();
@@ -171,75 +165,25 @@ pub(crate) fn screen_for<'a>(
     Ok(Screening { data: select(&kept)?, notes, warnings })
 }
 
+/// Clears the `reasons`, one for each column, if they would leave none.
+pub(crate) fn spare_if_none_would_stay(reasons: &mut [Option<ColumnNote>]) {
+    if reasons
+        .iter()
+        .all(|reason| matches!(reason, Some(ColumnNote::Identifier(_) | ColumnNote::FreeText(_))))
+    {
+        reasons.fill(None);
+    }
+}
+
 /// Why column `j` is to be left out or taken as text, if it is.
 fn finding(x: &Features, j: usize, uses_text: bool) -> Option<ColumnNote> {
     let name = x.schema().name(j);
     if x.schema().holds_text(j) {
         return (!uses_text).then(|| ColumnNote::FreeText(name.into_owned()));
     }
-    let Some(categories) = x.schema().categories(j) else {
-        let is_identifier = is_named_like_an_identifier(&name) && is_serial_number(&x.column(j));
-        return is_identifier.then(|| ColumnNote::Identifier(name.into_owned()));
+    let census = match x.schema().categories(j) {
+        Some(_) => Census::of(counted_categories(x, j).map(|(text, count)| (count, count_words(text)))),
+        None => Census::of(counted_serial_numbers(x, j)?.into_iter().map(|(_, count)| (count, 0))),
     };
-    let mut counts = vec![0; categories.len()];
-    let mut n_filled = 0;
-    for &code in x.column(j).iter().filter(|code| !code.is_nan()) {
-        if let Some(count) = counts.get_mut(code as usize) {
-            *count += 1;
-        }
-        n_filled += 1;
-    }
-    let distinct: Vec<&String> =
-        categories.iter().zip(&counts).filter_map(|(text, &count)| (count > 0).then_some(text)).collect();
-    let is_wordy = distinct.iter().map(|text| count_words(text)).sum::<usize>() >= MIN_WORDS * distinct.len();
-    let is_mostly_distinct = 2 * distinct.len() > n_filled;
-    let rare: Vec<usize> = counts.into_iter().filter(|count| (1..=MAX_RARE_ROWS).contains(count)).collect();
-    let is_mostly_rare = rare.len() >= MIN_ROWS
-        && 2 * rare.len() > distinct.len()
-        && 10 * rare.iter().sum::<usize>() >= n_filled;
-    if n_filled < MIN_ROWS {
-        None
-    } else if uses_text && is_wordy && (is_mostly_distinct || is_mostly_rare) {
-        Some(ColumnNote::Text(name.into_owned()))
-    } else if is_wordy && is_mostly_distinct {
-        Some(ColumnNote::FreeText(name.into_owned()))
-    } else if 10 * distinct.len() > 9 * n_filled {
-        Some(ColumnNote::Identifier(name.into_owned()))
-    } else {
-        None
-    }
-}
-
-/// Chinese, Japanese and the scripts of South-East Asia put no spaces between words, so their characters are counted.
-fn count_words(text: &str) -> usize {
-    let sixths_of_a_word = |c: char| match c {
-        '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' => 3,
-        '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => 1,
-        _ => 0,
-    };
-    text.split_whitespace().count().max(text.chars().map(sixths_of_a_word).sum::<usize>() / 6)
-}
-
-/// Values alone do not tell: a year or a dose may count up too.
-fn is_named_like_an_identifier(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).collect();
-    words.first() == Some(&"id")
-        || words.last().is_some_and(|last| matches!(*last, "id" | "uid" | "key"))
-        || name.ends_with("Id")
-        || name.strip_suffix("ID").is_some_and(|stem| stem.ends_with(char::is_lowercase))
-        || matches!(
-            &*words.concat(),
-            "index" | "idx" | "row" | "rowid" | "rownames" | "rownumber" | "no" | "userid" | ""
-        )
-}
-
-fn is_serial_number(values: &[f64]) -> bool {
-    if values.iter().any(|v| v.fract() != 0.0) {
-        return false;
-    }
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted.dedup();
-    10 * sorted.len() > 9 * values.len()
+    census.finding(&name, uses_text)
 }
