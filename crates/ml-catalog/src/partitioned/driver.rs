@@ -9,6 +9,7 @@ use ml_partition::Partitions;
 
 use super::agreement::{Survey, common_schema};
 use super::{Columns, Engine, Order, screening};
+use crate::entry::Placement;
 use crate::erased::{Fitted, Learner};
 use crate::pipeline::Pipeline;
 use crate::provenance::{EXPOSURE, OFFSET};
@@ -138,8 +139,8 @@ impl AnyLearner {
         if self.is_automatic() {
             let needs = Pipeline(&learners).capabilities();
             let x = outline.features();
-            // Scaled dates are plain numbers, so a leading `date-parts` stays in front.
-            let first = usize::from(learners.len() > 1 && self.parts()[0].entry.name == "date-parts");
+            let first =
+                usize::from(learners.len() > 1 && self.parts()[0].entry.placement == Placement::AfterDates);
             let dates = preparation::date_step(&needs, x, survey.n_rows).filter(|_| first == 0);
             learners
                 .splice(first..first, dates.into_iter().chain(preparation::steps_given(&needs, x, survey)));

@@ -42,21 +42,27 @@ pub fn exp(x: f64) -> f64 {
     if x < -707.5 { 0.0 } else { series * 2.0 * half_power }
 }
 
-/// eˣ in single precision within 2 units in the last place, for loops inside [`vectorize`]. Results below 2⁻¹²⁴ may be 0.
+/// eˣ = eʳ · 2ᵏ, as eʳ and a word whose low bits are k.
 #[inline(always)]
-pub fn exp_f32(x: f32) -> f32 {
+fn reduced_exp_f32(x: f32) -> (f32, u32) {
     const ROUNDER: f32 = 12_582_912.0;
     const HIGH: f32 = 355.0 / 512.0;
     const LOW: f32 = (std::f64::consts::LN_2 - HIGH as f64) as f32;
-    let bounded = x.clamp(-86.0, 89.0);
-    let rounded = bounded.mul_add(std::f32::consts::LOG2_E, ROUNDER);
+    let rounded = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
     let k = rounded - ROUNDER;
-    let r = k.mul_add(-LOW, k.mul_add(-HIGH, bounded));
+    let r = k.mul_add(-LOW, k.mul_add(-HIGH, x));
     let mut series = INVERSE_FACTORIALS[7] as f32;
     for term in (0..7).rev() {
         series = series.mul_add(r, INVERSE_FACTORIALS[term] as f32);
     }
-    let half_power = f32::from_bits(rounded.to_bits().wrapping_add(126) << 23);
+    (series, rounded.to_bits())
+}
+
+/// eˣ in single precision within 2 units in the last place, for loops inside [`vectorize`]. Results below 2⁻¹²⁴ may be 0.
+#[inline(always)]
+pub fn exp_f32(x: f32) -> f32 {
+    let (series, k) = reduced_exp_f32(x.clamp(-86.0, 89.0));
+    let half_power = f32::from_bits(k.wrapping_add(126) << 23);
     if x < -86.0 { 0.0 } else { series * 2.0 * half_power }
 }
 
@@ -65,22 +71,12 @@ pub(super) fn exp_of_negative(x: f64) -> f64 {
     exp(-x)
 }
 
-/// e⁻ˣ in single precision for x above −1, within 4 · 10⁻⁷ of itself, in half the operations of [`exp_f32`]. From 88 on it is 0.
+/// The bits of [`exp_f32`] at −`x`, for `x` above −1. That cannot overflow, so it takes fewer operations.
 #[inline(always)]
 pub(super) fn exp_of_negative_f32(x: f32) -> f32 {
-    /// 1.5 · 2²³, and the bias of an exponent.
-    const ROUNDER: f32 = 12_582_912.0 + 127.0;
-    /// 1 + Σ cₙrⁿ has the least relative error from eʳ for |r| ≤ ½ ln 2, which is 9.2 · 10⁻⁸.
-    const MINIMAX: [f32; 5] = [0.999_999_7, 0.499_991_5, 0.166_676_37, 0.041_897_975, 0.008_290_307];
-    // −x = k ln 2 + r. At the bound k = −127, whose bits below are those of 0.
-    let bounded = if x > 88.0 { 88.0 } else { x };
-    let rounded = bounded.mul_add(-std::f32::consts::LOG2_E, ROUNDER);
-    let r = (rounded - ROUNDER).mul_add(-std::f32::consts::LN_2, -bounded);
-    let mut series = MINIMAX[4];
-    for term in (0..4).rev() {
-        series = series.mul_add(r, MINIMAX[term]);
-    }
-    series.mul_add(r, 1.0) * f32::from_bits(rounded.to_bits() << 23)
+    let (series, k) = reduced_exp_f32(-x);
+    let finite = series * f32::from_bits(k.wrapping_add(127) << 23);
+    if x > 86.0 { 0.0 } else { finite }
 }
 
 /// The natural logarithm within 2 units in the last place, for loops inside [`vectorize`].

@@ -48,12 +48,11 @@ fn elementary_functions_match_the_standard_library() {
 }
 
 #[test]
-fn the_kernels_short_exponential_keeps_six_digits() {
+fn the_kernels_exponential_has_the_bits_of_the_general_one() {
     use ml_core::internal::linalg::SimdFloat;
 
     for x in (-9_000..860_000).map(|k| k as f32 * 1e-4) {
-        let exact = (-f64::from(x)).exp();
-        assert!((f64::from(x.exp_of_negative()) - exact).abs() <= 4e-7 * exact, "{x}");
+        assert_eq!(x.exp_of_negative(), ml_core::internal::linalg::exp_f32(-x), "{x}");
     }
     assert_eq!([0.0, 88.0, 1e30, f32::INFINITY].map(SimdFloat::exp_of_negative), [1.0, 0.0, 0.0, 0.0]);
     assert!(f32::NAN.exp_of_negative().is_nan());
