@@ -102,8 +102,9 @@ def test_a_forest_past_its_memory_says_so_and_scores_as_in_one_process(client: A
         (mlrs.LinearRegression(), "value"),
         (mlrs.Ridge(alpha=3.0), "value"),
         (mlrs.PoissonRegressor(alpha=0), "count"),
+        (mlrs.PoissonRegressor(alpha=0.5), "count"),
         (mlrs.LogisticRegression(), "class"),
-        (mlrs.GaussianNB(), "count"),
+        (mlrs.GaussianNB(var_smoothing=0.1), "count"),
         (mlrs.PCA(1), None),
         (mlrs.RandomForestRegressor(4, min_samples_leaf=0.01, random_state=0), "value"),
         (mlrs.HistGradientBoostingClassifier(max_iter=2, categorical_features=[1], random_state=0), "class"),
@@ -111,7 +112,7 @@ def test_a_forest_past_its_memory_says_so_and_scores_as_in_one_process(client: A
     ids=lambda own: type(own).__name__,
 )
 def test_twins_of_scikit_learn_keep_their_parameters(client: Any, estimator: Any, target: str | None) -> None:
-    x = ROWS[["a"]].assign(level=(6 + 2 * ROWS["value"]).round().clip(0, 12).astype(int))
+    x = ROWS[["a"]].assign(level=(6 + 2 * ROWS["value"]).round().clip(0, 12).astype(int), flag=ROWS["b"] > 0)
     fitted = mlrs.dask.fit(estimator, spread(x if target is None else x.join(ROWS[target])), target)
     expected = clone(estimator).fit(x, ROWS.get(target))
     method = "transform" if target is None else "predict_proba" if hasattr(fitted, "classes_") else "predict"

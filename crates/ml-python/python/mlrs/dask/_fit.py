@@ -66,6 +66,12 @@ def _label_type(dtype: Any) -> Any:
     return object if isinstance(dtype, pd.StringDtype) else None
 
 
+def _with_flags_as_numbers(frame: Any, roles: list[str]) -> Any:
+    """A twin takes booleans for 0 and 1."""
+    flags = [name for name, dtype in frame.dtypes.items() if dtype.kind == "b" and name not in roles]
+    return frame.astype(dict.fromkeys(flags, "UInt8")) if flags else frame
+
+
 def _gathered(client: Any, frame: Any, target: str | None, weight: str | None) -> tuple[Any, Any, dict[str, Any]]:
     """X, y, and any `sample_weight`. As on partitions, rows without a target are left out."""
     roles = _check_columns(frame, target, weight)
@@ -116,6 +122,8 @@ def fit(
             with joblib.parallel_config(backend="dask", client=client, n_jobs=-1):
                 return clone(estimator).fit(X, y, **weights)
         features = [str(name) for name in frame.columns if name not in roles]
+        if estimator._as_numbers:
+            frame = _with_flags_as_numbers(frame, roles)
         n_rows = None
         # Counting the rows may take a pass, so it is done only for parameters that depend on their number.
         if partitions.counts_rows(estimator, len(features)):
