@@ -45,7 +45,7 @@ def verdicts(result: Result) -> list[tuple[bool, str]]:
         found.append((False, f"{result.name} score in Python {score:.4f} < {result.floor:.4f}"))
     for phase in result.workload.wanted:
         of_command = result.ratio(phase)
-        ratio = of_command * result.ours[phase] / result.from_python[phase]
+        ratio = result.ratio_in_python(phase)
         text = f"{result.name} {phase} in Python {ratio:.2f}x, {ratio / of_command:.0%} of the command's ratio"
         found.append((ratio >= KEPT_FRACTION * of_command, text))
     return found

@@ -30,6 +30,9 @@ class Result:
     def ratio(self, phase: str) -> float:
         return self.finished[self.fastest(phase)][phase] / self.ours[phase]
 
+    def ratio_in_python(self, phase: str) -> float:
+        return self.ratio(phase) * self.ours[phase] / self.from_python[phase]
+
     def verdicts(self) -> list[tuple[bool, str]]:
         """Each verdict, with whether it holds."""
         score = self.ours["score"]

@@ -27,6 +27,10 @@ def seconds(value: float) -> str:
     return f"{value:.{1 if value >= 10 else 2 if value >= 1 else 3 if value >= 0.01 else 4}f}"
 
 
+def rounded(ratio: float) -> str:
+    return f"{ratio:.{0 if ratio >= 10 else 1 if ratio >= 2 else 2}f}"
+
+
 def shape(result: Result, phase: str) -> str:
     def count(n: int) -> str:
         return f"{n / 1000:.0f}k" if n >= 2000 else str(n)
@@ -49,14 +53,13 @@ def fastest_peers(results: list[Result]) -> str:
     for result in results:
         name = result.name + (" †" if result.ours["score"] < result.floor else "")
         for phase in result.workload.wanted:
-            peer, ratio = result.fastest(phase), result.ratio(phase)
+            peer = result.fastest(phase)
             sides = [result.finished[peer], result.ours]
             times, scores = [seconds(side[phase]) for side in sides], [score(result, side) for side in sides]
-            digits = 0 if ratio >= 10 else 1 if ratio >= 2 else 2
-            rows.append([name, shape(result, phase), phase, title(peer), *times, f"{ratio:.{digits}f}", *scores])
-    return markdown(
-        "workload | shape | phase | fastest peer | its seconds | our seconds | ratio | its score | our score", rows
-    )
+            ratios = map(rounded, [result.ratio(phase), result.ratio_in_python(phase)])
+            rows.append([name, shape(result, phase), phase, title(peer), *times, *ratios, *scores])
+    header = "workload | shape | phase | fastest peer | its seconds | our seconds | ratio | in Python"
+    return markdown(f"{header} | its score | our score", rows)
 
 
 def library_cells(result: Result, library: str, phase: str) -> list[str]:
