@@ -79,3 +79,12 @@ fn tables_are_built_from_owned_strings_and_optional_numbers() {
     let table = table.with_text("note", notes).unwrap().with_numeric("mass", masses).unwrap();
     assert_eq!(shown(table.features()), ["borrowed=[b] [a]", "name=[b] [a]", "note=_ [late]", "mass=1.5 _"]);
 }
+
+#[test]
+fn a_negative_zero_is_the_category_of_zero() {
+    let table = Table::new().with_numeric("level", [Some(0.0), Some(-0.0), Some(1.5)]).unwrap();
+    let batch = table.to_record_batch().unwrap();
+    let batches = arrow_array::RecordBatchIterator::new([Ok(batch.clone())], batch.schema());
+    let table = Reader::new().categorical("level").read_record_batches(batches).unwrap();
+    assert_eq!(shown(table.features()), ["level=[0] [0] [1.5]"]);
+}

@@ -129,3 +129,17 @@ fn too_few_distinct_rows_are_an_error_and_the_observer_can_cancel() {
     let cancelled = KMeans::new().clusters(2).fit_with(&data, &Context::new().with_observer(&cancel));
     assert_eq!(cancelled.unwrap_err().kind(), ErrorKind::Cancelled);
 }
+
+#[test]
+fn the_sizes_are_those_that_it_predicts_even_with_ties() -> Result<()> {
+    // On a grid many rows lie half way between two centres.
+    let x = Matrix::from_fn(49, 2, |i, j| [i / 7, i % 7][j] as f64);
+    let data = Dataset::unlabelled(&x).with_weights(Vec::from_iter((0..49).map(|i| f64::from(1 + i % 2))))?;
+    for seed in 0..40 {
+        let learner = KMeans::new().clusters(12).restarts(1).max_iter(1 + seed as usize % 3);
+        let model = learner.fit_with(&data, &Context::new().with_seed(seed))?;
+        let predicted = model.predict(data.features())?.labels()?.class_totals(data.weights());
+        assert_eq!(model.sizes(), Some(&predicted[..]), "{seed}");
+    }
+    Ok(())
+}
