@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -18,6 +19,15 @@ X = np.random.default_rng(0).normal(size=(2000, 10))
 Y = X[:, 0] + X[:, 1] ** 2
 
 
+@pytest.fixture
+def interruptible() -> Iterator[None]:
+    """A shell starts a background job with SIGINT ignored, and Python then installs no handler."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_a_fit_releases_the_gil_and_ctrl_c_ends_it() -> None:
     """The fit would take hours, and the thread that sends the signal needs the GIL."""
     endless = mlrs.MLPRegressor(max_iter=10**8, tol=0, n_iter_no_change=10**8)
