@@ -135,7 +135,7 @@ impl AnyLearner {
     }
 
     fn prepared_for_partitions(&self, outline: &Dataset, survey: &Survey) -> Vec<Learner> {
-        let mut learners = Vec::from_iter(self.parts().iter().map(|part| part.learner.clone()));
+        let mut learners = self.learners();
         if self.is_automatic() {
             let needs = Pipeline(&learners).capabilities();
             let x = outline.features();

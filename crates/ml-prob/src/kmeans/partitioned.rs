@@ -7,7 +7,7 @@ use ml_partition::{FitPartitions, Local, Partitions, Request, State, require};
 use serde::{Deserialize, Serialize};
 
 use super::lloyd::{self, Assignment};
-use super::{KMeans, KMeansModel, NAME, by_coordinates, first_lowest, seeding};
+use super::{KMeans, KMeansModel, NAME, first_lowest, seeding, sorted};
 use crate::partitioned::{Digest, Whole};
 use crate::points::{Points, Scaling, squared_distance};
 
@@ -103,14 +103,13 @@ impl FitPartitions for KMeans {
             context.progress("iteration", iteration, self.max_iter, None)?;
         }
         let best = runs.swap_remove(first_lowest(runs.iter().map(|run| run.history[run.history.len() - 1])));
-        let mut sizes = Vec::from_iter(best.centers.rows().zip(best.fractions.unwrap_or_default()));
-        sizes.sort_by(|a, b| by_coordinates(a.0, b.0));
+        let (order, _) = sorted(&best.centers)?;
         let summary = partitions.summary()?;
         let counts_rows = summary.least_weight == 1.0 && summary.greatest_weight == 1.0;
         let size = |fraction: f64| {
             if counts_rows { (fraction * summary.weight).round() } else { fraction * summary.weight }
         };
-        let sizes = sizes.into_iter().map(|(_, fraction)| size(fraction)).collect();
+        let sizes = best.fractions.iter().flat_map(|all| order.iter().map(|&k| size(all[k]))).collect();
         let report = FitReport::new(
             best.stop.unwrap_or(StopReason::IterationLimit),
             best.history.len() - 1,
