@@ -53,7 +53,9 @@ impl Planner {
             Finish::Identity => Some(sum),
             Finish::Link(link) => linked(sum, &link, total, frame.n_inputs),
             Finish::Map(map) => {
-                let source = (summand == Summand::Evidence).then(|| (members[0], wanted));
+                let is_calibration =
+                    members.len() == 1 && output.task() == Task::Classify && summand != Summand::Votes;
+                let source = is_calibration.then(|| (members[0], wanted));
                 Some(mapped(sum, map, source))
             }
             _ => None,

@@ -55,6 +55,14 @@ impl Response {
         }
     }
 
+    /// The variance of each column over the training rows.
+    pub(crate) fn variances(&self) -> Vec<f64> {
+        match self {
+            Self::Value { sd, .. } => vec![f64::from(*sd > 0.0)],
+            Self::Classes { chosen, .. } => chosen.iter().map(|&(_, share)| share * (1.0 - share)).collect(),
+        }
+    }
+
     /// The columns for the rows of `data`.
     pub(crate) fn columns(&self, data: &Dataset) -> Result<Vec<Vec<f64>>> {
         match self {

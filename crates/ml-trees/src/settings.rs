@@ -18,7 +18,8 @@ use crate::{ClassWeight, Criterion, MaxFeatures, Pruning, Splits};
 ///   or a category that a node did not see in training takes its heaviest branch.
 /// - **Ties** (gains within 10⁻¹² of their scale) go to the first column, then to missing values on the right, then to
 ///   the lowest threshold. With `max_features` they go to the column drawn first. A tied leaf predicts the first class.
-/// - **Weights** are relative: in the limits, a row of the mean weight counts as one. Class weights multiply them.
+/// - **Weights** are relative: in the limits, a row of the mean weight counts as one, unless `count_rows` is set. Class
+///   weights multiply them.
 ///
 /// ```
 /// use ml_trees::{Criterion, DecisionTree, prelude::*};
@@ -53,6 +54,14 @@ pub struct DecisionTree {
     /// 2 admits any node.
     #[setting(default = 2, range = at_least(2))]
     pub(crate) min_samples_split: usize,
+    /// Whether `min_samples_leaf` and `min_samples_split` count distinct rows, whatever their weights.
+    ///
+    /// Otherwise they count weight, with a row of the mean weight as one, which is faster to search.
+    #[setting(default = false)]
+    pub(crate) count_rows: bool,
+    /// The least weight of a leaf, as a fraction of the weight of all training rows.
+    #[setting(default = 0.0, range = non_negative().at_most(0.5))]
+    pub(crate) min_weight_fraction_leaf: f64,
     /// The least gain of a split, divided by the weight of all training rows.
     #[setting(default = 0.0, range = non_negative())]
     pub(crate) min_impurity_decrease: f64,

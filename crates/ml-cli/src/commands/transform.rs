@@ -56,7 +56,8 @@ impl Transform {
                 _ => error.at(format!("after the first {rows_before} rows")).at(self.source.name()),
             })?;
             rows_before += piece.n_rows();
-            with_kept(prepared.into(), &piece)
+            let unseen = model.input_schema().unseen_categories(piece.features())?;
+            with_kept(prepared.with_unseen_named(&unseen)?.into(), &piece)
         });
         match format {
             FileFormat::Json => files::write(self.destination.path(), |out| write_json(out, tables)),

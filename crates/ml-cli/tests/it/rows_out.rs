@@ -74,12 +74,17 @@ fn categories_are_written_as_text() {
     let folder = folder_with(&[
         ("train.csv", "colour,size\nred,1\nred,3\nblue,\n"),
         ("new.csv", "id,size,colour\n07,,blue\n"),
+        ("unseen.csv", "colour,size\npink,1\n,1\ngrey,1\nmissing,1\npink,1\n"),
     ]);
     let folder = folder.path();
     json_in(folder, "fit train.csv --model impute -o m");
     assert_eq!(ml_in(folder, "transform m new.csv --keep id").stdout, "id,colour,size\n07,blue,2\n");
     assert_eq!(json_in(folder, "transform m new.csv --keep id")["rows"], json!([["07", "blue", 2.0]]));
     assert_eq!(ml_in(folder, "transform m new.csv --keep size").status, 2);
+    let colours = |second: &str| format!("colour,size\npink,1\n{second},1\ngrey,1\nmissing,1\npink,1\n");
+    assert_eq!(ml_in(folder, "transform m unseen.csv").stdout, colours("red"));
+    json_in(folder, "fit train.csv --model impute:value=0 -o constant");
+    assert_eq!(ml_in(folder, "transform constant unseen.csv").stdout, colours("missing"));
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::syntax::{split, unbracketed};
+use super::syntax::{list, split, unbracketed};
 use crate::text::{exact, quoted};
-use crate::{Error, Result};
+use crate::{Error, Matrix, Result};
 
 /// The form of a setting's value, apart from any words that it may be instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,5 +214,34 @@ impl<V: Value> Value for Vec<V> {
     fn reparse(&self, key: &str, text: &str) -> Result<Self> {
         let Some(first) = self.first() else { return Self::parse(key, text) };
         split(text, '/')?.into_iter().map(|item| first.reparse(key, item)).collect()
+    }
+}
+
+/// A list of rows, as `[[0,1],[5,0]]`.
+impl Value for Matrix {
+    fn value_type() -> ValueType {
+        Form::Text.into()
+    }
+
+    fn parse(key: &str, text: &str) -> Result<Self> {
+        let rows = list(key, text)?;
+        let width = rows.first().map_or(0, |row| row.split(',').count());
+        let mut values = Vec::new();
+        for row in &rows {
+            let cells = Vec::from_iter(row.trim_matches(['[', ']']).split(','));
+            if cells.len() != width {
+                let needed = "rows of one length, like [[0,1],[5,0]]";
+                return Err(Error::setting(key, format!("uneven at {}", quoted(row)), needed));
+            }
+            for cell in cells {
+                values.push(f64::parse(key, cell.trim())?);
+            }
+        }
+        Self::new(rows.len(), width, values)
+    }
+
+    fn text(&self) -> String {
+        let bracketed = |items: Vec<String>| format!("[{}]", items.join(","));
+        bracketed(self.rows().map(|row| bracketed(row.iter().map(Value::text).collect())).collect())
     }
 }

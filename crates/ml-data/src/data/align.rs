@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::recode::{Recoding, category_text};
 use super::schema::name_key;
-use super::{Features, Schema};
+use super::{Features, OwnedFeatures, Schema};
 use crate::text::{counted, nearest, quoted, suggestion};
 use crate::{Error, Result, parallel};
 
@@ -23,6 +24,40 @@ pub struct UnseenCategory {
     pub category: String,
     /// The rows that have it.
     pub rows: Vec<usize>,
+}
+
+impl OwnedFeatures {
+    /// These outputs of a step, with the text of each `unseen` category of its input that it passed through.
+    ///
+    /// A step gives all such categories one code, which a file would show as a missing value. The result is dense if any is named.
+    pub fn with_unseen_named(self, unseen: &[UnseenCategory]) -> Result<Self> {
+        let schema = self.schema();
+        let unseen_in = |j: usize| unseen.iter().filter(move |own| own.column == schema.name(j));
+        if schema.categorical_columns().all(|j| unseen_in(j).next().is_none()) {
+            return Ok(self);
+        }
+        let mut columns = Vec::from_iter((0..self.n_columns()).map(|j| schema.column(j)));
+        let mut values = Vec::from_iter((0..self.n_columns()).map(|j| self.shared_column(j)));
+        for j in schema.categorical_columns() {
+            let known = schema.categories(j).unwrap_or_default();
+            let mut categories = known.to_vec();
+            let codes = Arc::make_mut(&mut values[j]);
+            for own in unseen_in(j) {
+                // The step may have added that category itself.
+                let code = known.iter().position(|text| *text == own.category).unwrap_or_else(|| {
+                    categories.push(own.category.clone());
+                    categories.len() - 1
+                });
+                for &i in &own.rows {
+                    if let Some(cell) = codes.get_mut(i).filter(|cell| **cell == known.len() as f64) {
+                        *cell = code as f64;
+                    }
+                }
+            }
+            columns[j] = schema.column(j).with_categories(categories);
+        }
+        Features::from_columns(self.n_rows(), values)?.with_schema(Schema::new(columns)?)
+    }
 }
 
 impl Schema {

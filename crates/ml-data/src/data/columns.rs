@@ -1,9 +1,12 @@
 //! Visiting features column by column, whatever their storage.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::{Features, SparseColumns};
 use crate::parallel::{blocks, is_serial};
+use crate::prefetch::prefetch;
 use crate::rounding::is_constant;
 
 impl Features<'_> {
@@ -12,12 +15,43 @@ impl Features<'_> {
         self.sparse_rows().map(|rows| SparseColumns::new(rows, self.n_columns()))
     }
 
+    /// `visit(j, those rows of column j)` for every column in turn, until one fails.
+    ///
+    /// A few columns are read at a time, so that wide rows stay in the cache.
+    pub fn try_for_each_column<E>(
+        &self,
+        rows: Range<usize>,
+        mut visit: impl FnMut(usize, &[f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        const COLUMNS_AHEAD: usize = 2;
+        const VALUES_PER_LINE: usize = 8;
+        let d = self.n_columns();
+        if d > 0 && self.borrowed_column(0).is_some() {
+            let runs = Vec::from_iter((0..d).filter_map(|j| Some(&self.borrowed_column(j)?[rows.clone()])));
+            return runs.iter().enumerate().try_for_each(|(j, values)| {
+                if let Some(coming) = runs.get(j + COLUMNS_AHEAD) {
+                    coming.iter().step_by(VALUES_PER_LINE).for_each(prefetch);
+                }
+                visit(j, values)
+            });
+        }
+        let n = rows.len();
+        // A row gives its values best in runs of several cache lines.
+        let width = if self.is_column_major() { 8 } else { 64 };
+        let mut buffer = vec![0.0; n * width.min(d)];
+        for columns in blocks(0..d, width) {
+            self.read_columns(rows.clone(), columns.clone(), &mut buffer, n);
+            columns.enumerate().try_for_each(|(k, j)| visit(j, &buffer[k * n..][..n]))?;
+        }
+        Ok(())
+    }
+
     /// `visit(j, column j)` for every column, in parallel.
     pub fn map_columns<T: Send>(&self, visit: impl Fn(usize, &[f64]) -> T + Sync) -> Vec<T> {
         let n = self.n_rows();
         let width = if self.is_column_major() { 1 } else { columns_per_pass(n, self.n_columns()) };
         let groups = blocks(0..self.n_columns(), width).collect::<Vec<_>>();
-        let visit_group = |buffer: &mut Vec<f64>, group: std::ops::Range<usize>| -> Vec<T> {
+        let visit_group = |buffer: &mut Vec<f64>, group: Range<usize>| -> Vec<T> {
             if let Some(column) = self.borrowed_column(group.start) {
                 return vec![visit(group.start, column)];
             }

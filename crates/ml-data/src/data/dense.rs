@@ -12,6 +12,9 @@ const CACHE_LINE: usize = 64;
 const SHORT_RUN: usize = 64;
 const LINES_AHEAD: usize = 12;
 const GROUP: usize = 16;
+const TILE: usize = 8;
+/// A group of longer runs would push its predecessor out of the L2 cache.
+const MAX_PREFETCHED_RUN: usize = 2048;
 
 /// A stored element type, which is also a type that blocks can be read as.
 pub(super) trait Element: Copy + Default + Send + Sync + 'static {
@@ -179,27 +182,60 @@ impl<'a, T: Element> Dense<'a, T> {
         out: &mut [U],
         stride: usize,
     ) {
+        // A last, short group repeats its last line.
+        let group_at = |first: usize| -> [&[T]; GROUP] {
+            std::array::from_fn(|g| {
+                let line = self.line(lines.get((first + g).min(lines.len() - 1)));
+                if let Positions::Run(run) = within { &line[run.clone()] } else { line }
+            })
+        };
+        let mut next = None;
         for group in blocks(0..lines.len(), GROUP) {
-            if self.lines_are_rows {
-                group.clone().for_each(|k| self.prefetch_run(lines, k + GROUP, within));
-            }
-            let line = |g: usize| self.line(lines.get(group.start + g.min(group.len() - 1)));
+            let sources = next.unwrap_or_else(|| group_at(group.start));
+            next = (group.end < lines.len()).then(|| group_at(group.end));
             let out = &mut out[group.start..];
-            let width = group.len();
-            match within {
-                Positions::Run(run) => {
-                    let sources: [&[T]; GROUP] = std::array::from_fn(|g| &line(g)[run.clone()]);
-                    (0..run.len()).for_each(|k| write_across(&sources, k, &mut out[k * stride..][..width]));
+            let done = match within {
+                Positions::Run(_) if group.len() == GROUP => {
+                    write_tiles(&sources, next.as_ref(), out, stride)
                 }
-                Positions::Listed(listed) => {
-                    let sources: [&[T]; GROUP] = std::array::from_fn(line);
-                    for (k, &position) in listed.iter().enumerate() {
-                        write_across(&sources, position, &mut out[k * stride..][..width]);
-                    }
-                }
+                _ => 0,
+            };
+            for k in done..within.len() {
+                let position = if let Positions::Listed(listed) = within { listed[k] } else { k };
+                write_across(&sources, position, &mut out[k * stride..][..group.len()]);
             }
         }
     }
+}
+
+/// Transposes as many whole tiles as the equally long `sources` have, and returns the positions that they cover.
+///
+/// The processor does not foresee sixteen short streams, so the same tile of the `next` lines is asked for meanwhile.
+/// On rows of 100 columns that takes a third of the time.
+#[inline(always)]
+fn write_tiles<T: Element, U: Element>(
+    sources: &[&[T]; GROUP],
+    next: Option<&[&[T]; GROUP]>,
+    out: &mut [U],
+    stride: usize,
+) -> usize {
+    let length = sources[0].len();
+    let ahead = next.filter(|_| length <= MAX_PREFETCHED_RUN);
+    let whole = length / TILE * TILE;
+    for start in (0..whole).step_by(TILE) {
+        if let Some(lines) = ahead {
+            lines.iter().for_each(|line| prefetch(&line[start]));
+        }
+        let tile: [&[T]; GROUP] = std::array::from_fn(|g| &sources[g][start..][..TILE]);
+        for k in 0..TILE {
+            let across: [U; GROUP] = std::array::from_fn(|g| U::narrow(tile[g][k].widen()));
+            out[(start + k) * stride..][..GROUP].copy_from_slice(&across);
+        }
+    }
+    if let Some(lines) = ahead {
+        lines.iter().for_each(|line| prefetch(&line[length - 1]));
+    }
+    whole
 }
 
 /// Fills `out` with the values at `position` of as many `sources`.

@@ -107,6 +107,7 @@ impl Grower {
     fn root(&mut self, total: HistogramBin, mut histogram: Vec<HistogramBin>, rules: &Rules) -> Leaf {
         let candidates = self.draw_candidates();
         let [split, _] = self.search(rules, [Some((0, total, &candidates)), None], &mut histogram, &mut []);
+        let split = split.filter(|_| self.has_rows_to_split(total, rules));
         Leaf { node: 0, depth: 0, total, histogram, split }
     }
 
@@ -126,7 +127,12 @@ impl Grower {
         let may_grow =
             n_leaves + 1 < self.settings.leaf_limit() && self.settings.max_depth != Some(leaf.depth + 1);
         [split.left_total, leaf.total - split.left_total]
-            .map(|total| may_grow && rules.units.read(total).2 / 2 >= rules.min_rows)
+            .map(|total| may_grow && self.has_rows_to_split(total, rules))
+    }
+
+    fn has_rows_to_split(&self, total: HistogramBin, rules: &Rules) -> bool {
+        let n_rows = rules.units.read(total).2;
+        n_rows / 2 >= rules.min_rows && n_rows as usize >= self.settings.min_samples_split
     }
 
     fn finish(

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use ml_core::internal::linalg::{prefetch, vectorize};
-use ml_core::parallel::blocks;
+use ml_core::internal::linalg::vectorize;
 use ml_core::{Features, Result};
 use ml_trees::engine::{Test, Tree, has_missing};
 
@@ -141,44 +140,17 @@ impl Layout {
         Some(Self { planes, steps, trees: places, values })
     }
 
-    /// The bytes of `rows`. Columns are read a few at a time, so that wide rows never leave the L1 cache.
+    /// The bytes of `rows`, by plane.
     fn bytes_of(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
-        const COLUMNS: usize = 8;
-        if x.borrowed_column(0).is_some() {
-            return self.bytes_in_place(x, rows);
-        }
-        let n = rows.len();
-        let mut buffer = [0.0; COLUMNS * TILE];
         let mut planes = vec![[0u8; TILE]; self.planes.len()];
         let mut waiting = planes.iter_mut().zip(&self.planes).peekable();
-        for columns in blocks(0..x.n_columns(), COLUMNS) {
-            let values = &mut buffer[..n * columns.len()];
-            x.read_columns(rows.clone(), columns.clone(), values, n);
-            has_missing(values, x)?;
-            while let Some((bytes, (j, bins))) = waiting.next_if(|(_, (j, _))| *j < columns.end) {
-                bins.assign(&values[(j - columns.start) * n..][..n], MISSING, bytes);
-            }
-        }
-        Ok(planes)
-    }
-
-    /// The same from columns that need no copy.
-    fn bytes_in_place(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
-        const COLUMNS_AHEAD: usize = 2;
-        const VALUES_PER_LINE: usize = 8;
-        let runs =
-            Vec::from_iter((0..x.n_columns()).filter_map(|j| Some(&x.borrowed_column(j)?[rows.clone()])));
-        let mut planes = vec![[0u8; TILE]; self.planes.len()];
-        let mut waiting = planes.iter_mut().zip(&self.planes).peekable();
-        for (j, values) in runs.iter().enumerate() {
-            if let Some(coming) = runs.get(j + COLUMNS_AHEAD) {
-                coming.iter().step_by(VALUES_PER_LINE).for_each(prefetch);
-            }
-            has_missing(values, x)?;
-            while let Some((bytes, (_, bins))) = waiting.next_if(|(_, plane)| plane.0 == j) {
-                bins.assign(values, MISSING, bytes);
-            }
-        }
+        x.try_for_each_column(rows, |j, values| {
+            has_missing(values, x).map(|_| {
+                while let Some((bytes, (_, bins))) = waiting.next_if(|(_, plane)| plane.0 == j) {
+                    bins.assign(values, MISSING, bytes);
+                }
+            })
+        })?;
         Ok(planes)
     }
 

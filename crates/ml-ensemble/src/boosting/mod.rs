@@ -90,6 +90,9 @@ pub struct GradientBoosting {
     /// each round until some tree has a split.
     #[setting(none = "auto", range = at_least(1), search = log(2, 100))]
     min_samples_leaf: Option<usize>,
+    /// The fewest rows in a node that is split.
+    #[setting(default = 2, range = at_least(2))]
+    min_samples_split: usize,
     /// The penalty on the size of each leaf's step.
     ///
     /// It is the α of α |v| for a step v, so G is moved towards 0 by α. A line search ignores it.

@@ -40,11 +40,18 @@ pub(super) fn admit<'a>(data: &Dataset<'a>, who: &str, capabilities: &Capabiliti
         return Err(Error::unsupported(format!("{who} has no task that all its learners do; choose others")));
     }
     let data = data.admit(who, capabilities)?;
+    let x = data.features();
     if capabilities.gaps {
-        data.features().require_no_infinity()
+        x.require_no_infinity()?;
     } else {
-        data.features().require_finite(who)
-    }?;
+        // A member's encoder may take a missing value for a category.
+        let numeric = Vec::from_iter((0..x.n_columns()).filter(|&j| x.schema().categories(j).is_none()));
+        if numeric.len() == x.n_columns() {
+            x.require_finite(who)?;
+        } else if !numeric.is_empty() {
+            x.select_columns(&numeric)?.require_finite(who)?;
+        }
+    }
     Ok(data)
 }
 

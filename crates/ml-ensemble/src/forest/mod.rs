@@ -65,13 +65,15 @@ pub struct RandomForest {
 struct MemberTree(DecisionTree);
 
 impl MemberTree {
-    const KEYS: [&str; 8] = [
+    const KEYS: [&str; 10] = [
         "criterion",
         "splits",
         "max_depth",
         "max_leaves",
         "min_samples_leaf",
         "min_samples_split",
+        "count_rows",
+        "min_weight_fraction_leaf",
         "min_impurity_decrease",
         "class_weight",
     ];
@@ -125,6 +127,8 @@ impl RandomForest {
         max_leaves: impl Into<Option<usize>>,
         min_samples_leaf: usize,
         min_samples_split: usize,
+        count_rows: bool,
+        min_weight_fraction_leaf: f64,
         min_impurity_decrease: f64,
         class_weight: ClassWeight
     );

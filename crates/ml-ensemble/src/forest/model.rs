@@ -17,6 +17,7 @@ use ml_trees::engine::{
     LeafWeights, Member, RankedTrees, Tree, check_row, for_each_leaf, map_blocks, normalized,
 };
 
+use self::member::TreeImportances;
 use super::OutOfBag;
 use super::distributions::{Distributions, distribution};
 
@@ -32,6 +33,8 @@ pub struct RandomForestModel {
     leaf_weights: Vec<LeafWeights>,
     /// The sum over the trees of each one's normalised importances.
     pub(super) importances: Vec<f64>,
+    /// One for each tree, or none if some were saved before version 3.
+    tree_importances: Vec<TreeImportances>,
     pub(super) out_of_bag: Option<OutOfBag>,
 }
 
@@ -39,6 +42,8 @@ impl RandomForestModel {
     pub(super) fn new(schema: Schema, output: Output, mut members: Vec<Member>) -> Self {
         let mut importances = vec![0.0; schema.n_columns()];
         members.iter().for_each(|member| ml_core::linalg::axpy(1.0, &member.importances, &mut importances));
+        let tree_importances =
+            members.iter().map(|member| TreeImportances::new(&member.importances)).collect();
         let leaf_weights =
             members.iter_mut().map(|member| std::mem::take(&mut member.leaf_weights)).collect();
         let parts = |Member { tree, ends, probabilities, .. }| (tree, Distributions { ends, probabilities });
@@ -51,6 +56,7 @@ impl RandomForestModel {
             distributions,
             leaf_weights,
             importances,
+            tree_importances,
             out_of_bag: None,
         }
         .laid_out()
@@ -113,6 +119,10 @@ impl RandomForestModel {
         self.leaf_weights.append(&mut other.leaf_weights);
         if self.leaf_weights.len() != self.trees.len() {
             self.leaf_weights.clear();
+        }
+        self.tree_importances.append(&mut other.tree_importances);
+        if self.tree_importances.len() != self.trees.len() {
+            self.tree_importances.clear();
         }
         ml_core::linalg::axpy(1.0, &other.importances, &mut self.importances);
         Ok(Self { out_of_bag: None, ..self }.laid_out())
@@ -253,13 +263,14 @@ impl Persist for RandomForestModel {
     fn to_node(&self) -> Result<Node> {
         let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = self;
         let version_1 = (schema, output, trees, distributions, importances, out_of_bag);
-        Node::new(Self::KIND, 2, &(version_1, &self.leaf_weights))
+        Node::new(Self::KIND, 3, &(version_1, &self.leaf_weights, &self.tree_importances))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let (version_1, leaf_weights) = match node.version() {
-            1 => (node.decode(Self::KIND, 1)?, Vec::new()),
-            _ => node.decode(Self::KIND, 2)?,
+        let (version_1, leaf_weights, tree_importances) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, Vec::new(), Vec::new()),
+            2 => node.decode(Self::KIND, 2).map(|(version_1, weights)| (version_1, weights, Vec::new()))?,
+            _ => node.decode(Self::KIND, 3)?,
         };
         let (schema, output, trees, distributions, importances, out_of_bag) = version_1;
         let model = Self {
@@ -270,12 +281,18 @@ impl Persist for RandomForestModel {
             distributions,
             leaf_weights,
             importances,
+            tree_importances,
             out_of_bag,
         };
         let Self { schema, output, trees, distributions, importances, out_of_bag, .. } = &model;
         require(!trees.is_empty() && trees.len() == distributions.len(), "the trees are miscounted")?;
         trees.iter().try_for_each(|tree| tree.check(schema))?;
         require(LeafWeights::all_suit(&model.leaf_weights, trees), "the weights do not suit the leaves")?;
+        require(
+            [0, trees.len()].contains(&model.tree_importances.len())
+                && model.tree_importances.iter().all(|own| own.suit(schema.n_columns())),
+            "the importances do not suit the trees",
+        )?;
         let suits = |(tree, distributions): (&Tree, &Distributions)| match output.task() {
             Task::Classify => distributions.suit(tree, output.width()),
             task => task == Task::Regress && distributions.ends.is_empty(),

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use ml_core::internal::distinct::with_distinct;
 use ml_core::internal::rounding::{some_column_varies, without_rounding_noise};
-use ml_core::parallel::blocks;
 use ml_core::structure::Branching;
 use ml_core::{Features, Result, Schema};
 use ml_trees::engine::has_missing;
@@ -157,22 +156,17 @@ impl Codes {
         Self(coded.into_iter().flatten().collect())
     }
 
-    /// The bytes of a few `rows`. Columns are read a few at a time, so that wide rows stay in the cache. An infinite
-    /// value is an error.
+    /// The bytes of a few `rows`. An infinite value is an error.
     pub(super) fn of_rows(x: &Features, rows: Range<usize>, codings: &[Coding]) -> Result<Self> {
-        const COLUMNS: usize = 8;
-        let n = rows.len();
-        let mut buffer = vec![0.0; COLUMNS * n];
         let mut bytes = Vec::with_capacity(codings.len());
         let mut waiting = codings.iter().peekable();
-        for columns in blocks(0..x.n_columns(), COLUMNS) {
-            let values = &mut buffer[..n * columns.len()];
-            x.read_columns(rows.clone(), columns.clone(), values, n);
-            has_missing(values, x)?;
-            while let Some(coding) = waiting.next_if(|coding| coding.column < columns.end) {
-                bytes.push(bytes_of(coding, &values[(coding.column - columns.start) * n..][..n]));
-            }
-        }
+        x.try_for_each_column(rows, |j, values| {
+            has_missing(values, x).map(|_| {
+                while let Some(coding) = waiting.next_if(|coding| coding.column == j) {
+                    bytes.push(bytes_of(coding, values));
+                }
+            })
+        })?;
         Ok(Self(bytes))
     }
 

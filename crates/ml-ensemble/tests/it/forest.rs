@@ -248,3 +248,16 @@ fn all_of_many_columns_are_searched_and_ties_are_shared() -> Result<()> {
     assert!(first + last > 0.98 && first.min(last) > 0.25, "{first} {last}");
     Ok(())
 }
+
+#[test]
+fn the_importances_of_the_trees_average_to_the_forests() -> Result<()> {
+    let data = generate::friedman(200, 6, 1.0, 0)?;
+    let merged =
+        RandomForest::new().trees(2).fit(&data)?.merge(RandomForest::extra_trees().trees(2).fit(&data)?)?;
+    let model = RandomForestModel::from_bytes(&merged.to_bytes()?)?;
+    let of_trees = Vec::from_iter((0..4).map(|t| model.member(t).unwrap().importances()));
+    let means = Vec::from_iter((0..6).map(|j| of_trees.iter().map(|own| own[j]).sum::<f64>() / 4.0));
+    assert_all_close(&means, &model.importances(), 1e-12);
+    assert_ne!(of_trees[0], of_trees[1]);
+    Ok(())
+}

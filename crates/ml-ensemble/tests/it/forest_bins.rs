@@ -39,6 +39,29 @@ fn assert_as_the_exact_forest(learner: &RandomForest, data: &Dataset) -> Result<
 }
 
 #[test]
+fn both_growers_obey_a_fraction_of_the_weight_and_a_count_of_distinct_rows() -> Result<()> {
+    let data = table([400, 5], &[7, 30], 0.0, 0)?;
+    let forest = RandomForest::new().trees(3).max_features(MaxFeatures::All);
+    assert_as_the_exact_forest(&forest.clone().min_weight_fraction_leaf(0.1), &data)?;
+    let x = data.features().to_matrix();
+    let smallest_leaf = |learner: RandomForest| -> Result<usize> {
+        let mut leaves = Vec::new();
+        for (t, tree) in learner.fit(&data)?.trees().iter().enumerate() {
+            leaves.extend(x.rows().map(|row| (t, tree.leaf_of(row))));
+        }
+        leaves.sort_unstable();
+        Ok(leaves.chunk_by(|a, b| a == b).map(<[_]>::len).min().unwrap())
+    };
+    assert!(
+        (40..50).contains(&smallest_leaf(forest.clone().bootstrap(false).min_weight_fraction_leaf(0.1))?)
+    );
+    // One row that is drawn three times fills a leaf, unless rows are counted.
+    assert!(smallest_leaf(forest.clone().min_samples_leaf(3))? < 3);
+    assert_eq!(smallest_leaf(forest.min_samples_leaf(3).count_rows(true))?, 3);
+    Ok(())
+}
+
+#[test]
 fn bins_that_hold_one_value_each_give_the_exact_trees() -> Result<()> {
     let forest = RandomForest::new().trees(3).max_features(MaxFeatures::All).max_depth(3);
     for (d, missing_rate) in [(5, 0.0), (5, 0.1), (21, 0.0), (21, 0.1), (70, 0.0), (70, 0.1)] {

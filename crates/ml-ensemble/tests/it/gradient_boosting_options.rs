@@ -122,3 +122,16 @@ fn every_leaf_is_the_mean_residual_of_its_rows_however_they_are_counted() -> Res
     }
     Ok(())
 }
+
+#[test]
+fn a_node_of_too_few_rows_is_not_split() -> Result<()> {
+    // A line is halved at every split, into nodes of 8, 4 and 2 rows.
+    let x: Vec<f64> = (0..16).map(f64::from).collect();
+    let data = Dataset::new(Features::from_column(&x), x.clone())?;
+    for (min_split, n_leaves) in [(2, 16), (4, 8), (5, 4), (16, 2), (17, 1)] {
+        let model = stump().max_leaves(None).min_samples_split(min_split).fit(&data)?;
+        let predicted = model.predict(data.features())?;
+        assert_eq!(predicted.values()?.chunk_by(|a, b| a == b).count(), n_leaves);
+    }
+    Ok(())
+}

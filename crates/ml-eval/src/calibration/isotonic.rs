@@ -6,7 +6,7 @@ use ml_core::Matrix;
 use ml_core::graph::Values;
 use serde::{Deserialize, Serialize};
 
-use super::Example;
+use super::map::Example;
 
 /// A non-decreasing, piecewise linear function through (score, probability) knots, constant beyond the outermost.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

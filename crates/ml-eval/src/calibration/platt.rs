@@ -9,7 +9,7 @@ use ml_core::optimize::Newton;
 use ml_core::{Matrix, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Example;
+use super::map::Example;
 
 /// σ(slope · z + intercept), where z is the standardised score, so that the fit does not depend on its units.
 ///

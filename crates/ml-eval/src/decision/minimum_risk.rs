@@ -2,11 +2,10 @@
 
 use ml_core::describe::{Describe, Description, Units};
 use ml_core::graph::{Answers, Values};
-use ml_core::internal::text::quoted;
 use ml_core::linalg::{argmax, max_abs};
 use ml_core::persist::{Node, require};
 use ml_core::serde_json::{self, json};
-use ml_core::settings::{Form, Settings, Value, ValueType, syntax};
+use ml_core::settings::Settings;
 use ml_core::structure::Structure;
 use ml_core::{
     Capabilities, Classes, Context, Dataset, Error, Features, Fit, Label, Labels, Matrix, Persist, Predict,
@@ -38,42 +37,9 @@ pub struct MinimumRisk<L> {
     inner: L,
     /// A row of costs for each true class in sorted order, as `[[0,1],[5,0]]`. With `none`, every error costs 1.
     #[setting(no_setter)]
-    costs: Option<CostMatrix>,
+    costs: Option<Matrix>,
     #[setting(no_key, no_setter)]
     named: Vec<(Label, Label, f64)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct CostMatrix(Matrix);
-
-impl Value for CostMatrix {
-    fn value_type() -> ValueType {
-        Form::Text.into()
-    }
-
-    fn parse(key: &str, text: &str) -> Result<Self> {
-        let rows = syntax::list(key, text)?;
-        let mut costs = Vec::new();
-        for row in &rows {
-            let cells: Vec<&str> = row.trim_matches(['[', ']']).split(',').collect();
-            if cells.len() != rows.len() {
-                return Err(Error::setting(
-                    key,
-                    format!("uneven at {}", quoted(row)),
-                    "square, like [[0,1],[5,0]]",
-                ));
-            }
-            for cell in cells {
-                costs.push(f64::parse(key, cell.trim())?);
-            }
-        }
-        Matrix::new(rows.len(), rows.len(), costs).map(Self)
-    }
-
-    fn text(&self) -> String {
-        let bracketed = |items: Vec<String>| format!("[{}]", items.join(","));
-        bracketed(self.0.rows().map(|row| bracketed(row.iter().map(Value::text).collect())).collect())
-    }
 }
 
 impl<L> MinimumRisk<L> {
@@ -85,7 +51,7 @@ impl<L> MinimumRisk<L> {
     /// Sets every cost: a row for each true class and a column for each predicted class, both in sorted order.
     #[must_use]
     pub fn costs(self, costs: Matrix) -> Self {
-        Self { costs: Some(CostMatrix(costs)), ..self }
+        Self { costs: Some(costs), ..self }
     }
 
     /// Sets the cost of answering `predicted` when the class is `truth`. A gain is a negative cost.
@@ -123,10 +89,7 @@ impl<L: Fit<Model: Predict>> Fit for MinimumRisk<L> {
         let classes = data.labels()?.classes();
         let k = data.output().width();
         validate::matrix_size("the costs", k, k, "treat a target with this many values as regression")?;
-        let mut costs = match &self.costs {
-            Some(CostMatrix(given)) => given.clone(),
-            None => Matrix::from_fn(k, k, |i, j| f64::from(i != j)),
-        };
+        let mut costs = self.costs.clone().unwrap_or_else(|| Matrix::from_fn(k, k, |i, j| f64::from(i != j)));
         check(&costs, classes)?;
         for (truth, predicted, cost) in &self.named {
             costs[(classes.require(truth)? as usize, classes.require(predicted)? as usize)] = *cost;

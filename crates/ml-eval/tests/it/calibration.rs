@@ -1,6 +1,8 @@
 use ml_core::conformance::{Check, Subject};
 use ml_core::generate;
+use ml_core::split::inner_folds;
 use ml_eval::{Calibrated, CalibratedModel, Calibration, Evaluation, Metric, ReliabilityCurve, prelude::*};
+use ml_prob::GaussianNb;
 
 use crate::support::{CENTROIDS, Echo, assert_close, assert_refused, fixture, numbers};
 
@@ -79,4 +81,76 @@ fn platt_scaling_counts_rows_and_never_reverses_the_scores() {
     let increasing = [false, false, true, false, true, true];
     assert_eq!(calibrated(increasing, 1.0 / 1024.0), calibrated(increasing, 1.0));
     assert!(calibrated(increasing.map(|y| !y), 1.0).iter().all(|p| (p - 0.5).abs() < 1e-12));
+}
+
+#[test]
+fn an_ensemble_is_the_mean_of_its_folds() {
+    let data = generate::moons(90, 0.4, 0).unwrap();
+    let mut mean = vec![0.0; 90];
+    for split in inner_folds(&data, 3, &Context::new()).unwrap() {
+        let (train, test) = split.apply(&data).unwrap();
+        let own =
+            CalibratedModel::from_fitted(CENTROIDS.fit(&train).unwrap(), Calibration::Platt, &test).unwrap();
+        let p = own.predict_proba(data.features()).unwrap().of(1).unwrap();
+        mean.iter_mut().zip(p).for_each(|(mean, p)| *mean += p / 3.0);
+    }
+    let learner = Calibrated::new(CENTROIDS).folds(3).ensemble(true);
+    assert_close(
+        &learner.fit(&data).unwrap().predict_proba(data.features()).unwrap().of(1).unwrap(),
+        &mean,
+        "mean",
+    );
+    assert_refused(learner.clone().keep_classes(true).fit(&data), "keep_classes");
+
+    let with_a_lone_row =
+        data.with_target(Vec::from_iter((0..90).map(|i| if i == 0 { 2 } else { i % 2 }))).unwrap();
+    assert_eq!(learner.fit(&with_a_lone_row).unwrap().classifiers().count(), 1);
+    Subject::predictor("calibrated folds", learner)
+        .exempt(Check::Weights, "the copies of a repeated row fall into different folds")
+        .exempt(Check::Scale, "distances have units")
+        .assert_conforms();
+}
+
+#[test]
+fn the_class_can_stay_the_classifiers() {
+    // The scores are all positive, and the classes part at 3.5.
+    let data =
+        Dataset::new(Features::from_column(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]), &[0, 0, 0, 1, 1, 1]).unwrap();
+    let codes = |keeps: bool| {
+        let model = Calibrated::new(Echo).keep_classes(keeps).fit(&data).unwrap();
+        model.predict(data.features()).unwrap().labels().unwrap().codes().to_vec()
+    };
+    assert_eq!([false, true].map(codes), [[0, 0, 0, 1, 1, 1], [1; 6]]);
+}
+
+#[test]
+fn a_column_that_says_nothing_of_the_class_does_not_spoil_the_maps() -> ml_core::Result<()> {
+    // Each row of noise is in every class, so it adds the same large, heavy-tailed term to all log-likelihoods.
+    const NOISE_COLUMNS: usize = 300;
+    let x = Matrix::from_fn(600, 1 + NOISE_COLUMNS, |i, j| {
+        let k = (i / 3) as f64;
+        if j == 0 { 4.0 * (i % 3) as f64 + k.sin() } else { (k * j as f64).sin() * (1.0 + k % 5.0) }
+    });
+    let data = Dataset::new(x, Vec::from_iter((0..600).map(|i| i % 3)))?;
+    let data = data.with_groups(&Vec::from_iter((0..600).map(|i| i / 3)))?;
+    for method in [Calibration::Platt, Calibration::Isotonic] {
+        let model = Calibrated::new(GaussianNb::new()).method(method).fit(&data)?;
+        let loss = Evaluation::new(&model, &data)?.score(Metric::LogLoss)?.unwrap();
+        assert!(loss < 0.02, "{method:?}: {loss}");
+    }
+    Ok(())
+}
+
+#[test]
+fn one_wild_score_does_not_flatten_the_sigmoid() -> ml_core::Result<()> {
+    let value = |i: usize| 4.0 * (i % 2) as f64 + (i as f64).sin();
+    let rows = |first: f64| {
+        let x = Matrix::from_fn(400, 1, |i, _| if i == 0 { first } else { value(i) });
+        Dataset::new(x, Vec::from_iter((0..400).map(|i| i % 2)))
+    };
+    let clean = rows(0.0)?;
+    let model =
+        CalibratedModel::from_fitted(GaussianNb::new().fit(&clean)?, Calibration::Platt, &rows(1e3)?)?;
+    assert!(Evaluation::new(&model, &clean)?.score(Metric::LogLoss)?.unwrap() < 0.05);
+    Ok(())
 }

@@ -30,7 +30,7 @@ pub enum Interactions {
     Only,
 }
 
-/// Replaces the columns by their monomials of degree 1 to `degree`, in scikit-learn's order, with no constant column.
+/// Replaces the columns by their monomials of degree 1 to `degree`, in scikit-learn's order.
 ///
 /// Each product is rounded once, not once per factor. High powers of columns far from 0 are nearly dependent, so
 /// standardise first unless the coefficients themselves are wanted.
@@ -52,6 +52,9 @@ pub struct Polynomial {
     /// Which products of different columns to make: `all`, `none`, or `only` those and no powers.
     #[setting(default = Interactions::All)]
     interactions: Interactions,
+    /// Whether a column of ones, `1`, comes first, for a learner without an intercept.
+    #[setting(default = false)]
+    constant: bool,
 }
 
 impl Polynomial {
@@ -73,7 +76,7 @@ impl Polynomial {
             };
             of_degree
         });
-        counts.sum()
+        counts.sum::<f64>() + f64::from(self.constant)
     }
 
     fn expand(&self, input: &Schema, n_rows: usize, context: &Context) -> Result<PolynomialModel> {
@@ -107,8 +110,13 @@ impl Polynomial {
         let factor = |&(j, power): &(usize, u32)| {
             if power == 1 { input.name(j).into_owned() } else { format!("{}^{power}", input.name(j)) }
         };
-        let column =
-            |monomial: &Vec<_>| Column::numeric(monomial.iter().map(factor).collect::<Vec<_>>().join("*"));
+        if self.constant {
+            monomials.insert(0, Vec::new());
+        }
+        let column = |monomial: &Vec<_>| match monomial[..] {
+            [] => Column::numeric("1"),
+            _ => Column::numeric(monomial.iter().map(factor).collect::<Vec<_>>().join("*")),
+        };
         let output = Schema::derived(monomials.iter().map(column).collect())?;
         Ok(PolynomialModel { settings: self.clone(), input: input.clone(), output, monomials })
     }
@@ -143,7 +151,9 @@ impl Transform for PolynomialModel {
     ml_core::accessors!(input_schema: input, output_schema: output);
 
     fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
-        Ok(super::monomial_graph::products(x, &self.monomials))
+        let constant = self.settings.constant;
+        let products = super::monomial_graph::products(x, &self.monomials[usize::from(constant)..]);
+        Ok(if constant { x.builder().constant(1.0).append(products) } else { products })
     }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
@@ -195,17 +205,18 @@ struct Wire {
 
 impl Persist for PolynomialModel {
     fn to_node(&self) -> Result<Node> {
-        let Polynomial { degree, interactions } = self.settings;
-        Node::new(
-            NAME,
-            1,
-            &Wire { input: self.input.clone(), degree, interactions, n_monomials: self.monomials.len() },
-        )
+        let Polynomial { degree, interactions, constant } = self.settings;
+        let wire =
+            Wire { input: self.input.clone(), degree, interactions, n_monomials: self.monomials.len() };
+        Node::new(NAME, 2, &(wire, constant))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let Wire { input, degree, interactions, n_monomials } = node.decode(NAME, 1)?;
-        let settings = Polynomial { degree, interactions };
+        let (Wire { input, degree, interactions, n_monomials }, constant) = match node.version() {
+            1 => (node.decode(NAME, 1)?, false),
+            _ => node.decode(NAME, 2)?,
+        };
+        let settings = Polynomial { degree, interactions, constant };
         require(
             degree <= MAX_DEGREE && settings.count(input.n_columns()).round() == n_monomials as f64,
             "the monomials do not suit the degree",

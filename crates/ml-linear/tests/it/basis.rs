@@ -69,3 +69,9 @@ fn an_expansion_that_cannot_fit_in_memory_is_refused_before_it_is_made() {
         Polynomial::new().degree(3).fit(&tall).unwrap_err().to_string().contains("20000 × 176850 (26 GiB)")
     );
 }
+
+#[test]
+fn the_constant_monomial_comes_first() {
+    let found = expanded(Polynomial::new().constant(true), &Features::from_column(&[3.0, 0.0]));
+    assert_eq!(found.into_vec(), [1.0, 3.0, 9.0, 1.0, 0.0, 0.0]);
+}

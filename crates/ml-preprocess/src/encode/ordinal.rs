@@ -1,24 +1,25 @@
 //! Categories as ranks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
 use ml_core::graph::Values;
 use ml_core::internal::text::quoted;
-use ml_core::persist::Node;
+use ml_core::persist::{Node, require};
 use ml_core::serde_json::json;
-use ml_core::settings::{Form, Settings, Value, ValueType, syntax};
+use ml_core::settings::{Form, InRange, Settings, Value, ValueType, syntax};
 use ml_core::{
     Capabilities, Column, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema,
-    Transform,
+    Transform, parallel,
 };
 
-use crate::step::{admit, aligned, any_table, category_weights, map_values};
+use crate::step::{admit, aligned, any_table, category_weights};
 
 /// Replaces each category by its rank, from 0, in a stated order or else among the training rows' sorted categories.
 ///
-/// An unseen category becomes −1, and a missing value stays missing. Numeric columns pass through.
+/// By default an unseen category becomes −1, and a missing value stays missing. Numeric columns pass through.
 ///
 /// ```
 /// use ml_preprocess::{Ordinal, prelude::*};
@@ -33,6 +34,12 @@ pub struct Ordinal {
     /// Stated orders, as `[COLUMN=LOW<MID<HIGH,...]`. With `none`, and in other columns, the categories are sorted.
     #[setting(key = "order", default = Orders::default(), no_setter)]
     orders: Orders,
+    /// What an unseen category becomes; `none` is a missing value.
+    #[setting(default = -1.0, range = finite())]
+    unseen: Option<f64>,
+    /// What a missing value in a categorical column becomes; with `none` it stays missing.
+    #[setting(range = finite())]
+    missing: Option<f64>,
 }
 
 /// The categories of each column that has a stated order, lowest first.
@@ -119,11 +126,13 @@ impl Fit for Ordinal {
     type Model = OrdinalModel;
 
     fn fit_with(&self, data: &Dataset<'_>, _context: &Context<'_>) -> Result<OrdinalModel> {
+        self.check_ranges()?;
         let data = admit("ordinal", self, data)?;
         let schema = data.features().schema();
         self.orders.0.keys().try_for_each(|column| schema.index_of(column).map(drop))?;
         let columns = (0..data.n_columns()).map(|j| self.ranked(&data, j)).collect::<Result<_>>()?;
-        OrdinalModel::new(if schema.is_anonymous() { schema.clone() } else { Schema::new(columns)? })
+        let input = if schema.is_anonymous() { schema.clone() } else { Schema::new(columns)? };
+        OrdinalModel::new(input, self.unseen, self.missing)
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -136,12 +145,14 @@ impl Fit for Ordinal {
 pub struct OrdinalModel {
     input: Schema,
     output: Schema,
+    unseen: Option<f64>,
+    missing: Option<f64>,
 }
 
 impl OrdinalModel {
-    fn new(input: Schema) -> Result<Self> {
+    fn new(input: Schema, unseen: Option<f64>, missing: Option<f64>) -> Result<Self> {
         let output = if input.is_anonymous() { input.clone() } else { Schema::numeric(input.names())? };
-        Ok(Self { input, output })
+        Ok(Self { input, output, unseen, missing })
     }
 }
 
@@ -150,15 +161,31 @@ impl Transform for OrdinalModel {
 
     fn graph<'g>(&self, x: Values<'g>) -> Result<Values<'g>> {
         let unseen = |j: usize| self.input.categories(j).map_or(f64::NAN, |all| all.len() as f64);
-        Ok(x.equal(Vec::from_iter((0..x.width()).map(unseen))).select(-1.0, x))
+        let ranks =
+            x.equal(Vec::from_iter((0..x.width()).map(unseen))).select(self.unseen.unwrap_or(f64::NAN), x);
+        let Some(missing) = self.missing else { return Ok(ranks) };
+        let fill = |j: usize| if self.input.categories(j).is_some() { missing } else { f64::NAN };
+        Ok(x.is_missing().select(Vec::from_iter((0..x.width()).map(fill)), ranks))
     }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         // Matching the categories to the input schema is what ranks them.
-        map_values(&aligned(&self.input, x)?, &self.output, |j| {
-            let unseen = self.input.categories(j)?.len() as f64;
-            Some(move |rank: f64| if rank == unseen { -1.0 } else { rank })
-        })
+        let x = aligned(&self.input, x)?;
+        let unseen = self.unseen.unwrap_or(f64::NAN);
+        let missing = self.missing.unwrap_or(f64::NAN);
+        let columns = parallel::try_map(x.n_columns(), |j| {
+            let mut column = x.shared_column(j);
+            let Some(known) = self.input.categories(j) else { return Ok(column) };
+            for rank in Arc::make_mut(&mut column) {
+                if *rank == known.len() as f64 {
+                    *rank = unseen;
+                } else if rank.is_nan() {
+                    *rank = missing;
+                }
+            }
+            Ok(column)
+        })?;
+        Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
     }
 
     fn sources(&self) -> Option<Vec<Vec<usize>>> {
@@ -168,11 +195,16 @@ impl Transform for OrdinalModel {
 
 impl Persist for OrdinalModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new(Self::KIND, 1, &self.input)
+        Node::new(Self::KIND, 2, &(&self.input, self.unseen, self.missing))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        Self::new(node.decode(Self::KIND, 1)?)
+        let (input, unseen, missing) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, Some(-1.0), None),
+            _ => node.decode(Self::KIND, 2)?,
+        };
+        require([unseen, missing].into_iter().flatten().all(f64::is_finite), "a code is not finite")?;
+        Self::new(input, unseen, missing)
     }
 }
 

@@ -100,3 +100,16 @@ fn learners_fill_in_what_the_other_columns_imply() {
     let unencoded = LearnedImpute::new(Ols::new(), LogisticRegression::new());
     assert_refused(unencoded.fit(&data), "imputing column `mass`: column `size` is categorical");
 }
+
+#[test]
+fn a_column_without_values_can_be_dropped_and_keeps_its_indicator() {
+    let dense = Features::from_rows(&[[MISSING, 1.0], [MISSING, MISSING]]);
+    let sparse = Features::from_csr(&[0, 2, 4], &[0, 1, 0, 1], &[MISSING, 1.0, MISSING, MISSING], 2).unwrap();
+    let step = Impute::mean().drop_empty(true).indicators(true);
+    for x in [dense, sparse] {
+        let model = step.fit(&Dataset::unlabelled(x.clone())).unwrap();
+        assert!(model.output_schema().names().eq(["c2", "c1_missing", "c2_missing"]));
+        assert_eq!(model.transform(&x).unwrap().to_matrix().into_vec(), [1.0, 1.0, 0.0, 1.0, 1.0, 1.0]);
+    }
+    assert_refused(step.fit(&Dataset::unlabelled(Features::from_column(&[MISSING]))), "none would be left");
+}

@@ -73,3 +73,23 @@ fn indicators_shrink_to_the_ratio_of_the_deviations() -> ml_core::Result<()> {
     assert_eq!(OneHot::new().shrink_above(2).fit(&data)?.heights(), [1.0, 1.0]);
     Ok(())
 }
+
+#[test]
+fn only_a_column_of_two_categories_loses_its_first() {
+    let names = |words: &str| {
+        let model = OneHot::new().drop_binary(true).fit(&column(words)).unwrap();
+        model.output_schema().names().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(["a", "a b", "a b c"].map(names), ["k=a", "k=b", "k=a k=b k=c"]);
+}
+
+#[test]
+fn unseen_and_missing_categories_take_the_codes_that_are_given() {
+    let new = Table::new().with_categorical("k", [Some("b"), Some("z"), None]).unwrap();
+    let ranks = |step: Ordinal| {
+        let model = step.fit(&column("a b")).unwrap();
+        format!("{:?}", model.transform(new.features()).unwrap().column(0))
+    };
+    assert_eq!(ranks(Ordinal::new().unseen(7.0).missing(2.0)), "[1.0, 7.0, 2.0]");
+    assert_eq!(ranks(Ordinal::new().unseen(None).missing(-1.0)), "[1.0, NaN, -1.0]");
+}

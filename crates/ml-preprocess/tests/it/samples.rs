@@ -76,8 +76,8 @@ pub(crate) fn assert_survives_saving<M: Transform + Persist + PartialEq + std::f
     assert_eq!(*model, M::from_bytes(&model.to_bytes().unwrap()).unwrap());
     let few = data.select_rows(&Vec::from_iter(0..20)).unwrap();
     let node = model.to_node().unwrap();
-    let payload: Payload = node.decode(node.kind(), 1).unwrap();
-    let load = |payload: &Payload| M::from_node(Node::new(node.kind(), 1, payload).unwrap());
+    let payload: Payload = node.decode(node.kind(), node.version()).unwrap();
+    let load = |payload: &Payload| M::from_node(Node::new(node.kind(), node.version(), payload).unwrap());
     assert_eq!(*model, load(&payload).unwrap());
     let mut rng = Context::new().rng(0);
     for _ in 0..2000 {

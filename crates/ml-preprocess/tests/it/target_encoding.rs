@@ -250,3 +250,33 @@ fn a_category_of_one_row_or_group_is_as_an_unseen_one() {
         "groups",
     );
 }
+
+#[test]
+fn smoothing_by_category_is_its_variance_among_the_rows_that_may_be_seen() {
+    let (city, y, data) = cities();
+    let moments = |values: &[f64]| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        (mean, values.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / values.len() as f64)
+    };
+    let (prior, whole) = moments(&y);
+    let shrunk = |i: usize, rows: &[usize]| {
+        let own = Vec::from_iter(rows.iter().filter(|&&k| city[k] == city[i]).map(|&k| y[k]));
+        let (mean, variance) = moments(&own);
+        let kept = own.len() as f64 * whole / (own.len() as f64 * whole + variance);
+        kept * mean + (1.0 - kept) * prior
+    };
+    let step = TargetEncode::new().by_category(true);
+    let all = Vec::from_iter(0..N);
+    let model = TargetEncodeModel::from_bytes(&step.fit(&data).unwrap().to_bytes().unwrap()).unwrap();
+    let expected = Vec::from_iter((0..N).map(|i| shrunk(i, &all)));
+    assert_close(&model.transform(data.features()).unwrap().column(0), &expected, "new rows");
+    let mut expected = vec![0.0; N];
+    for split in inner_folds(&data, 5, &Context::new().member(0)).unwrap() {
+        split.test().iter().for_each(|&i| expected[i] = shrunk(i, split.train()));
+    }
+    assert_close(
+        &model.transform_training(&data, &Context::new()).unwrap().column(0),
+        &expected,
+        "training rows",
+    );
+}

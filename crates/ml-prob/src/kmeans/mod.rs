@@ -10,7 +10,7 @@ pub(crate) mod seeding;
 
 use ml_core::settings::{InRange, Settings};
 use ml_core::{
-    Capabilities, Classes, Context, Dataset, Fit, FitReport, Labels, Matrix, Result, Task, parallel,
+    Capabilities, Classes, Context, Dataset, Fit, FitReport, Labels, Matrix, Result, Rng, Task, parallel,
 };
 pub use model::KMeansModel;
 pub use seeding::Start;
@@ -24,7 +24,7 @@ const NAME: &str = "k-means";
 ///
 /// A row equally near to several centres goes to the first. A cluster that loses all its rows moves to the row
 /// farthest from its centre. Of equally good restarts the first is kept. Clusters are numbered in the order of
-/// their centres' coordinates. Data with fewer distinct rows than clusters are an error.
+/// their centres' coordinates, or of the given `centers`. Data with fewer distinct rows than clusters are an error.
 ///
 /// ```
 /// use ml_prob::KMeans;
@@ -54,12 +54,61 @@ pub struct KMeans {
     /// How the first centres are chosen: `kmeans++` or `random`.
     #[setting(default = Start::KMeansPlusPlus)]
     start: Start,
+    /// The centres of the only start, as `[[0,0],[5,1]]`, in place of `clusters`, `restarts` and `start`.
+    ///
+    /// The clusters keep their order, and automatic preparation leaves the columns in their own units.
+    #[setting(no_setter)]
+    centers: Option<Matrix>,
 }
 
 impl KMeans {
     /// The default settings.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Starts once, from these `centers`, one per row.
+    #[must_use]
+    pub fn centers(self, centers: Matrix) -> Self {
+        Self { centers: Some(centers), ..self }
+    }
+
+    fn n_clusters(&self) -> usize {
+        self.centers.as_ref().map_or(self.clusters, Matrix::n_rows)
+    }
+
+    fn n_starts(&self) -> usize {
+        if self.centers.is_some() { 1 } else { self.restarts }
+    }
+
+    /// The first centres of a start, in the frame of the `points`.
+    fn seeds(&self, points: &Points, rng: &mut Rng) -> Result<Matrix> {
+        match &self.centers {
+            Some(given) => seeding::given(points, given, rng),
+            None => seeding::choose(points, self.clusters, self.start, "clusters", rng),
+        }
+    }
+
+    /// The order in which the model numbers `centers`, and they in that order.
+    fn numbered(&self, centers: &Matrix) -> Result<(Vec<usize>, Matrix)> {
+        let mut order = Vec::from_iter(0..centers.n_rows());
+        if self.centers.is_none() {
+            order.sort_by(|&a, &b| by_coordinates(centers.row(a), centers.row(b)));
+        }
+        let values = Vec::from_iter(order.iter().flat_map(|&k| centers.row(k)).copied());
+        Ok((order, Matrix::new(centers.n_rows(), centers.n_columns(), values)?))
+    }
+
+    /// The weight of the rows that the model of `run` puts in each cluster.
+    fn sizes(&self, run: &lloyd::Clustering, points: &Points, weights: Option<&[f64]>) -> Result<Vec<f64>> {
+        let (order, centers) = self.numbered(&run.centers)?;
+        let mut numbers = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(number, &k)| numbers[k] = number);
+        let mut labels = Vec::from_iter(run.labels.iter().map(|&k| numbers[k as usize]));
+        // A tie goes to the first centre, which may now be another.
+        let centers = Centers::new(&centers);
+        run.tied.iter().for_each(|&i| labels[i] = centers.exactly(points.row(i)).index);
+        Ok(Labels::from_codes(Classes::new(0..order.len()), labels)?.class_totals(weights))
     }
 
     /// From `centers` and a `report` in the frame of the `points`, which have the columns of `data`.
@@ -75,30 +124,10 @@ impl KMeans {
         if !history.iter().all(|inertia| inertia.is_finite()) {
             return Err(data.features().non_finite_cause(NAME));
         }
-        let (_, centers) = sorted(centers)?;
+        let (_, centers) = self.numbered(centers)?;
         let report = FitReport::new(report.stop_reason(), report.iterations(), history);
         KMeansModel::new(data.features().schema().clone(), points.frame, centers, report)
     }
-}
-
-/// The order in which a model numbers `centers`, and they in that order.
-fn sorted(centers: &Matrix) -> Result<(Vec<usize>, Matrix)> {
-    let mut order = Vec::from_iter(0..centers.n_rows());
-    order.sort_by(|&a, &b| by_coordinates(centers.row(a), centers.row(b)));
-    let values = Vec::from_iter(order.iter().flat_map(|&k| centers.row(k)).copied());
-    Ok((order, Matrix::new(centers.n_rows(), centers.n_columns(), values)?))
-}
-
-/// The weight of the rows that the model of `run` puts in each cluster.
-fn sizes(run: &lloyd::Clustering, points: &Points, weights: Option<&[f64]>) -> Result<Vec<f64>> {
-    let (order, centers) = sorted(&run.centers)?;
-    let mut numbers = vec![0; order.len()];
-    (0..).zip(&order).for_each(|(number, &k)| numbers[k] = number);
-    let mut labels = Vec::from_iter(run.labels.iter().map(|&k| numbers[k as usize]));
-    // A tie goes to the first centre, which may now be another.
-    let centers = Centers::new(&centers);
-    run.tied.iter().for_each(|&i| labels[i] = centers.exactly(points.row(i)).index);
-    Ok(Labels::from_codes(Classes::new(0..order.len()), labels)?.class_totals(weights))
 }
 
 /// The inertia that an objective of 1 stands for.
@@ -115,18 +144,17 @@ impl Fit for KMeans {
         let _memory = Points::reserve(&data, context)?;
         let points = Points::for_clustering(&data, NAME)?;
         let unit = inertia_unit(&points);
-        let (centers, report, sizes) = best_restart(self.restarts, |restart| {
-            let mut rng = context.rng(restart as u64);
-            let centers = seeding::choose(&points, self.clusters, self.start, "clusters", &mut rng)?;
+        let (centers, report, sizes) = best_restart(self.n_starts(), |restart| {
+            let centers = self.seeds(&points, &mut context.rng(restart as u64))?;
             let run = lloyd::run(&points, centers, self.max_iter, self.tol, unit, context)?;
-            let sizes = sizes(&run, &points, data.weights())?;
+            let sizes = self.sizes(&run, &points, data.weights())?;
             Ok((final_objective(&run.report), (run.centers, run.report, sizes)))
         })?;
         Ok(self.model(&data, points, &centers, &report)?.with_sizes(sizes))
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities::new(&[Task::Unsupervised]).weights(true).wants_scaling(true)
+        Capabilities::new(&[Task::Unsupervised]).weights(true).wants_scaling(self.centers.is_none())
     }
 }
 

@@ -7,7 +7,7 @@ use ml_partition::{FitPartitions, Local, Partitions, Request, State, require};
 use serde::{Deserialize, Serialize};
 
 use super::lloyd::{self, Assignment};
-use super::{KMeans, KMeansModel, NAME, first_lowest, seeding, sorted};
+use super::{KMeans, KMeansModel, NAME, first_lowest};
 use crate::partitioned::{Digest, Whole};
 use crate::points::{Points, Scaling, squared_distance};
 
@@ -81,15 +81,17 @@ impl FitPartitions for KMeans {
         self.check_ranges()?;
         let outline = partitions.outline().admit(NAME, &self.capabilities())?;
         let whole = Whole::of(partitions, Scaling::Exact)?;
-        let request = Pass::Digest(Digest { count: self.clusters, seed: context.seed() });
+        let request = Pass::Digest(Digest { count: self.n_clusters(), seed: context.seed() });
         let digest = whole.merge(partitions.ask(&(&whole, request))?, NAME)?;
         let start = |restart: usize| {
-            let rng = &mut context.rng(restart as u64);
-            let seeds = seeding::choose(&digest, self.clusters, self.start, "clusters", rng)?;
-            let centers = lloyd::run(&digest, seeds, self.max_iter, self.tol, 1.0, &Context::new())?.centers;
+            let mut centers = self.seeds(&digest, &mut context.rng(restart as u64))?;
+            if self.centers.is_none() {
+                centers =
+                    lloyd::run(&digest, centers, self.max_iter, self.tol, 1.0, &Context::new())?.centers;
+            }
             Ok(Run { centers, history: Vec::new(), stop: None, fractions: None })
         };
-        let mut runs = (0..self.restarts).map(start).collect::<Result<Vec<Run>>>()?;
+        let mut runs = (0..self.n_starts()).map(start).collect::<Result<Vec<Run>>>()?;
         for iteration in 0..=self.max_iter {
             let open = Vec::from_iter(runs.iter_mut().filter(|run| run.fractions.is_none()));
             if open.is_empty() {
@@ -103,7 +105,7 @@ impl FitPartitions for KMeans {
             context.progress("iteration", iteration, self.max_iter, None)?;
         }
         let best = runs.swap_remove(first_lowest(runs.iter().map(|run| run.history[run.history.len() - 1])));
-        let (order, _) = sorted(&best.centers)?;
+        let (order, _) = self.numbered(&best.centers)?;
         let summary = partitions.summary()?;
         let counts_rows = summary.least_weight == 1.0 && summary.greatest_weight == 1.0;
         let size = |fraction: f64| {

@@ -95,6 +95,28 @@ pub(crate) fn choose(
     Matrix::new(count, points.n_columns, chosen)
 }
 
+/// The caller's `centers` in the frame of the `points`.
+pub(super) fn given(points: &Points, centers: &Matrix, rng: &mut Rng) -> Result<Matrix> {
+    /// In standard deviations. Beyond it, rounding hides the differences between the rows.
+    const MAX_DISTANCE: f64 = 1e12;
+    let k = centers.n_rows();
+    let d = points.n_columns;
+    if k == 0 || centers.n_columns() != d {
+        let needed = format!("a row of {} for each cluster", counted(d, "number"));
+        return Err(Error::setting("centers", format!("{k} × {}", centers.n_columns()), needed));
+    }
+    let frame = &points.frame;
+    let seeds = Matrix::from_fn(k, d, |c, j| (centers[(c, j)] - frame.origin[j]) / frame.scale[j]);
+    let is_near = |seed: &[f64]| seed.iter().all(|coordinate| coordinate.abs() <= MAX_DISTANCE);
+    if let Some(c) = seeds.rows().position(|seed| !is_near(seed)) {
+        let needed = "finite, and in the units of the columns";
+        return Err(Error::setting("centers", format!("far from the data in row {}", c + 1), needed));
+    }
+    // Every cluster needs a distinct row.
+    choose(points, k, Start::Random, "centers", rng)?;
+    Ok(seeds)
+}
+
 /// Writes to `out` a lane for each of `candidates`: its squared distances from the rows of tile `t`.
 #[inline(always)]
 fn measure(points: &Points, t: usize, candidates: &[&[f64]], out: &mut [Lane]) {

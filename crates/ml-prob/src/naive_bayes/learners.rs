@@ -6,8 +6,8 @@ use ml_core::{Capabilities, Context, Dataset, Error, Features, Fit, Result};
 use ml_partition::{FitPartitions, Local, Partitions, Request, State};
 
 use super::settings::{
-    Binarization, LearnerSettings, NumericColumns, Smoothing, binarization_setters, numeric_columns_setters,
-    smoothing_setters,
+    Binarization, Codes, LearnerSettings, NumericColumns, Smoothing, binarization_setters, codes_setters,
+    numeric_columns_setters, smoothing_setters,
 };
 use super::tally::Tally;
 use super::{ColumnModel, NAME, NaiveBayesModel, capabilities, partitioned};
@@ -80,24 +80,38 @@ fn all<L>(model: ColumnModel) -> impl Fn(&L, &Features) -> Result<Vec<ColumnMode
 }
 
 /// Whether each column has both 0s and 1s, and no other value.
-fn indicator_columns(x: &Features) -> Vec<bool> {
+fn indicator_columns(x: &Features) -> Result<Vec<bool>> {
+    const FIRST_ROWS: usize = 256;
+    let is_binary =
+        |values: &[f64]| values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan());
     let is_indicator = |values: &[f64], has_unstored_zeros: bool| {
-        values.iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan())
-            && values.contains(&1.0)
-            && (has_unstored_zeros || values.contains(&0.0))
+        is_binary(values) && values.contains(&1.0) && (has_unstored_zeros || values.contains(&0.0))
     };
-    let Some(columns) = x.sparse_columns() else {
-        return x.map_columns(|_, column| is_indicator(column, false));
-    };
-    let stored = (0..x.n_columns()).map(|j| columns.column(j).1);
-    stored.map(|values| is_indicator(values, values.len() < x.n_rows())).collect()
+    if let Some(columns) = x.sparse_columns() {
+        let stored = (0..x.n_columns()).map(|j| columns.column(j).1);
+        return Ok(stored.map(|values| is_indicator(values, values.len() < x.n_rows())).collect());
+    }
+    // The first rows rule out most columns, which then need not be read whole.
+    let mut candidates = Vec::new();
+    x.try_for_each_column(0..FIRST_ROWS.min(x.n_rows()), |j, first| {
+        if is_binary(first) {
+            candidates.push(j);
+        }
+        Ok::<_, Error>(())
+    })?;
+    let mut indicators = vec![false; x.n_columns()];
+    let verdicts = x.select_columns(&candidates)?.map_columns(|_, column| is_indicator(column, false));
+    for (&j, verdict) in candidates.iter().zip(verdicts) {
+        indicators[j] = verdict;
+    }
+    Ok(indicators)
 }
 
 /// Normals for numbers and tables for categories.
 fn by_kind(settings: &LearnerSettings, x: &Features) -> Result<Vec<ColumnModel>> {
     let mut models = all(ColumnModel::Gaussian)(&(), x)?;
     if settings.numeric.indicators && (0.0..1.0).contains(&settings.binarization.threshold) {
-        for (model, is_indicator) in models.iter_mut().zip(indicator_columns(x)) {
+        for (model, is_indicator) in models.iter_mut().zip(indicator_columns(x)?) {
             if is_indicator {
                 *model = ColumnModel::Bernoulli;
             }
@@ -139,7 +153,7 @@ impl GaussianNb {
 /// Naive Bayes with P(value | class) = (count + α) / (class count + α·J) for each column.
 ///
 /// J is the number of values that the column has in the training rows, and the class count leaves out its missing values.
-/// In a numeric column each distinct number is a value.
+/// In a numeric column each distinct number is a value, unless `min_codes` is given.
 ///
 /// ```
 /// use ml_prob::CategoricalNb;
@@ -155,9 +169,11 @@ pub struct CategoricalNb {
     #[setting(flatten)]
     smoothing: Smoothing,
     #[setting(flatten)]
+    codes: Codes,
+    #[setting(flatten)]
     priors: ClassPriors,
 }
-learner!(CategoricalNb { smoothing: smoothing_setters }; categories: true; all(ColumnModel::Categorical));
+learner!(CategoricalNb { smoothing: smoothing_setters, codes: codes_setters }; categories: true; all(ColumnModel::Categorical));
 
 /// Naive Bayes with P(x > threshold | class) = (count + α) / (class count + 2α) for each column.
 ///

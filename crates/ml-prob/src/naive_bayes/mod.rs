@@ -15,6 +15,7 @@
 //! # Ok::<(), ml_core::Error>(())
 //! ```
 
+mod codes;
 mod describe;
 mod learners;
 mod likelihood;
@@ -23,6 +24,7 @@ mod model;
 mod partitioned;
 mod scores;
 mod settings;
+mod shifted_sums;
 mod tally;
 mod wire;
 

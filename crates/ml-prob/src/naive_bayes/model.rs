@@ -25,7 +25,10 @@ pub struct NaiveBayesModel {
 }
 
 impl NaiveBayesModel {
-    pub(super) fn new(settings: ModelSettings, tally: Tally) -> Result<Self> {
+    pub(super) fn new(settings: ModelSettings, mut tally: Tally) -> Result<Self> {
+        if let Some(min_codes) = settings.min_codes {
+            tally.add_absent_codes(min_codes)?;
+        }
         if !tally.class_weights.iter().sum::<f64>().is_finite() {
             return Err(super::tally::too_large());
         }

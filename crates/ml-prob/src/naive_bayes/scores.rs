@@ -14,9 +14,8 @@ use super::tally::{ColumnTally, unusable};
 use crate::numeric::position;
 use crate::numeric::special::LN_2PI;
 
-/// The rows and columns that are read at a time.
+/// The rows that are scored at a time.
 const ROWS: usize = 512;
-const COLUMNS: usize = 8;
 
 /// The log likelihood of one column, with an entry per class.
 #[derive(Clone, Debug, PartialEq)]
@@ -164,25 +163,23 @@ impl Scorer {
     fn dense_block(&self, x: &Features<'_>, first: usize, out: &mut [f64]) -> Option<(usize, usize, f64)> {
         let k = self.log_priors.len();
         let n = out.len() / k;
-        let mut buffer = vec![0.0; n * COLUMNS];
         let mut by_class = vec![0.0; n * k];
-        for columns in parallel::blocks(0..self.terms.len(), COLUMNS) {
-            x.read_columns(first..first + n, columns.clone(), &mut buffer, n);
-            for (j, values) in columns.zip(buffer.chunks_exact(n)) {
-                let term = &self.terms[j];
-                let least = self.terms[j].least();
-                let is_bad = |value: f64| (value < least) | (value > f64::MAX);
-                let any_bad = vectorize(
-                    #[inline(always)]
-                    || {
-                        term.add(values, self.threshold, &mut by_class);
-                        values.iter().fold(false, |any, &value| any | is_bad(value))
-                    },
-                );
-                if any_bad {
-                    return values.iter().position(|&value| is_bad(value)).map(|r| (first + r, j, values[r]));
-                }
-            }
+        let outcome = x.try_for_each_column(first..first + n, |j, values| {
+            let term = &self.terms[j];
+            let least = term.least();
+            let is_bad = |value: f64| (value < least) | (value > f64::MAX);
+            let any_bad = vectorize(
+                #[inline(always)]
+                || {
+                    term.add(values, self.threshold, &mut by_class);
+                    values.iter().fold(false, |any, &value| any | is_bad(value))
+                },
+            );
+            let fault = if any_bad { values.iter().position(|&value| is_bad(value)) } else { None };
+            fault.map_or(Ok(()), |r| Err((first + r, j, values[r])))
+        });
+        if let Err(fault) = outcome {
+            return Some(fault);
         }
         for (r, row) in out.chunks_exact_mut(k).enumerate() {
             (0..k).for_each(|class| row[class] = self.log_priors[class] + by_class[class * n + r]);

@@ -56,12 +56,24 @@ pub(super) struct Binarization {
     pub(super) threshold: f64,
 }
 
+#[derive(Clone, Debug, PartialEq, Settings)]
+#[settings(group)]
+pub(super) struct Codes {
+    /// Takes a numeric column for the codes 0, 1, … up to its greatest, and for at least this many. With `none` it has
+    /// only the values that occur.
+    ///
+    /// A code that no training row has then gets the pseudo-count, and is not ignored.
+    #[setting(range = at_least(1))]
+    pub(super) min_codes: Option<usize>,
+}
+
 /// The settings of any of the five learners. Those that it lacks are at their defaults.
 #[derive(Default)]
 pub(super) struct LearnerSettings {
     pub(super) smoothing: Smoothing,
     pub(super) numeric: NumericColumns,
     pub(super) binarization: Binarization,
+    pub(super) codes: Codes,
     pub(super) priors: ClassPriors,
 }
 
@@ -73,6 +85,7 @@ impl LearnerSettings {
             variance_smoothing: self.numeric.variance_smoothing,
             shared_variance: self.numeric.shared_variance,
             threshold: self.binarization.threshold,
+            min_codes: self.codes.min_codes,
             priors: self.priors.priors.clone(),
         }
     }
@@ -86,6 +99,7 @@ pub(super) struct ModelSettings {
     pub(super) variance_smoothing: f64,
     pub(super) shared_variance: bool,
     pub(super) threshold: f64,
+    pub(super) min_codes: Option<usize>,
     pub(super) priors: Priors,
 }
 
@@ -98,6 +112,7 @@ impl ModelSettings {
             .variance_smoothing(self.variance_smoothing)
             .check_ranges()?;
         Binarization::default().threshold(self.threshold).check_ranges()?;
+        Codes::default().min_codes(self.min_codes).check_ranges()?;
         self.priors.check()
     }
 }

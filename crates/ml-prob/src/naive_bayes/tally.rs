@@ -1,10 +1,10 @@
-//! The sufficient statistics of every column in every class, from one pass over the data.
+//! The sufficient statistics of every column in every class.
 
 use ml_core::internal::rounding::{varies_by_rounding_alone, without_rounding_noise};
 use ml_core::linalg::Moments;
 use ml_core::{Classes, Dataset, Error, Features, Output, Result, Schema, parallel, validate};
 
-use super::{ColumnModel, NAME};
+use super::{ColumnModel, NAME, shifted_sums};
 use crate::distribution::is_count;
 use crate::estimate::{BernoulliStatistics, CategoricalStatistics, NormalStatistics, Statistics};
 use crate::numeric::{distinct, position};
@@ -56,26 +56,58 @@ pub(super) fn unusable(x: &Features<'_>, i: usize, j: usize, value: f64) -> Erro
 impl Tally {
     pub(super) fn of(data: &Dataset<'_>, models: &[ColumnModel], threshold: f64) -> Result<Self> {
         let x = data.features();
-        let rows = Rows::new(data, threshold)?;
+        let labels = data.labels()?;
+        let class_weights = labels.class_totals(data.weights());
         validate::matrix_size(
             "the model",
-            4 * rows.class_weights.len(),
+            4 * class_weights.len(),
             x.n_columns(),
             "use fewer columns or classes",
         )?;
         let columns = match x.sparse_columns() {
-            None => x.map_columns(|j, column| rows.dense(j, models[j], column)).into_iter().collect(),
-            Some(sparse) => parallel::try_map(x.n_columns(), |j| rows.sparse(j, models[j], sparse.column(j))),
-        }?;
+            None => dense_columns(data, models, threshold, &class_weights)?,
+            Some(sparse) => {
+                let rows = Rows::new(data, threshold, &class_weights)?;
+                parallel::try_map(x.n_columns(), |j| rows.sparse(j, models[j], sparse.column(j)))?
+            }
+        };
         Ok(Self {
             schema: x.schema().clone(),
             output: data.output(),
-            classes: data.labels()?.classes().clone(),
-            class_weights: rows.class_weights,
+            classes: labels.classes().clone(),
+            class_weights,
             columns,
             n_rows: Some(x.n_rows()),
         })
     }
+}
+
+/// Takes what one pass along the rows gives, if most columns are normal, and then the others one by one.
+fn dense_columns(
+    data: &Dataset,
+    models: &[ColumnModel],
+    threshold: f64,
+    class_weights: &[f64],
+) -> Result<Vec<ColumnTally>> {
+    let x = data.features();
+    let is_normal = |j: &usize| models[*j] == ColumnModel::Gaussian;
+    let mut columns = vec![None; models.len()];
+    if 2 * (0..models.len()).filter(is_normal).count() > models.len() {
+        let normals = shifted_sums::normals(x, data.labels()?.codes(), data.weights(), class_weights);
+        for (j, classes) in normals.into_iter().enumerate().filter(|(j, _)| is_normal(j)) {
+            columns[j] = classes.map(ColumnTally::Gaussian);
+        }
+    }
+    let others = Vec::from_iter((0..models.len()).filter(|&j| columns[j].is_none()));
+    if !others.is_empty() {
+        let rows = Rows::new(data, threshold, class_weights)?;
+        let selected = if others.len() == models.len() { x.clone() } else { x.select_columns(&others)? };
+        let tallies = selected.map_columns(|k, column| rows.dense(others[k], models[others[k]], column));
+        for (&j, tally) in others.iter().zip(tallies) {
+            columns[j] = Some(tally?);
+        }
+    }
+    Ok(columns.into_iter().flatten().collect())
 }
 
 /// What the columns share.
@@ -84,7 +116,7 @@ struct Rows<'a> {
     codes: &'a [u32],
     weights: Option<&'a [f64]>,
     threshold: f64,
-    class_weights: Vec<f64>,
+    class_weights: &'a [f64],
     /// Each row's place when the rows are grouped by class, where each group starts, and the weights so grouped.
     places: Vec<usize>,
     starts: Vec<usize>,
@@ -92,7 +124,7 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(data: &'a Dataset<'_>, threshold: f64) -> Result<Self> {
+    fn new(data: &'a Dataset<'_>, threshold: f64, class_weights: &'a [f64]) -> Result<Self> {
         let labels = data.labels()?;
         let weights = data.weights();
         let mut starts = vec![0];
@@ -106,7 +138,6 @@ impl<'a> Rows<'a> {
             next[code as usize] - 1
         };
         let places = labels.codes().iter().map(place).collect();
-        let class_weights = labels.class_totals(weights);
         let mut rows = Self {
             x: data.features(),
             codes: labels.codes(),
@@ -117,14 +148,14 @@ impl<'a> Rows<'a> {
             starts,
             grouped_weights: None,
         };
-        rows.grouped_weights = weights.map(|weights| rows.grouped(weights, 0.0));
+        rows.grouped_weights = weights.map(|weights| rows.grouped(weights));
         Ok(rows)
     }
 
-    /// `column` less `origin`, grouped by class.
-    fn grouped(&self, column: &[f64], origin: f64) -> Vec<f64> {
+    /// `column`, grouped by class.
+    fn grouped(&self, column: &[f64]) -> Vec<f64> {
         let mut grouped = vec![0.0; column.len()];
-        self.places.iter().zip(column).for_each(|(&place, value)| grouped[place] = value - origin);
+        self.places.iter().zip(column).for_each(|(&place, &value)| grouped[place] = value);
         grouped
     }
 
@@ -164,11 +195,15 @@ impl<'a> Rows<'a> {
     }
 
     fn gaussian(&self, column: &[f64]) -> Result<ColumnTally> {
-        let origin = column.iter().copied().find(|value| value.is_finite()).unwrap_or(0.0);
-        let grouped = self.grouped(column, origin);
+        let mut grouped = self.grouped(column);
         let of_class = |ends: &[usize]| {
+            let values = &mut grouped[ends[0]..ends[1]];
             let weights = self.grouped_weights.as_ref().map(|weights| &weights[ends[0]..ends[1]]);
-            let moments = Moments::of(&grouped[ends[0]..ends[1]], weights);
+            // About the rounded mean, the offset keeps the digits that rounding took.
+            let mean = Moments::of(values, weights).mean();
+            let origin = if mean.is_finite() { mean } else { 0.0 };
+            values.iter_mut().for_each(|value| *value -= origin);
+            let moments = Moments::of(values, weights);
             let usable = !moments.has_infinity() && moments.mean().is_finite() && moments.sd().is_finite();
             if usable { Ok(NormalStatistics::from_moments(origin, &moments)) } else { Err(overflow(self.x)) }
         };
@@ -185,7 +220,7 @@ impl<'a> Rows<'a> {
                 classes[class].add(&value, weight).map_err(|_| overflow(self.x))?;
             }
         }
-        for ((class, total), stored) in classes.iter_mut().zip(&self.class_weights).zip(stored) {
+        for ((class, total), stored) in classes.iter_mut().zip(self.class_weights).zip(stored) {
             class.add(&0.0, (total - stored).max(0.0))?;
         }
         Ok(ColumnTally::Gaussian(classes))
@@ -241,7 +276,7 @@ impl<'a> Rows<'a> {
             BernoulliStatistics::from_counts([sums[0], sums[1]])
         };
         sums.into_iter()
-            .zip(&self.class_weights)
+            .zip(self.class_weights)
             .map(of_class)
             .collect::<Result<_>>()
             .map(ColumnTally::Bernoulli)

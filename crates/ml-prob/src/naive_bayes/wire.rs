@@ -99,8 +99,15 @@ impl WireColumn {
 
 impl Persist for NaiveBayesModel {
     fn to_node(&self) -> Result<Node> {
-        let ModelSettings { alpha, variance_floor, variance_smoothing, shared_variance, threshold, priors } =
-            self.settings.clone();
+        let ModelSettings {
+            alpha,
+            variance_floor,
+            variance_smoothing,
+            shared_variance,
+            threshold,
+            min_codes,
+            priors,
+        } = self.settings.clone();
         let tally = &self.tally;
         let priors = match priors {
             Priors::Observed => None,
@@ -113,7 +120,7 @@ impl Persist for NaiveBayesModel {
         let columns = tally.columns.iter().map(WireColumn::new).collect();
         Node::new(
             Self::KIND,
-            3,
+            4,
             &(
                 Wire {
                     schema,
@@ -128,16 +135,20 @@ impl Persist for NaiveBayesModel {
                 },
                 tally.n_rows,
                 variance_smoothing,
+                min_codes,
             ),
         )
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        // Version 2 appends the number of rows, and version 3 the smoothing of the variances.
-        let (wire, n_rows, variance_smoothing): (Wire, Option<usize>, f64) = match node.version() {
-            1 => (node.decode(Self::KIND, 1)?, None, 0.0),
-            2 => node.decode(Self::KIND, 2).map(|(wire, n_rows)| (wire, n_rows, 0.0))?,
-            _ => node.decode(Self::KIND, 3)?,
+        // Each version appends a field.
+        let (wire, n_rows, variance_smoothing, min_codes) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, None, 0.0, None),
+            2 => node.decode(Self::KIND, 2).map(|(wire, n_rows)| (wire, n_rows, 0.0, None))?,
+            3 => {
+                node.decode(Self::KIND, 3).map(|(wire, n_rows, smoothing)| (wire, n_rows, smoothing, None))?
+            }
+            _ => node.decode(Self::KIND, 4)?,
         };
         let Wire {
             schema,
@@ -153,8 +164,15 @@ impl Persist for NaiveBayesModel {
         let priors = priors.map_or(Priors::Observed, |given| {
             if given.is_empty() { Priors::Uniform } else { Priors::Given(given) }
         });
-        let settings =
-            ModelSettings { alpha, variance_floor, variance_smoothing, shared_variance, threshold, priors };
+        let settings = ModelSettings {
+            alpha,
+            variance_floor,
+            variance_smoothing,
+            shared_variance,
+            threshold,
+            min_codes,
+            priors,
+        };
         settings.check().map_err(Error::damaged)?;
         require(output.task() == Task::Classify, "it has no classes")?;
         let classes = output.classes().cloned().ok_or_else(|| Error::damaged("it has no classes"))?;
@@ -169,7 +187,8 @@ impl Persist for NaiveBayesModel {
             .all(|(j, column)| column.is_valid(classes.len(), schema.categories(j)));
         require(valid, "a column's statistics are out of range")?;
         let columns = columns.into_iter().map(WireColumn::into_tally).collect::<Result<_>>()?;
-        Self::new(settings, Tally { schema, output, classes, class_weights, columns, n_rows })
-            .map_err(Error::damaged)
+        let tally = Tally { schema, output, classes, class_weights, columns, n_rows };
+        require(min_codes.is_none_or(|least| tally.has_every_code(least)), "a table lacks some codes")?;
+        Self::new(settings, tally).map_err(Error::damaged)
     }
 }

@@ -143,3 +143,22 @@ fn the_sizes_are_those_that_it_predicts_even_with_ties() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn given_centres_are_the_start_and_keep_their_order() -> Result<()> {
+    let data = Dataset::unlabelled(Features::from_column(&[0.0, 2.0, 10.0, 12.0, 30.0, 32.0]));
+    let from = |centers: &[f64]| KMeans::new().centers(Matrix::from_column(centers.to_vec())).fit(&data);
+    assert_close(from(&[25.0, 0.0, 9.0])?.centers().as_slice(), &[31.0, 1.0, 11.0], 1e-12);
+    // A local optimum, which k-means++ would avoid.
+    let model = from(&[32.0, 6.0, 30.0])?;
+    assert_close(model.centers().as_slice(), &[32.0, 6.0, 30.0], 1e-12);
+    assert_eq!(model.sizes(), Some(&[1.0, 4.0, 1.0][..]));
+    assert_eq!(model.predict(data.features())?.labels()?.codes(), [1, 1, 1, 1, 2, 0]);
+    // Centres that coincide, or are near no row, are refilled.
+    assert!(from(&[5.0, 5.0, 1e9])?.sizes().is_some_and(|sizes| !sizes.contains(&0.0)));
+
+    assert_refused(from(&[0.0, f64::NAN]), "far from the data in row 2");
+    assert_refused(from(&[1.0; 7]), "only 6 rows");
+    assert_refused(KMeans::new().centers(Matrix::zeros(2, 3)).fit(&data), "a row of 1 number");
+    Ok(())
+}

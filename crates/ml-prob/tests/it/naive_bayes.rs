@@ -261,3 +261,48 @@ fn the_default_pseudo_count_does_not_swamp_light_weights() -> ml_core::Result<()
     assert!((spam(learner.alpha(1.0).fit(&light)?)? - 0.4).abs() < 1e-15);
     Ok(())
 }
+
+#[test]
+fn codes_that_training_lacks_get_the_pseudo_count() -> Result<()> {
+    let data = Dataset::new(Features::from_column(&[0.0, 0.0, 0.0, 2.0]), &["a", "a", "a", "b"])?;
+    let chance_of_a = |model: &NaiveBayesModel| probabilities(model, &Features::from_column(&[1.0]))[0];
+    // Among J codes, 1 has the likelihoods 1 / (3 + J) and 1 / (1 + J).
+    let posterior = |codes: f64| 3.0 / (3.0 + codes) / (3.0 / (3.0 + codes) + 1.0 / (1.0 + codes));
+    for (min_codes, codes) in [(1, 3.0), (5, 5.0)] {
+        let model = CategoricalNb::new().min_codes(min_codes).fit(&data)?;
+        assert!((chance_of_a(&model) - posterior(codes)).abs() < 1e-15);
+    }
+    let first = CategoricalNb::new().min_codes(1).fit(&data.select_rows(&[0, 1, 2])?)?;
+    let updated = NaiveBayesModel::from_bytes(&first.to_bytes()?)?.update(&data.select_rows(&[3])?)?;
+    assert!((chance_of_a(&updated) - posterior(3.0)).abs() < 1e-15);
+    for (value, words) in [(0.5, "holds 0.5"), (-1.0, "holds -1"), (1e15, "number its codes from 0")] {
+        let data = Dataset::new(Matrix::from_column(vec![0.0, value]), &["a", "b"])?;
+        assert_refused(CategoricalNb::new().min_codes(1).fit(&data), words);
+    }
+    Ok(())
+}
+
+#[test]
+fn deviations_are_exact_in_any_unit_and_after_an_outlier() -> Result<()> {
+    // Each class alternates between ±unit about its centre, after one row at `first`.
+    const N: usize = 20_002;
+    for (centre, unit, first, first_weight) in [
+        (0.0, 1.0, 0.0, 1.0),
+        (1e12, 1.0, 0.0, 1.0),
+        (0.0, 1e-170, 0.0, 1.0),
+        (0.0, 1e170, 0.0, 1.0),
+        (0.0, 1.0, 1e9, 1e-18),
+        (0.0, 1.0, 1e20, 1e-40),
+    ] {
+        let value = |i: usize| centre + unit * if i < 2 { first } else { [-1.0, 1.0][i / 2 % 2] };
+        let weights = Vec::from_iter((0..N).map(|i| if i < 2 { first_weight } else { 1.0 }));
+        let x = Matrix::from_fn(N, 2, |i, j| if j == 0 { value(i) } else { (i % 7) as f64 });
+        let data = Dataset::new(x, Vec::from_iter((0..N).map(|i| i % 2)))?.with_weights(weights)?;
+        let Likelihood::Gaussian { sds, .. } = &GaussianNb::new().fit(&data)?.likelihoods()?[0] else {
+            panic!()
+        };
+        let expected = ((10_000.0 + first_weight * first * first) / (10_000.0 + first_weight)).sqrt();
+        assert!(sds.iter().all(|sd| (sd / unit - expected).abs() < 1e-12), "{sds:?} for {unit}");
+    }
+    Ok(())
+}

@@ -56,7 +56,7 @@ impl Arranger {
     pub(super) fn arrange(&mut self, view: &View, low: u32, high: u32) -> &mut [Entry] {
         let span = (high - low) as usize + 1;
         let n = view.items.len();
-        let length = if span == 2 && view.measure == Measure::Variance {
+        let length = if span == 2 && view.measure == Measure::Variance && !view.min_leaf.counts_rows() {
             self.sum_two_ranks(view, low)
         } else if cells_for(view, span) <= CELLS_PER_ROW * n {
             count(view, (&self.ranks[..n], |rank| rank - low), low, span, &mut self.cells, &mut self.entries)
@@ -149,10 +149,11 @@ fn scatter(n: usize, cell: impl Fn(usize) -> usize, mut add: impl FnMut(usize, u
     (n / 4 * 4..n).for_each(|k| add(cell(k), k));
 }
 
-/// How many cells it takes to count `span` ranks. Medians cannot be counted.
+/// How many cells it takes to count `span` ranks. Medians, and limits on rows, need an entry for each row.
 #[inline]
 fn cells_for(view: &View, span: usize) -> usize {
     match view.measure {
+        _ if view.min_leaf.counts_rows() => usize::MAX,
         Measure::Variance => span,
         Measure::Gini | Measure::Entropy => span.saturating_mul(view.present.len()),
         Measure::Deviation => usize::MAX,

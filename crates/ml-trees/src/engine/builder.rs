@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::grown::Summary;
 use super::indicators::{Indicators, RareRows};
+use super::limits::Limits;
 use super::orders::Orders;
 use super::partition::{p_value, partition};
 use super::search::{Candidate, Finding, Searcher};
@@ -38,8 +39,7 @@ pub(super) struct Job<'a> {
     /// Whether the tree is for reading, so that its thresholds should be short.
     pub(super) readable: bool,
     impurity_unit: f64,
-    min_leaf: f64,
-    min_split: f64,
+    limits: Limits,
     min_gain: f64,
     searchers: Mutex<Vec<Searcher>>,
 }
@@ -50,6 +50,7 @@ impl<'a> Job<'a> {
         weights: Vec<f64>,
         weight_unit: f64,
         row_weight: f64,
+        limits: Limits,
         rows: &[u32],
     ) -> Self {
         let settings = &grower.settings;
@@ -58,13 +59,7 @@ impl<'a> Job<'a> {
             Response::Values { unit, .. } if grower.criterion == Criterion::AbsoluteError => unit,
             Response::Values { unit, .. } => unit * unit,
         };
-        // A limit at its minimum is not applied, so that rows lighter than the mean can still be separated.
-        let limit = |count: usize, least: usize| {
-            if count > least { count as f64 * row_weight * (1.0 - 1e-12) } else { 0.0 }
-        };
-        let min_leaf = limit(settings.min_samples_leaf, 1);
         let decrease = settings.min_impurity_decrease;
-        let min_split = limit(settings.min_samples_split, 2).max(2.0 * min_leaf);
         let total = || rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
         let min_gain = if decrease > 0.0 { decrease / impurity_unit * total() } else { f64::NEG_INFINITY };
         Self {
@@ -74,8 +69,7 @@ impl<'a> Job<'a> {
             row_weight,
             readable: false,
             impurity_unit,
-            min_leaf,
-            min_split,
+            limits,
             min_gain,
             searchers: Mutex::default(),
         }
@@ -135,7 +129,7 @@ impl<'a> Builder<'a> {
     fn of(job: &'a Job<'a>, rows: Vec<u32>, columns: Vec<u32>, orders: Orders, rng: Rng) -> Self {
         let (mut view, searcher, candidates, sizes, spare, rare_rows): (View, _, _, _, _, _) =
             Default::default();
-        view.min_leaf = job.min_leaf;
+        view.min_leaf = job.limits.leaf;
         let parallel = false;
         let grown = Grown::new();
         Self {
@@ -273,7 +267,7 @@ impl<'a> Builder<'a> {
             .probabilities
             .extend(view.present.iter().map(|&(class, total)| (class, total / view.weight)));
         if view.is_pure
-            || view.weight < job.min_split
+            || !job.limits.split.admits(view.weight, pending.rows.len())
             || settings.max_depth.is_some_and(|most| pending.depth >= most)
         {
             return None;

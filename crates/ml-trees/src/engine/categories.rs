@@ -47,13 +47,14 @@ impl<'a> Categories<'a> {
         }
         let two_sided = view.measure == Measure::Variance
             || (view.measure == Measure::Entropy && view.present.len() == 2);
+        let is_unlimited = view.min_leaf.admits(0.0, 0);
         let (gain, flags) = if let Some(rng) = random {
             let mut flags: Vec<bool> = (0..count).map(|_| rng.random()).collect();
             if !flags.contains(&!flags[0]) {
                 flags[rng.random_range(0..count)] ^= true;
             }
             (self.gain_of(side, |group| flags[group])?, flags)
-        } else if count <= EXHAUSTIVE && !(two_sided && view.min_leaf == 0.0) {
+        } else if count <= EXHAUSTIVE && !(two_sided && is_unlimited) {
             let gains = (1..1usize << (count - 1))
                 .filter_map(|set| Some((self.gain_of(side, |g| set >> g & 1 == 1)?, set)));
             self.first_best(gains)
@@ -81,8 +82,9 @@ impl<'a> Categories<'a> {
     fn gain_of(&self, side: &mut impl Side, is_left: impl Fn(usize) -> bool) -> Option<f64> {
         [true, false].into_iter().try_fold(-self.view.baseline, |gain, left| {
             let groups = (0..self.groups.len()).filter(|&g| is_left(g) == left);
+            let n_entries = groups.clone().map(|g| self.groups[g].len()).sum();
             let (score, weight) = side.measure(self.view, groups.flat_map(|g| self.groups[g]));
-            (weight >= self.view.min_leaf).then_some(gain + score)
+            self.view.min_leaf.admits(weight, n_entries).then_some(gain + score)
         })
     }
 
@@ -131,17 +133,20 @@ impl<'a> Categories<'a> {
         let (groups, gaps) = self.groups.split_at(self.n_categories());
         let (scores, mut weights): (Vec<f64>, Vec<f64>) =
             groups.iter().map(|&g| side.measure(view, g)).unzip();
-        let light = weights.iter().filter(|&&weight| weight < view.min_leaf).count();
+        let is_small = |g: usize| !view.min_leaf.admits(weights[g], groups[g].len());
+        let n_small = (0..groups.len()).filter(|&g| is_small(g)).count();
         let mut gain = scores.iter().sum::<f64>() - view.baseline;
         let mut missing_branch = None;
         if let [gaps] = gaps {
-            let options = (0..groups.len()).filter(|&g| light == usize::from(weights[g] < view.min_leaf));
+            let options = (0..groups.len()).filter(|&g| n_small == usize::from(is_small(g)));
             let (change, (branch, weight)) = self.first_best(options.filter_map(|g| {
                 let (score, weight) = side.measure(view, groups[g].iter().chain(*gaps));
-                (weight >= view.min_leaf).then_some((score - scores[g], (g, weight)))
+                view.min_leaf
+                    .admits(weight, groups[g].len() + gaps.len())
+                    .then_some((score - scores[g], (g, weight)))
             }))?;
             (gain, missing_branch, weights[branch]) = (gain + change, Some(branch as u32), weight);
-        } else if light > 0 {
+        } else if n_small > 0 {
             return None;
         }
         let categories = (0..groups.len()).map(|g| self.category(g)).collect();

@@ -10,6 +10,7 @@ use ml_core::{
 use super::Grown;
 use super::builder::{Builder, Job};
 use super::indicators::Indicators;
+use super::limits::Limits;
 use super::ranks::{RankedColumn, midpoint, readable_midpoint};
 use super::tree::MAX_COLUMNS;
 use super::view::Response;
@@ -154,6 +155,7 @@ impl<'a> Grower<'a> {
     fn job(&self, weights: &[f64], size: usize) -> (Job<'_>, Vec<u32>) {
         // Weights are brought near 1 and kept above this, so that products of three neither overflow nor vanish.
         const LIGHTEST: f64 = 1e-90;
+        const SLACK: f64 = 1e-12;
         assert_eq!(weights.len(), self.x.n_rows(), "lengths differ");
         let rows: Vec<u32> =
             (0..).zip(weights).filter(|(_, weight)| **weight > 0.0).map(|(row, _)| row).collect();
@@ -167,6 +169,12 @@ impl<'a> Grower<'a> {
         let unit = if are_equal { heaviest } else { power_of_two_near(heaviest) };
         weights.iter_mut().for_each(|weight| *weight = (*weight / unit).max(LIGHTEST));
         let row_weight = weights.iter().sum::<f64>() / size as f64;
-        (Job::new(self, weights, unit, row_weight, &rows), rows)
+        let weight_counts_rows = are_equal && size == rows.len();
+        let limits = if self.settings.limits_rows() && !weight_counts_rows {
+            Limits::by_rows(&self.settings, row_weight, size, SLACK)
+        } else {
+            Limits::by_weight(&self.settings, row_weight, size, SLACK)
+        };
+        (Job::new(self, weights, unit, row_weight, limits, &rows), rows)
     }
 }

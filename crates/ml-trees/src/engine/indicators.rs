@@ -94,7 +94,7 @@ impl RareRows {
         let common = (view.weight - rare).max(view.weight * f64::EPSILON);
         if count == 0 || count == view.items.len() {
             Finding::Constant
-        } else if rare.min(common) < view.min_leaf {
+        } else if !view.min_leaf.admits(rare.min(common), count.min(view.items.len() - count)) {
             Finding::Nothing
         } else {
             let gaps_right = if rank == 0 { rare <= common } else { common <= rare };

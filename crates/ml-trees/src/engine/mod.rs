@@ -23,6 +23,7 @@ mod grower;
 mod grown;
 mod indicators;
 mod leaf_weights;
+mod limits;
 mod member;
 mod memo;
 mod orders;

@@ -115,7 +115,8 @@ impl Searcher {
         if rank_at(0) == last {
             return Finding::Constant;
         }
-        let mut found = if view.measure == Measure::Variance && last != column.missing_rank() {
+        let is_one_sweep = view.measure == Measure::Variance && !view.min_leaf.counts_rows();
+        let mut found = if is_one_sweep && last != column.missing_rank() {
             Variance::sweep(view, orders::entries(view, order)).map(|cut| cut.candidate(view, None))
         } else {
             let entries = self.arranger.keep(order.len(), orders::entries(view, order));

@@ -30,25 +30,37 @@ pub(super) trait Side {
         (self.score(), self.weight())
     }
 
-    /// The best cut between two ranks; of tied ones, the first. Each side is summed from its own end.
+    /// The best cut between two ranks; of tied ones, the first.
+    #[inline]
     fn best_cut(&mut self, view: &View, entries: &[Entry], right_scores: &mut Vec<f64>) -> Option<Cut> {
-        let allowed =
-            |side: &Self| if side.weight() >= view.min_leaf { side.score() } else { f64::NEG_INFINITY };
+        self.sweep_from_both_ends(view, entries, right_scores)
+    }
+
+    /// As `best_cut`, with each side summed from its own end.
+    fn sweep_from_both_ends(
+        &mut self,
+        view: &View,
+        entries: &[Entry],
+        right_scores: &mut Vec<f64>,
+    ) -> Option<Cut> {
+        let allowed = |side: &Self, n_entries: usize| {
+            if view.min_leaf.admits(side.weight(), n_entries) { side.score() } else { f64::NEG_INFINITY }
+        };
         self.clear(view);
         right_scores.clear();
-        for pair in entries.windows(2).rev() {
+        for (pair, n_right) in entries.windows(2).rev().zip(1..) {
             self.add(&pair[1]);
             if pair[0].rank != pair[1].rank {
-                right_scores.push(allowed(self));
+                right_scores.push(allowed(self, n_right));
             }
         }
         self.clear(view);
         let mut best = None;
         let mut bar = f64::NEG_INFINITY;
-        for pair in entries.windows(2) {
+        for (pair, n_left) in entries.windows(2).zip(1..) {
             self.add(&pair[0]);
             if pair[0].rank != pair[1].rank {
-                let gain = allowed(self) + right_scores.pop()? - view.baseline;
+                let gain = allowed(self, n_left) + right_scores.pop()? - view.baseline;
                 if gain > bar {
                     let cut = Cut { gain, low: pair[0].rank, high: pair[1].rank, left_weight: self.weight() };
                     (best, bar) = (Some(cut), gain + view.tolerance);
@@ -85,7 +97,10 @@ impl Side for Variance {
     }
 
     #[inline]
-    fn best_cut(&mut self, view: &View, entries: &[Entry], _right_scores: &mut Vec<f64>) -> Option<Cut> {
+    fn best_cut(&mut self, view: &View, entries: &[Entry], right_scores: &mut Vec<f64>) -> Option<Cut> {
+        if view.min_leaf.counts_rows() {
+            return self.sweep_from_both_ends(view, entries, right_scores);
+        }
         Self::sweep(view, entries.iter().copied())
     }
 }
@@ -102,7 +117,10 @@ impl Variance {
         let mut bar = -1.0;
         for entry in entries {
             let right = if total - left > least { total - left } else { least };
-            if sum * sum > bar * (left * right) && low != entry.rank && left.min(right) >= view.min_leaf {
+            if sum * sum > bar * (left * right)
+                && low != entry.rank
+                && left.min(right) >= view.min_leaf.weight
+            {
                 let gain = sum * sum / (left * right);
                 (best, bar) = (
                     Some(Cut { gain: gain * total, low, high: entry.rank, left_weight: left }),

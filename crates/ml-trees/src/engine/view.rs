@@ -2,6 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use super::limits::MinSize;
 use super::{scratch, weighted_quantile};
 use crate::Criterion;
 
@@ -49,8 +50,7 @@ pub(super) struct View {
     /// The score of the undivided node.
     pub(super) baseline: f64,
     pub(super) tolerance: f64,
-    /// The least weight of a branch.
-    pub(super) min_leaf: f64,
+    pub(super) min_leaf: MinSize,
     /// By class code; all 0 between nodes.
     totals: Vec<[f64; 2]>,
     positions: Vec<u32>,

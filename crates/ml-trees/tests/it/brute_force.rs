@@ -73,7 +73,7 @@ impl Problem {
     }
 
     /// The least risk of any partition of `rows` that the settings admit.
-    fn least_risk(&self, rows: &[usize], splits: Splits, min_leaf: f64) -> Option<f64> {
+    fn least_risk(&self, rows: &[usize], splits: Splits, admits: impl Fn(&[usize]) -> bool) -> Option<f64> {
         let mut risks = Vec::new();
         for j in 0..4 {
             let mut values: Vec<f64> = rows.iter().map(|&i| self.x[(i, j)]).filter(|v| !v.is_nan()).collect();
@@ -87,7 +87,7 @@ impl Problem {
                         parts[if self.x[(i, j)].is_nan() { missing_branch } else { branch(self.x[(i, j)]) }]
                             .push(i);
                     }
-                    if parts.iter().all(|part| !part.is_empty() && self.sum(part, |_| 1.0) >= min_leaf) {
+                    if parts.iter().all(|part| !part.is_empty() && admits(part)) {
                         risks.push(parts.iter().map(|part| self.risk(part)).sum());
                     }
                 }
@@ -104,18 +104,34 @@ impl Problem {
     }
 
     fn check(&self, splits: Splits, min_leaf: usize, max_depth: usize) -> Result<()> {
-        let learner = DecisionTree::new().criterion(self.criterion).splits(splits).min_samples_leaf(min_leaf);
-        let model = learner.max_depth(max_depth).fit(&self.data()?)?;
         // Weights are quarters, so the limit rounded up to one is exact.
         let quarters = min_leaf * (4.0 * self.weights.iter().sum::<f64>()) as usize;
         let limit = if min_leaf > 1 { quarters.div_ceil(self.y.len()) as f64 / 4.0 } else { 0.0 };
+        let learner = DecisionTree::new().min_samples_leaf(min_leaf).max_depth(max_depth);
+        self.check_under(
+            learner,
+            splits,
+            |_, depth| depth < max_depth,
+            |rows| self.sum(rows, |_| 1.0) >= limit,
+        )
+    }
+
+    /// `is_open` says which nodes the `learner` may split, and `admits` which branches it may make.
+    fn check_under(
+        &self,
+        learner: DecisionTree,
+        splits: Splits,
+        is_open: impl Fn(&[usize], usize) -> bool,
+        admits: impl Fn(&[usize]) -> bool,
+    ) -> Result<()> {
+        let model = learner.criterion(self.criterion).splits(splits).fit(&self.data()?)?;
         let leaves = model.apply(self.data()?.features())?;
         let mut stack = vec![(model.root(), Vec::from_iter(0..self.y.len()), 0)];
         while let Some((node, rows, depth)) = stack.pop() {
             assert_eq!(node.weight(), self.sum(&rows, |_| 1.0));
             assert_close(node.weight() * node.impurity(), self.risk(&rows), 1e-9);
-            let may_split = depth < max_depth && self.risk(&rows) > 0.0;
-            let Some(least) = may_split.then(|| self.least_risk(&rows, splits, limit)).flatten() else {
+            let may_split = is_open(&rows, depth) && self.risk(&rows) > 0.0;
+            let Some(least) = may_split.then(|| self.least_risk(&rows, splits, &admits)).flatten() else {
                 assert!(node.is_leaf() && rows.iter().all(|&i| leaves[i] == node.index()));
                 continue;
             };
@@ -125,7 +141,7 @@ impl Problem {
                     rows.iter().copied().filter(|&i| condition.holds(self.x[(i, condition.column())])),
                 );
                 achieved += self.risk(&part);
-                assert!(child.weight() >= limit);
+                assert!(admits(&part));
                 stack.push((child, part, depth + 1));
             }
             assert!(!node.is_leaf());
@@ -147,6 +163,23 @@ proptest! {
     ) {
         let splits = if multiway { Splits::Multiway } else { Splits::Binary };
         Problem::new(seed, n, CRITERIA[criterion], classes, 5)?.check(splits, min_leaf, usize::MAX)?;
+    }
+
+    #[test]
+    fn limits_on_rows_and_on_weight_hold_together(
+        seed: u64, n in 1..70usize, criterion in 0..4usize, classes in 2..6u32, multiway: bool,
+        min_leaf in 1..6usize, min_split in 2..14usize, sixteenths in 0..4u32,
+    ) {
+        let problem = Problem::new(seed, n, CRITERIA[criterion], classes, 5)?;
+        let fraction = f64::from(sixteenths) / 16.0;
+        let min_weight = fraction * problem.weights.iter().sum::<f64>();
+        let learner = DecisionTree::new().count_rows(true).min_samples_leaf(min_leaf).min_samples_split(min_split);
+        problem.check_under(
+            learner.min_weight_fraction_leaf(fraction),
+            if multiway { Splits::Multiway } else { Splits::Binary },
+            |rows, _| rows.len() >= min_split,
+            |rows| rows.len() >= min_leaf && problem.sum(rows, |_| 1.0) >= min_weight,
+        )?;
     }
 }
 

@@ -41,6 +41,9 @@ pub struct OneHot {
     /// Whether to leave out each column's first category, so that the indicators and an intercept are not collinear.
     #[setting(default = false)]
     drop_first: bool,
+    /// As `drop_first`, but only in the columns that would have two indicators.
+    #[setting(default = false)]
+    drop_binary: bool,
     /// As `drop_first`, and also leave out every indicator that the columns before it determine.
     ///
     /// An unpenalised linear model then has standard errors. Zeros stand for the first category, so an unseen one gets
@@ -75,8 +78,9 @@ impl OneHot {
     ) -> Result<OneHotModel> {
         // A learner needs a column, so a table of nothing but single categories keeps them.
         let has_contrast = encodings.len() < input.n_columns() || encodings.iter().any(|own| own.width() > 1);
-        if self.drop_first || (self.independent && has_contrast) {
-            for encoding in &mut encodings {
+        let drops_all = self.drop_first || (self.independent && has_contrast);
+        for encoding in &mut encodings {
+            if drops_all || (self.drop_binary && encoding.width() == 2) {
                 encoding.omit(|position| position == 0);
             }
         }

@@ -7,12 +7,12 @@ use ml_core::rand::seq::SliceRandom;
 use ml_core::split::{Split, inner_folds};
 use ml_core::{Context, Dataset, Result};
 
-/// Σ w and Σ w y.
-type Sums = [f64; 2];
+/// Σ w, Σ w y and Σ w y².
+type Sums = [f64; 3];
+const NO_ROWS: Sums = [0.0; 3];
 
 fn add(sums: &mut Sums, more: Sums) {
-    sums[0] += more[0];
-    sums[1] += more[1];
+    sums.iter_mut().zip(more).for_each(|(sum, term)| *sum += term);
 }
 
 /// One column's levels with one column of the response.
@@ -23,6 +23,8 @@ pub(super) struct Rows<'a> {
     pub(super) weights: &'a [f64],
     pub(super) prior: f64,
     pub(super) smoothing: f64,
+    /// The variance of all rows, if a level's smoothing is to be scaled by its own variance over that.
+    pub(super) variance: Option<f64>,
     /// The offset and factor of the result.
     pub(super) units: (f64, f64),
 }
@@ -35,13 +37,31 @@ impl Rows<'_> {
 
     #[inline]
     fn term(&self, i: usize) -> Sums {
-        [self.weights[i], self.weights[i] * self.target[i]]
+        let weighted = self.weights[i] * self.target[i];
+        [self.weights[i], weighted, weighted * self.target[i]]
     }
 
     #[inline]
-    fn mean(&self, [weight, sum]: Sums) -> f64 {
-        let effect = if weight > 0.0 { (sum - weight * self.prior) / (weight + self.smoothing) } else { 0.0 };
+    fn mean(&self, [weight, sum, squares]: Sums) -> f64 {
+        let smoothing = match self.variance {
+            Some(whole) if whole > 0.0 => {
+                self.smoothing * (squares / weight - (sum / weight).powi(2)).max(0.0) / whole
+            }
+            _ => self.smoothing,
+        };
+        let effect = if weight > 0.0 { (sum - weight * self.prior) / (weight + smoothing) } else { 0.0 };
         self.units.0 + self.units.1 * (self.prior + effect)
+    }
+
+    fn sums_of(&self, rows: impl IntoIterator<Item = usize>) -> Vec<Sums> {
+        let mut sums = vec![NO_ROWS; self.n_levels];
+        rows.into_iter().for_each(|i| add(&mut sums[self.level(i)], self.term(i)));
+        sums
+    }
+
+    /// Each level's mean over all of its rows, for new rows.
+    pub(super) fn table(&self) -> Vec<f64> {
+        self.sums_of(0..self.codes.len()).into_iter().map(|sums| self.mean(sums)).collect()
     }
 }
 
@@ -86,25 +106,24 @@ impl Plan {
     }
 
     pub(super) fn means(&self, rows: &Rows) -> Vec<f64> {
-        let mut means = vec![rows.mean([0.0; 2]); rows.codes.len()];
+        let mut means = vec![rows.mean(NO_ROWS); rows.codes.len()];
         match self {
             _ if rows.smoothing.is_infinite() => {}
             Self::Folds { rows: listed, n_folds } => {
                 let cell = |i: usize, fold: usize| rows.level(i) * n_folds + fold;
-                let mut sums = vec![[0.0; 2]; rows.n_levels * n_folds];
+                let mut sums = vec![NO_ROWS; rows.n_levels * n_folds];
                 listed.iter().for_each(|&(i, fold)| add(&mut sums[cell(i, fold)], rows.term(i)));
                 let table = means_of_other_folds(&sums, *n_folds, rows);
                 listed.iter().for_each(|&(i, fold)| means[i] = table[cell(i, fold)]);
             }
             Self::Splits(splits) => {
                 for split in splits {
-                    let mut sums = vec![[0.0; 2]; rows.n_levels];
-                    split.train().iter().for_each(|&i| add(&mut sums[rows.level(i)], rows.term(i)));
+                    let sums = rows.sums_of(split.train().iter().copied());
                     split.test().iter().for_each(|&i| means[i] = rows.mean(sums[rows.level(i)]));
                 }
             }
             Self::Ordered(order) => {
-                let mut sums = vec![[0.0; 2]; rows.n_levels];
+                let mut sums = vec![NO_ROWS; rows.n_levels];
                 for block in order.chunk_by(|a, b| a.1 == b.1) {
                     block.iter().for_each(|&(i, _)| means[i] = rows.mean(sums[rows.level(i)]));
                     block.iter().for_each(|&(i, _)| add(&mut sums[rows.level(i)], rows.term(i)));
@@ -118,15 +137,17 @@ impl Plan {
 /// From the `sums` of each level and fold, the mean of the folds before and after it.
 fn means_of_other_folds(sums: &[Sums], n_folds: usize, rows: &Rows) -> Vec<f64> {
     let mut means = Vec::with_capacity(sums.len());
-    let mut later = vec![[0.0; 2]; n_folds];
+    let mut later = vec![NO_ROWS; n_folds];
     for level in sums.chunks(n_folds) {
         for fold in (1..n_folds).rev() {
             later[fold - 1] = later[fold];
             add(&mut later[fold - 1], level[fold]);
         }
-        let mut earlier = [0.0; 2];
+        let mut earlier = NO_ROWS;
         for (&own, &after) in level.iter().zip(&later) {
-            means.push(rows.mean([earlier[0] + after[0], earlier[1] + after[1]]));
+            let mut others = earlier;
+            add(&mut others, after);
+            means.push(rows.mean(others));
             add(&mut earlier, own);
         }
     }

@@ -3,6 +3,7 @@
 mod cross_fit;
 mod model;
 
+use cross_fit::Rows;
 use ml_core::describe::Describe;
 use ml_core::internal::group_effects::GroupSums;
 use ml_core::internal::weights;
@@ -41,6 +42,11 @@ pub struct TargetEncode {
     /// over that between them, for each column.
     #[setting(none = "auto", range = non_negative(), search = log(1.0, 100.0))]
     smoothing: Option<f64>,
+    /// Whether each category's smoothing is scaled by its variance over that of all rows. `auto` smoothing is then 1.
+    ///
+    /// A category whose rows agree, as a single row does, is then not shrunk at all.
+    #[setting(default = false)]
+    by_category: bool,
     /// The number of folds. A training row gets the mean of the other folds.
     #[setting(default = 5, range = at_least(2).at_most(100))]
     folds: usize,
@@ -79,6 +85,15 @@ impl TargetEncode {
     }
 }
 
+/// The variance within the levels over that between them.
+fn variance_ratio(rows: &Rows) -> f64 {
+    let mut sums = GroupSums::new(rows.n_levels);
+    for ((&code, value), &weight) in rows.codes.iter().zip(rows.target).zip(rows.weights) {
+        sums.add(code as usize, value - rows.prior, weight);
+    }
+    sums.variance_ratio()
+}
+
 impl Fit for TargetEncode {
     type Model = TargetEncodeModel;
 
@@ -90,7 +105,8 @@ impl Fit for TargetEncode {
         let weights = weights::relative(&data);
         let response = Response::of(&data, &weights, self.max_classes)?;
         let priors = response.priors();
-        let (offset, factor) = response.units();
+        let variances = response.variances();
+        let units = response.units();
         let n_levels: usize = candidates.iter().flatten().map(Levels::count).sum();
         let bytes = matrix_bytes(x.n_rows() + n_levels, priors.len());
         let _held = context.reserve("the target's means", bytes, "lower `max_classes`")?;
@@ -102,23 +118,30 @@ impl Fit for TargetEncode {
             if !is_numeric && !has_enough_categories(&levels, &codes, self.min_categories) {
                 return None;
             }
-            let means = |(target, prior): (&Vec<f64>, &f64)| {
-                let mut sums = GroupSums::new(levels.count());
-                for ((&code, value), &weight) in codes.iter().zip(target).zip(&weights) {
-                    sums.add(code as usize, value - prior, weight);
+            let means = |k: usize| {
+                let mut rows = Rows {
+                    codes: &codes,
+                    n_levels: levels.count(),
+                    target: &targets[k],
+                    weights: &weights,
+                    prior: priors[k],
+                    smoothing: self.smoothing.unwrap_or(1.0),
+                    variance: self.by_category.then_some(variances[k]),
+                    units,
+                };
+                if self.smoothing.is_none() && !self.by_category {
+                    rows.smoothing = variance_ratio(&rows);
                 }
-                let smoothing = self.smoothing.unwrap_or_else(|| sums.variance_ratio());
-                let mean = |effect: f64| offset + factor * (prior + effect);
-                (sums.effects(smoothing).into_iter().map(mean).collect::<Vec<f64>>(), smoothing)
+                (rows.table(), rows.smoothing)
             };
-            let (tables, smoothing): (Vec<_>, Vec<f64>) = targets.iter().zip(&priors).map(means).unzip();
+            let (tables, smoothing): (Vec<_>, Vec<f64>) = (0..targets.len()).map(means).unzip();
             Some((Lookup { levels, keep: self.keep || is_numeric, tables }, smoothing))
         };
         let encoded = parallel::try_map(x.n_columns(), |j| Ok(encode(j).unzip()))?;
         context.progress("column", x.n_columns(), x.n_columns(), None)?;
         let (columns, smoothing) = encoded.into_iter().unzip();
         let training = Training { response, smoothing, folds: self.folds, ordered: self.ordered };
-        let model = TargetEncodeModel::new(x.schema().clone(), columns, training)?;
+        let model = TargetEncodeModel::new(x.schema().clone(), columns, training, self.by_category)?;
         model.lookups.reserve_output(x.n_rows(), context)?;
         Ok(model)
     }

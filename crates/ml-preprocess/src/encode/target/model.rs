@@ -28,10 +28,16 @@ pub(super) struct Training {
 pub struct TargetEncodeModel {
     pub(super) lookups: Lookups,
     training: Training,
+    by_category: bool,
 }
 
 impl TargetEncodeModel {
-    pub(super) fn new(input: Schema, columns: Vec<Option<Lookup>>, training: Training) -> Result<Self> {
+    pub(super) fn new(
+        input: Schema,
+        columns: Vec<Option<Lookup>>,
+        training: Training,
+        by_category: bool,
+    ) -> Result<Self> {
         let suffixes = training.response.names().unwrap_or_default();
         let widths = columns.iter().map(|own| own.as_ref().map(|own| own.tables.len()));
         require(
@@ -40,7 +46,7 @@ impl TargetEncodeModel {
                 && training.smoothing.iter().flatten().flatten().all(|&rows| rows >= 0.0),
             "the smoothing does not suit the columns",
         )?;
-        Ok(Self { lookups: Lookups::new(input, columns, &suffixes)?, training })
+        Ok(Self { lookups: Lookups::new(input, columns, &suffixes)?, training, by_category })
     }
 
     /// The smoothing of each mean that input `column` gives, in rows; none if it is not encoded.
@@ -75,18 +81,28 @@ impl Transform for TargetEncodeModel {
         };
         let Training { response, folds, ordered, .. } = &self.training;
         let priors = response.priors();
-        let bytes = matrix_bytes(data.n_rows(), priors.len() + folds) + matrix_bytes(most_levels, 3 * folds);
+        let bytes = matrix_bytes(data.n_rows(), priors.len() + folds) + matrix_bytes(most_levels, 4 * folds);
         let _held = context.reserve("the folds' means", bytes, "lower `folds`")?;
         let plan = Plan::new(data, *folds, *ordered, context)?;
         let weights = weights::relative(data);
         let targets = response.columns(data)?;
+        let variances = response.variances();
         let units = response.units();
         self.lookups.transform_by(data.features(), |j, lookup, codes| {
             let n_levels = lookup.levels.count();
-            let means = |((target, &prior), &smoothing): ((&Vec<f64>, &f64), &f64)| {
-                plan.means(&Rows { codes, n_levels, target, weights: &weights, prior, smoothing, units })
+            let means = |(k, &smoothing): (usize, &f64)| {
+                plan.means(&Rows {
+                    codes,
+                    n_levels,
+                    target: &targets[k],
+                    weights: &weights,
+                    prior: priors[k],
+                    smoothing,
+                    variance: self.by_category.then_some(variances[k]),
+                    units,
+                })
             };
-            targets.iter().zip(&priors).zip(self.smoothing(j)).map(means).collect()
+            self.smoothing(j).iter().enumerate().map(means).collect()
         })
     }
 
@@ -97,12 +113,16 @@ impl Transform for TargetEncodeModel {
 
 impl Persist for TargetEncodeModel {
     fn to_node(&self) -> Result<Node> {
-        Node::new(Self::KIND, 1, &(&self.lookups.input, &self.lookups.columns, &self.training))
+        let version_1 = (&self.lookups.input, &self.lookups.columns, &self.training);
+        Node::new(Self::KIND, 2, &(version_1, self.by_category))
     }
 
     fn from_node(node: Node) -> Result<Self> {
-        let (input, columns, training) = node.decode(Self::KIND, 1)?;
-        Self::new(input, columns, training)
+        let ((input, columns, training), by_category) = match node.version() {
+            1 => (node.decode(Self::KIND, 1)?, false),
+            _ => node.decode(Self::KIND, 2)?,
+        };
+        Self::new(input, columns, training, by_category)
     }
 }
 

@@ -4,7 +4,7 @@ use ml_core::settings::InRange;
 use ml_core::{Context, Error, Fit, Result};
 use ml_partition::{FitPartitions, Local, Partitions, Request, State, Summary};
 
-use super::{Impute, ImputeModel, Strategy};
+use super::{Finding, Impute, ImputeModel, Strategy};
 use crate::order::Tally;
 use crate::spec::CheckKeys;
 
@@ -65,9 +65,9 @@ impl FitPartitions for Impute {
                 let typical = if needs_medians { medians[j] } else { moments.mean() };
                 self.numeric_fill(&[typical], None, 0.0, 1.0)
             };
-            (fill, has_missing)
+            Finding { fill, has_missing, is_empty: moments.weight() == 0.0 }
         };
-        self.model(input.clone(), (0..input.n_columns()).map(of_column).collect())
+        self.model(input.clone(), &Vec::from_iter((0..input.n_columns()).map(of_column)))
     }
 
     fn answer(&self, _request: Request<'_>, _local: &mut Local) -> Result<State> {

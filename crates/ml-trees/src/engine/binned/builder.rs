@@ -8,6 +8,7 @@ use super::lanes::Lanes;
 use super::partition::{Neighbour, partition};
 use super::search::Searcher;
 use super::table::{NO_CODE, Sample};
+use crate::engine::limits::Limits;
 use crate::engine::{LeafWeights, Tree, midpoint, normalized};
 
 /// A node whose threshold has yet to be read.
@@ -32,14 +33,10 @@ pub(super) fn grow<I: Impurity>(
 ) -> (Tree, Vec<f64>, LeafWeights) {
     let settings = &grower.ranked.settings;
     let row_weight = samples.iter().map(|sample| impurity.weight_of(sample)).sum::<f64>() / size as f64;
-    // A limit at its minimum is not applied, so that rows lighter than the mean can still be separated.
-    let limit = |count: usize, least: usize| {
-        if count > least { count as f64 * row_weight * (1.0 - 1e-6) } else { 0.0 }
-    };
-    let min_leaf = limit(settings.min_samples_leaf, 1);
-    let min_split = limit(settings.min_samples_split, 2).max(2.0 * min_leaf);
+    let limits = Limits::by_weight(settings, row_weight, size, 1e-6);
+    let min_split = limits.split.weight;
     let max_depth = settings.max_depth.unwrap_or(usize::MAX);
-    let mut searcher = Searcher::new(grower, min_leaf as f32, seed);
+    let mut searcher = Searcher::new(grower, limits.leaf.weight as f32, seed);
     // The nodes of odd depths have their rows here.
     let mut spare = samples.clone();
     let mut sides = Vec::new();

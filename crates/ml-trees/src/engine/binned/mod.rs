@@ -62,6 +62,7 @@ impl<'a> BinnedGrower<'a> {
         let n_indicators = grower.columns.iter().filter(|column| column.as_indicator().is_some()).count();
         matches!(grower.criterion, Criterion::Gini | Criterion::SquaredError)
             && !settings.random_splits
+            && !settings.limits_rows()
             && settings.max_leaves.is_none()
             && settings.significance.is_none()
             && settings.min_impurity_decrease == 0.0
