@@ -4,6 +4,9 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
+/// What the reader's note on a column's unseen categories says of it.
+pub const HAS_UNSEEN: &str = "has values that the model never saw";
+
 /// `text` with control characters written as escapes, so that it stays on one line and cannot drive a terminal.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

@@ -11,7 +11,7 @@ use ml_catalog::ml_preprocess::{PcaModel, ScalerModel, StandardizeModel};
 use ml_catalog::ml_prob::{GaussianMixtureModel, KMeansModel, NaiveBayesModel};
 use ml_catalog::ml_trees::DecisionTreeModel;
 use ml_core::internal::text::{counted, quoted};
-use ml_core::{Error, Features, OwnedFeatures, Predict, Result, Target, Transform, parallel};
+use ml_core::{Error, Features, OwnedFeatures, Predict, Result, Target, Transform, UnseenCategory, parallel};
 use pyo3::prelude::*;
 
 use crate::array::{Array, Values};
@@ -21,6 +21,8 @@ use crate::rows::Rows;
 use crate::{job, members};
 
 type Answered = (Vec<Array>, Vec<Warning>);
+/// Each categorical column, with its categories.
+type Categories = Vec<(usize, Vec<String>)>;
 
 /// The arrays that a method gives for some rows, and the warnings about those rows.
 #[pyfunction]
@@ -40,6 +42,32 @@ pub(crate) fn answer(
     }
     let method = method.to_owned();
     model.run(py, threads, move |model| answer_rows(model, &method, &rows, number))
+}
+
+/// As `answer` for `transform`, where some outputs are categories; and those of each, with any unseen ones added.
+#[pyfunction]
+pub(crate) fn transform_categories(
+    py: Python<'_>,
+    model: &Model,
+    threads: usize,
+    rows: Rows,
+) -> PyResult<(Answered, Categories)> {
+    model.run(py, threads, move |model| {
+        rows.lend_for(model.input_schema(), |x, mut warnings| {
+            let mut unseen = model.input_schema().unseen_categories(&x)?;
+            let mut outputs = model.transform(&x)?;
+            if !outputs.is_sparse() {
+                outputs = outputs.with_unseen_named(&unseen)?;
+                let schema = outputs.schema();
+                unseen.retain(|own| schema.categorical_columns().all(|j| schema.name(j) != own.column));
+            }
+            warn_of(&unseen, &mut warnings);
+            let schema = outputs.schema();
+            let categories =
+                (0..schema.n_columns()).filter_map(|j| Some((j, schema.categories(j)?.to_vec())));
+            Ok(((Array::of_features(&outputs), warnings), categories.collect()))
+        })
+    })
 }
 
 /// What a method gives that needs no rows. `number` is how many neighbours are wanted.
@@ -83,18 +111,23 @@ fn answer_rows(model: &AnyModel, method: &str, rows: &Rows, number: f64) -> Resu
     rows.lend_for(schema, |x, mut warnings| {
         let arrays = compute(model, method, &x, number)?;
         if schema.categorical_columns().next().is_some() {
-            for unseen in schema.unseen_categories(&x)?.chunk_by(|a, b| a.column == b.column) {
-                let column = quoted(&unseen[0].column);
-                let n_rows = counted(unseen.iter().map(|own| own.rows.len()).sum(), "row");
-                let example = quoted(&unseen[0].category);
-                let text = format!(
-                    "column {column} has {n_rows} whose category the model never saw, such as {example}"
-                );
-                warnings.push(("unseen", text));
-            }
+            warn_of(&schema.unseen_categories(&x)?, &mut warnings);
         }
         Ok((arrays, warnings))
     })
+}
+
+/// Adds a warning for each column, in place of the reader's, which knows neither arrays nor what a step passes on.
+fn warn_of(unseen: &[UnseenCategory], warnings: &mut Vec<Warning>) {
+    warnings.retain(|(kind, _)| *kind != "unseen");
+    for of_column in unseen.chunk_by(|a, b| a.column == b.column) {
+        let column = quoted(&of_column[0].column);
+        let n_rows = counted(of_column.iter().map(|own| own.rows.len()).sum(), "row");
+        let example = quoted(&of_column[0].category);
+        let text =
+            format!("column {column} has {n_rows} whose category the model never saw, such as {example}");
+        warnings.push(("unseen", text));
+    }
 }
 
 /// `number` is the level of an interval or a set, or how many neighbours are wanted.

@@ -26,7 +26,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        answers::{answer, recall},
+        answers::{answer, recall, transform_categories},
         explain::{explain, report},
         facts::{describe, outline},
         fit::{fit, update},

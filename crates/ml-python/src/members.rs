@@ -17,7 +17,7 @@ use crate::rows::Rows;
 /// A member, and the columns that it reads unless it reads all.
 type Member = (Model, Option<Vec<usize>>);
 
-/// The members of an ensemble, or the model that was calibrated. The last of a stack is its combiner.
+/// The members of an ensemble, or the models that were calibrated. The last of a stack is its combiner.
 #[pyfunction]
 pub(crate) fn members(py: Python<'_>, model: &Model, threads: usize) -> PyResult<Vec<Member>> {
     let whole = |member: &AnyModel| (Model::from(member.clone()), None);
@@ -34,7 +34,7 @@ pub(crate) fn members(py: Python<'_>, model: &Model, threads: usize) -> PyResult
         } else if let Some(stack) = model.downcast::<StackingModel<AnyModel, AnyModel>>() {
             Ok(stack.members().iter().chain([stack.combiner()]).map(whole).collect())
         } else if let Some(calibrated) = model.downcast::<CalibratedModel<AnyModel>>() {
-            Ok(vec![whole(calibrated.inner())])
+            Ok(calibrated.classifiers().map(whole).collect())
         } else {
             Err(lacks("members"))
         }

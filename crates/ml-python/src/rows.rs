@@ -1,5 +1,6 @@
 //! The `X` of a call: a matrix, sparse rows or a table.
 
+use ml_core::internal::text::HAS_UNSEEN;
 use ml_core::read::Reader;
 use ml_core::{Error, Features, Result, Schema, Table};
 use numpy::ndarray::Dimension;
@@ -127,8 +128,10 @@ impl Rows {
             }),
             Self::Table(batches) => {
                 let table = batches.read(&reader())?;
-                let notes = table.note_messages().iter().map(|message| ("note", worded(message))).collect();
-                work(table.features().clone(), notes)
+                let notes = table.note_messages().iter().map(worded);
+                let warnings =
+                    notes.map(|text| (if text.contains(HAS_UNSEEN) { "unseen" } else { "note" }, text));
+                work(table.features().clone(), warnings.collect())
             }
         }
     }

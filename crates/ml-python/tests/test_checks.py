@@ -30,10 +30,6 @@ OTHER_FAILURES = {
     "ThresholdClassifier": {"check_classifiers_train": "the class follows the threshold, not the larger probability"},
     "AdaBoostRegressor": dict.fromkeys(WEIGHTS, "rows are drawn at random, as in scikit-learn's"),
     "Perceptron": {"check_class_weight_classifiers": "it lacks `class_weight`"},
-    **dict.fromkeys(
-        ("DecisionTreeClassifier", "RandomForestClassifier", "ExtraTreesClassifier"),
-        {"check_class_weight_classifiers": "the check sets `min_weight_fraction_leaf`, which it lacks"},
-    ),
     "RandomGuessClassifier": dict.fromkeys(
         ("check_classifiers_train", "check_methods_sample_order_invariance", "check_methods_subset_invariance"),
         "it guesses at random",

@@ -138,6 +138,13 @@ def test_kmeans_finds_the_centres_of_one_process(client: Any) -> None:
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-8)
 
 
+def test_kmeans_takes_the_same_steps_from_given_centres(client: Any) -> None:
+    x = ROWS[["a", "value"]]
+    kmeans = mlrs.KMeans(3, init=x[:3], tol=0.01)
+    found, expected = mlrs.dask.fit(kmeans, spread(x)), clone(kmeans).fit(x)
+    np.testing.assert_allclose(found.cluster_centers_, expected.cluster_centers_, rtol=0, atol=1e-8)
+
+
 def test_boosting_stops_early_by_default_above_10_000_rows(client: Any) -> None:
     rows = table(10_001, 2)[["a", "b", "value"]]
     boosting = mlrs.HistGradientBoostingRegressor(learning_rate=0.7, max_leaf_nodes=8, random_state=0)

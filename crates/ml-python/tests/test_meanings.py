@@ -5,10 +5,14 @@ from typing import Any
 
 import mlrs
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import is_classifier
+from sklearn.datasets import load_digits
+from sklearn.metrics import log_loss
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -31,6 +35,7 @@ BY_CLASS = [{"class_weight": "balanced"}, {"class_weight": {0: 0.5, 2: 4}}]
 PRIORS = [0.2, 0.1, 0.7]
 KERNELS = [{"gamma": 0.01}, {"gamma": "auto"}, {"kernel": "poly", "degree": 2, "coef0": 1}, {"shrinking": False}]
 GROWTH = [{"max_depth": 2}, {"max_leaf_nodes": 4}, {"min_impurity_decrease": 0.03}, {"ccp_alpha": 0.03}]
+SIZES = [{"min_samples_leaf": 25}, {"min_samples_split": 70}, {"min_weight_fraction_leaf": 0.15}]
 NEIGHBORS = [{"n_neighbors": 2}, {"weights": "distance"}, {"p": 3}, {"metric": "cosine"}, {"metric": "chebyshev"}]
 GLM = [{"alpha": 0.01}, {"alpha": 0}, ORIGIN]
 DISCRETE = [{"alpha": 0.1}, {"fit_prior": False}, {"class_prior": PRIORS}]
@@ -64,16 +69,16 @@ CASES: dict[str, tuple[Any, dict[str, Any], list[Any]]] = {
     "GaussianNB": (np.c_[X, np.ones(160)], {}, [{"var_smoothing": 1e-3}, {"var_smoothing": 2}, {"priors": PRIORS}]),
     "MultinomialNB": (COUNTS, {}, DISCRETE),
     "BernoulliNB": (COUNTS, {}, [*DISCRETE, {"binarize": 1}]),
-    "CategoricalNB": (COUNTS, {}, DISCRETE),
+    "CategoricalNB": (COUNTS * [1, 2, 1.3, 3], {}, [*DISCRETE, {"min_categories": 4}]),
     "LinearDiscriminantAnalysis": (X, {"store_covariance": True}, [*SHRUNK, {"solver": "lsqr", "priors": PRIORS}]),
     "QuadraticDiscriminantAnalysis": (X * 10, {}, [*SHRUNK, {"reg_param": 0.2}]),
-    "DecisionTreeClassifier": (X, {"max_depth": 3}, [*GROWTH, {"criterion": "entropy"}, *BY_CLASS]),
-    "DecisionTreeRegressor": (X, {"max_depth": 3}, [*GROWTH, {"criterion": "absolute_error", "max_depth": 2}]),
-    "RandomForestRegressor": (X, {"n_estimators": 2, "bootstrap": False, "max_depth": 3}, GROWTH[:3]),
+    "DecisionTreeClassifier": (X, {"max_depth": 3}, [*GROWTH, *SIZES, {"criterion": "entropy"}, *BY_CLASS]),
+    "DecisionTreeRegressor": (X, {"max_depth": 3}, [*GROWTH, *SIZES, {"criterion": "absolute_error", "max_depth": 2}]),
+    "RandomForestRegressor": (X, {"n_estimators": 2, "bootstrap": False, "max_depth": 3}, [*GROWTH[:3], *SIZES]),
     "AdaBoostClassifier": (X, {"n_estimators": 8}, [{"learning_rate": 0.3}]),
     "HistGradientBoostingRegressor": (FEW, {"max_iter": 8}, [*HISTOGRAMS, {"loss": "poisson"}, {"loss": "gamma"}]),
     "HistGradientBoostingClassifier": (FEW, {"max_iter": 8}, [*HISTOGRAMS, *BY_CLASS]),
-    "GradientBoostingRegressor": (FEW, {"n_estimators": 8}, [{"max_depth": 1}, {"min_samples_leaf": 20}]),
+    "GradientBoostingRegressor": (FEW, {"n_estimators": 8}, [{"max_depth": 1}, *SIZES[:2]]),
     "DummyClassifier": (X, {}, [{"strategy": "most_frequent"}]),
     "DummyRegressor": (X, {}, []),
     "GaussianMixture": (
@@ -86,10 +91,15 @@ CASES: dict[str, tuple[Any, dict[str, Any], list[Any]]] = {
     "StandardScaler": (GAPS, {}, [{"with_mean": False}]),
     "MinMaxScaler": (GAPS, {}, [{"feature_range": (-2, 5)}]),
     "RobustScaler": (GAPS, {}, [{"quantile_range": (10, 90)}]),
-    "SimpleImputer": (GAPS, {}, [{"strategy": own} for own in ("median", "most_frequent", "constant")]),
+    "SimpleImputer": (
+        np.c_[X[:, 0] * np.nan, GAPS],
+        {},
+        [{"strategy": own} for own in ("median", "most_frequent", "constant")]
+        + [{"add_indicator": True}, {"keep_empty_features": True}],
+    ),
     "PolynomialFeatures": (X, {}, [{"degree": 3, "interaction_only": True}, {"include_bias": False}]),
     "VarianceThreshold": (X, {}, [{"threshold": 0.5}]),
-    "TargetEncoder": (COUNTS, {"smooth": 5.0}, [{"smooth": 0.0}]),
+    "TargetEncoder": (COUNTS, {}, [{"smooth": 5.0}, {"smooth": 0.0}]),
 }
 METHODS = ("predict_proba", "decision_function", "score_samples", "transform", "predict")
 # Their scores are fixed only up to a term that all classes share.
@@ -105,6 +115,8 @@ ATTRIBUTES = (
     "feature_count_",
     "covariance_",
     "noise_variance_",
+    "n_categories_",
+    "statistics_",
 )
 
 
@@ -142,7 +154,7 @@ def test_a_parameter_means_the_same(name: str, variation: dict[str, Any], is_wei
         assert np.shape(actual) == np.shape(expected), member
         if member == "decision_function" and name in SOFTMAX:
             actual, expected = (own - own[:, :1] for own in (actual, expected))
-        np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-4, err_msg=member)
+        np.testing.assert_allclose(actual, np.asarray(expected, float), rtol=1e-4, atol=1e-4, err_msg=member)
 
 
 @pytest.mark.parametrize("limit", [{"min_samples_leaf": 5}, {"min_samples_split": 12}])
@@ -157,15 +169,11 @@ def test_a_forests_limits_count_distinct_rows_on_average(limit: dict[str, Any]) 
 @pytest.mark.parametrize(
     ("estimator", "x", "message"),
     [
-        (mlrs.DecisionTreeClassifier(min_samples_leaf=5, class_weight="balanced"), X, "count weight"),
-        (mlrs.CalibratedClassifierCV(mlrs.GaussianNB()), X, "ensemble=False"),
-        (mlrs.CategoricalNB(), COUNTS * 2, "lacks some codes"),
-        (mlrs.SimpleImputer(), np.c_[X, X[:, 0] * np.nan], "keep_empty_features"),
-        (mlrs.TargetEncoder(), COUNTS, "smooth='auto'"),
+        (mlrs.SimpleImputer(), np.c_[X, X[:, 0] * np.nan], "left out `x4`"),
         (mlrs.LogisticRegression(verbose=1), X, "prints nothing"),
     ],
 )
-def test_a_meaning_that_differs_warns(estimator: Any, x: Any, message: str) -> None:
+def test_what_is_left_out_warns(estimator: Any, x: Any, message: str) -> None:
     with pytest.warns(mlrs.NoteWarning, match=message):
         estimator.fit(x, CLASSES)
 
@@ -185,6 +193,110 @@ def test_a_vote_is_the_same(voting: str, weights: Any) -> None:
         for kind, own in ((twin, members), (twin._original, originals))
     )
     np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+@pytest.mark.parametrize(("ensemble", "n_models"), [("auto", 3), (False, 1)])
+def test_calibration_averages_the_folds_by_default(ensemble: Any, n_models: int) -> None:
+    twin: Any = mlrs.CalibratedClassifierCV
+    base: Any = mlrs.LinearSVC
+    ours = twin(base(), cv=3, ensemble=ensemble).fit(Z, CLASSES)
+    theirs = twin._original(base._original(), cv=3, ensemble=ensemble).fit(Z, CLASSES)
+    assert ours.facts_.get("folds", 1) == len(theirs.calibrated_classifiers_) == n_models
+    # The folds differ.
+    assert np.abs(ours.predict_proba(Z) - theirs.predict_proba(Z)).mean() < 0.02
+
+
+@pytest.mark.parametrize("max_iter", [1, 300])
+def test_k_means_follows_the_same_path_from_given_centres(max_iter: int) -> None:
+    twin: Any = mlrs.KMeans
+    ours, theirs = (
+        kind(5, init=X[:5], max_iter=max_iter).fit(X, sample_weight=WEIGHTS) for kind in (twin, twin._original)
+    )
+    np.testing.assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, rtol=1e-10)
+    np.testing.assert_array_equal(ours.labels_, theirs.labels_)
+    assert ours.inertia_ == pytest.approx(theirs.inertia_, rel=1e-10)
+
+
+def test_a_shuffled_splitter_gives_the_number_of_folds_and_the_seed() -> None:
+    def encoded(cv: Any) -> Any:
+        return mlrs.TargetEncoder(cv=cv).fit_transform(X[:, :1].round(), SIGNAL)
+
+    np.testing.assert_array_equal(encoded(FOLDS), encoded(3))
+    assert not np.array_equal(encoded(FOLDS), encoded(KFold(3, shuffle=True, random_state=1)))
+    with pytest.raises(ValueError, match="shuffle=True"):
+        encoded(KFold(3))
+
+
+@pytest.mark.parametrize("base", ["GaussianNB", "MultinomialNB", "LogisticRegression"])
+def test_many_classes_are_calibrated_at_least_as_well(base: str) -> None:
+    x, y = load_digits(return_X_y=True)
+    twin: Any = mlrs.CalibratedClassifierCV
+    inner = getattr(mlrs, base)
+    models = twin(inner(), cv=3), twin._original(inner._original(), cv=3)
+    ours, theirs = (log_loss(y[1::2], own.fit(x[::2], y[::2]).predict_proba(x[1::2])) for own in models)
+    assert ours < theirs
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{"strategy": "most_frequent"}, {"strategy": "constant", "fill_value": "no", "keep_empty_features": True}],
+)
+def test_an_imputer_keeps_the_strings_that_it_never_saw(parameters: dict[str, Any]) -> None:
+    train = pd.DataFrame({"a": ["x", "x", "y", np.nan]}, dtype=object)
+    new = pd.DataFrame({"a": ["z", np.nan, "w", "y"]}, dtype=object)
+    if "fill_value" in parameters:
+        train["empty"], new["empty"] = pd.Series([np.nan] * 4, dtype=object), new["a"]
+    twin: Any = mlrs.SimpleImputer
+    ours, theirs = (kind(**parameters).fit(train).transform(new) for kind in (twin, twin._original))
+    assert ours.tolist() == theirs.tolist()
+
+
+@pytest.mark.filterwarnings("error")
+def test_unseen_categories_give_one_warning_or_none_if_they_are_expected() -> None:
+    train, new = pd.DataFrame({"a": ["x", "y"] * 3}), pd.DataFrame({"a": ["z"]})
+    assert mlrs.OneHotEncoder(handle_unknown="ignore").fit(train).transform(new).nnz == 0
+    assert mlrs.SimpleImputer(strategy="most_frequent").fit(train).transform(new).tolist() == [["z"]]
+    with pytest.warns(mlrs.NoteWarning, match="never saw") as caught:
+        mlrs.OneHotEncoder(handle_unknown="warn").fit(train).transform(new)
+    assert len(caught) == 1
+
+
+def test_an_ensemble_takes_the_missing_categories_that_its_encoders_do() -> None:
+    x, y = pd.DataFrame({"a": ["p", "q", np.nan, "p"]}), [1.5, 2, 3, 4]
+    pipeline = make_pipeline(mlrs.OrdinalEncoder(encoded_missing_value=-1), mlrs.Ridge())
+    np.testing.assert_allclose(
+        mlrs.VotingRegressor([("m", pipeline)]).fit(x, y).predict(x), pipeline.fit(x, y).predict(x)
+    )
+
+
+def test_a_code_that_is_a_rank_is_not_taken_in_silence() -> None:
+    x = [["p"], ["q"], [None]]
+    with pytest.raises(ValueError, match="`unknown_value` is 1"):
+        mlrs.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=1).fit(x)
+    with pytest.warns(mlrs.DoubtWarning, match="`encoded_missing_value` is 0"):
+        mlrs.OrdinalEncoder(encoded_missing_value=0).fit(x)
+
+
+def test_a_target_encoder_names_a_column_for_each_class() -> None:
+    x = pd.DataFrame({"a": X[:, 0].round()})
+    twin: Any = mlrs.TargetEncoder
+    ours, theirs = (kind().fit(x, CLASSES).get_feature_names_out() for kind in (twin, twin._original))
+    assert ours.tolist() == theirs.tolist()
+
+
+def test_a_forests_leaves_count_distinct_rows_under_uneven_weights() -> None:
+    twin: Any = mlrs.RandomForestRegressor
+    weights = np.exp(2 * Z[:, -1])
+    ours, theirs = (
+        np.mean([len(np.unique(leaves)) for leaves in forest.fit(X, SIGNAL, weights).apply(X).T])
+        for forest in (kind(min_samples_leaf=5, random_state=0) for kind in (twin, twin._original))
+    )
+    assert ours == pytest.approx(theirs, rel=0.1)
+
+
+def test_a_tree_of_one_leaf_in_a_forest_has_no_importance() -> None:
+    forest = mlrs.ExtraTreesRegressor(2, min_samples_leaf=len(X)).fit(X, SIGNAL)
+    assert [own.feature_importances_.tolist() for own in forest.estimators_] == [[0] * X.shape[1]] * 2
 
 
 def test_probabilities_change_nothing_else_of_an_svc() -> None:

@@ -48,7 +48,9 @@ def test_members_average_to_the_ensemble(name: str) -> None:
     columns = getattr(model, "estimators_features_", [[0, 1, 2]] * 4)
     answers = [getattr(member, method)(X[:, own]) for member, own in zip(model.estimators_, columns, strict=True)]
     np.testing.assert_allclose(np.mean(answers, axis=0), getattr(model, method)(X), atol=1e-12)
-    assert hasattr(model.estimators_[0], "feature_importances_") == name.startswith("Bagging")
+    if not name.startswith("Bagging"):
+        of_trees = [member.feature_importances_ for member in model.estimators_]
+        np.testing.assert_allclose(np.mean(of_trees, axis=0), model.feature_importances_)
 
 
 def test_named_members_are_fitted() -> None:
@@ -125,9 +127,28 @@ def test_categories_are_encoded_as_scikit_learn_does(name: str, parameters: dict
     pd.testing.assert_frame_equal(*(own.transform(new) for own in encoders))
 
 
-def test_a_file_that_would_answer_otherwise_warns(tmp_path: Path) -> None:
-    with pytest.warns(mlrs.DoubtWarning, match="include_bias"):
-        mlrs.PolynomialFeatures().fit(X).save(tmp_path / "model")
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("estimator", "old", "new"),
+    [
+        (mlrs.PolynomialFeatures(), X, X),
+        (mlrs.SimpleImputer(), X * [1, np.nan, 1], X),
+        (mlrs.OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False), TABLE, NEW),
+        (
+            mlrs.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=9, encoded_missing_value=-1),
+            TABLE,
+            NEW,
+        ),
+        (mlrs.OrdinalEncoder(encoded_missing_value=-1), TABLE, TABLE),
+        (mlrs.DummyClassifier(strategy="most_frequent"), X, X),
+        (mlrs.SVC(probability=True, C=0.05), X, X),
+    ],
+)
+def test_a_file_holds_every_parameter(estimator: Any, old: Any, new: Any, tmp_path: Path) -> None:
+    estimator.fit(old, LABELS[: len(old)]).save(tmp_path / "model")
+    loaded = mlrs.load(tmp_path / "model")
+    for method in ("transform",) if hasattr(estimator, "transform") else ("predict", "predict_proba"):
+        np.testing.assert_array_equal(getattr(loaded, method)(new), getattr(estimator, method)(new))
 
 
 def test_imports_need_only_their_first_word_changed() -> None:

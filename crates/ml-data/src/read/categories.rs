@@ -10,7 +10,7 @@ use super::sample::is_value;
 use crate::Column;
 use crate::data::category_index::{CategoryIndex, Match, boolean, fuzzy_key, normalize_text};
 use crate::notation::Notation;
-use crate::text::quoted;
+use crate::text::{HAS_UNSEEN, quoted};
 
 /// Among more categories than this, some are bound to look alike.
 const MAX_COMPARED: usize = 1000;
@@ -158,11 +158,7 @@ fn as_known(
         ));
     }
     if let Some(word) = unseen {
-        notes.push((
-            "unseen",
-            format!("column {name} has values that the model never saw, such as {}", context.cite(word))
-                .into(),
-        ));
+        notes.push(("unseen", format!("column {name} {HAS_UNSEEN}, such as {}", context.cite(word)).into()));
     }
     texts
 }

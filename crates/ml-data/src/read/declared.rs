@@ -11,7 +11,7 @@ use super::plan::{Kind, Plan};
 use crate::cell_text::cell_text;
 use crate::data::category_index::{CategoryIndex, Match};
 use crate::notation::{Notation, has_fractions};
-use crate::text::quoted;
+use crate::text::{HAS_UNSEEN, quoted};
 use crate::{Column, Error, ErrorKind, Features, Message, OwnedFeatures, Remedy, Result, Schema, Table};
 
 /// Refuses the settings of notation, which a `format` of fixed notation has no use for, except those that it `takes`.
@@ -117,11 +117,7 @@ fn unseen_category(column: &Column, x: &Features, j: usize, plan: &Plan) -> Opti
         return None;
     }
     let code = *x.column(j).iter().find(|code| !code.is_nan() && is_unseen[**code as usize])?;
-    Some(format!(
-        "column {} has values that the model never saw, such as {}",
-        quoted(column.name()),
-        quoted(&own[code as usize])
-    ))
+    Some(format!("column {} {HAS_UNSEEN}, such as {}", quoted(column.name()), quoted(&own[code as usize])))
 }
 
 fn as_text(x: &Features, j: usize) -> (Column, Vec<f64>) {

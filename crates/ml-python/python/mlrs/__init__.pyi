@@ -90,7 +90,7 @@ class Bins(_classes.OwnEstimator, _kinds.Transformer):
     """Cuts numeric columns into intervals, or smooths them by bin."""
     def __init__(self, *, bins: int = 5, equal: str = 'frequency', output: str = 'category', random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class CalibratedClassifierCV(_classes.TwinEstimator, methods.Calibrated):
+class CalibratedClassifierCV(_classes.TwinEstimator, _kinds.Classifier):
     """Any classifier, with calibrated probabilities."""
     def __init__(self, estimator: Any = None, *, method: str = 'sigmoid', cv: Any = None, n_jobs: int | None = None, ensemble: bool | str = 'auto') -> None: ...
 
@@ -98,6 +98,8 @@ class CategoricalNB(_classes.TwinEstimator, generative_methods.OfCodes):
     """Naive Bayes with a table over the values of every column."""
     class_count_: Any
     class_log_prior_: Any
+    n_categories_: Any
+    feature_log_prob_: Any
     def __init__(self, *, alpha: float = 1.0, force_alpha: bool = True, fit_prior: bool = True, class_prior: Any = None, min_categories: Any = None) -> None: ...
 
 class Clip(_classes.OwnEstimator, _kinds.Transformer):
@@ -141,7 +143,7 @@ class DropDuplicates(_classes.OwnEstimator, _kinds.Transformer):
     """Trains on the first of equal rows only."""
     def __init__(self, *, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class DummyClassifier(_classes.TwinEstimator, methods.MostFrequent):
+class DummyClassifier(_classes.TwinEstimator, methods.Dummy):
     """The majority class or the mean, ignoring the features."""
     class_prior_: Any
     n_classes_: Any

@@ -48,18 +48,6 @@ def _intercept(facts: Facts, estimator: Any) -> Any:
     return np.atleast_1d(values) if is_classifier(estimator) or estimator._is_column else values[()]
 
 
-def _importances(facts: Facts, estimator: Any) -> Array:
-    importances = _floats(facts["importances"])
-    if (
-        estimator._model.outline["rows"] is None
-        and estimator._entry in ("forest", "extra-trees")
-        and not importances.any()
-    ):
-        # A forest does not keep those of each tree.
-        raise KeyError("importances")
-    return importances
-
-
 def _rows(_: Facts, estimator: Any) -> Any:
     return estimator._model.outline["rows"]
 
@@ -107,7 +95,7 @@ def _range_scale(facts: Facts, estimator: Any) -> Array:
 ATTRIBUTES: dict[str, Reading] = {
     "coef_": _coefficients,
     "intercept_": _intercept,
-    "feature_importances_": _importances,
+    "feature_importances_": _array("importances"),
     "n_iter_": _iterations,
     "n_iter_:array": lambda facts, own: np.array([_iterations(facts, own)]),
     "n_iter_:machines": lambda facts, own: np.full(len(facts["machines"]), _iterations(facts, own)),
@@ -142,6 +130,8 @@ ATTRIBUTES: dict[str, Reading] = {
     "theta_": _likelihoods("means"),
     "var_": _likelihoods("sds", np.square),
     "feature_log_prob_": _likelihoods("probabilities", np.log),
+    "feature_log_prob_:codes": lambda facts, _: [np.log(column["probabilities"]) for column in facts["likelihoods"]],
+    "n_categories_": lambda facts, _: np.array([len(column["values"]) for column in facts["likelihoods"]]),
     "priors_": _array("priors"),
     "means_": _array("means"),
     "covariance_": _array("covariances"),

@@ -76,7 +76,7 @@ class TwinEstimator(Estimator):
                     raise Lacking(f"it lacks this parameter, so leave it at {default!r}")
             except Lacking as lack:
                 raise ValueError(f"mlrs.{self._twin.name} does not support {name}={value!r}: {lack}") from None
-        return _registry.spec(self._entry, settings)
+        return self._twin.whole(_registry.spec(self._entry, settings), self)
 
     def _parameter_names(self) -> dict[str, str]:
         return {rule.key: name for name, rule in self._rules.items() if rule.key is not None}

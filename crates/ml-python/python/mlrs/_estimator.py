@@ -73,9 +73,10 @@ class Estimator(BaseEstimator):
         return self._fitted()
 
     def _seed(self) -> int:
-        state = getattr(self, "random_state", 0)
+        state = getattr(self, "random_state", "deprecated")
         if isinstance(state, str) and state == "deprecated":
-            return 0
+            splitter: Any = getattr(self, "cv", None)
+            state = splitter.random_state if getattr(splitter, "shuffle", False) else 0
         if isinstance(state, numbers.Integral):
             if not 0 <= int(state) < 2**64:
                 raise ValueError(f"`random_state` is {state}, but must be from 0 to 2**64 - 1")
@@ -196,22 +197,12 @@ class Estimator(BaseEstimator):
     def _recall(self, method: str, number: int = 0) -> list[Array]:
         return _native.recall(self._fitted().native, self._threads(), method, number)
 
-    def _unsaved(self) -> str | None:
-        """What Python does to the model's answers, if anything."""
-        return None
-
-    def _for_file(self) -> _native.Model:
-        native = self._fitted().native
-        if (unsaved := self._unsaved()) is not None:
-            warn([("doubt", f"a file does not hold {unsaved}, so its answers may differ; a pickle holds it")])
-        return native
-
     def _heed(self, notes: list[tuple[str, str]]) -> None:
         warn(notes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file, which `mlrs.load`, the `ml` command and Rust read."""
-        self._for_file().save(self._threads(), path)
+        self._fitted().native.save(self._threads(), path)
 
     def describe(self) -> str:
         """What the model learned, as `ml show` prints it."""
@@ -228,7 +219,7 @@ class Predictor(Estimator):
 
     def to_onnx(self, path: str | os.PathLike[str] | None = None) -> bytes:
         """The ONNX file of `ml export`, which is also written to `path` if there is one."""
-        contents = self._for_file().to_onnx(self._threads())
+        contents = self._fitted().native.to_onnx(self._threads())
         if path is not None:
             Path(path).write_bytes(contents)
         return contents

@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin, ClusterMixin, OutlierMixin, RegressorM
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
-from . import _target
+from . import _native, _target
 from ._arrays import Array
 from ._data import Data
 from ._estimator import Estimator, Predictor, Supervised
@@ -38,11 +38,14 @@ class Classifier(ClassifierMixin, Supervised):
     def _adopt(self, model: Model, classes: Array | None = None, data: Data | None = None) -> Self:
         own = model.outline["classes"]
         self.classes_ = np.array(own) if classes is None else classes
-        place = {_target.label_text(label): k for k, label in enumerate(self.classes_)}
-        # The model may sort them otherwise: it takes the texts "2" and "10" of a table for numbers.
-        places = [place[_target.label_text(label)] for label in own]
-        self._labels = self.classes_[places]
-        self._places = None if places == list(range(len(self.classes_))) else places
+        self._labels = self.classes_
+        self._places: list[int] | None = None
+        if data is None or own != data.answers.classes:
+            place = {_target.label_text(label): k for k, label in enumerate(self.classes_)}
+            # The model may sort them otherwise: it takes the texts "2" and "10" of a table for numbers.
+            places = [place[_target.label_text(label)] for label in own]
+            self._labels = self.classes_[places]
+            self._places = None if places == list(range(len(self.classes_))) else places
         return super()._adopt(model, classes, data)
 
     def _by_class(self, columns: Array) -> Array:
@@ -154,6 +157,16 @@ class Detector(OutlierMixin, Unsupervised):
         return self._answer("decision_scores", self._rows(X))[0][:, 0]
 
 
+def _as_cells(matrix: Array, categories: list[tuple[int, list[str]]]) -> Array:
+    """`matrix` with the text of the `categories` in their columns."""
+    cells = matrix.astype(object)
+    for j, texts in categories:
+        # Past the last category is one without a text.
+        codes = np.nan_to_num(matrix[:, j], nan=len(texts)).astype(np.intp)
+        cells[:, j] = np.array([*texts, np.nan], dtype=object)[codes]
+    return cells
+
+
 class Transformer(TransformerMixin, Estimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -182,21 +195,20 @@ class Transformer(TransformerMixin, Estimator):
 
     def transform(self, X: Any) -> Any:
         """The transformed rows. Columns that are still categories hold their text, in an array of objects."""
-        return self._assembled(self._answer("transform", self._rows(X)), X)
+        rows = self._rows(X)
+        if not self._model.outline["output"]["categories"]:
+            return self._assembled(self._answer("transform", rows), X)
+        with self._wording():
+            (arrays, notes), categories = _native.transform_categories(self._model.native, self._threads(), rows)
+        self._heed(notes)
+        return _as_cells(arrays[0], categories) if len(arrays) == 1 else self._assembled(arrays, X)
 
     def _assembled(self, arrays: list[Array], X: Any) -> Any:
         outputs = self._model.outline["output"]
         if len(arrays) > 1:
             kind = sparse.csr_array if get_config().get("sparse_interface") == "sparray" else sparse.csr_matrix
             return kind(tuple(arrays), shape=(len(arrays[2]) - 1, outputs["width"]))
-        if not outputs["categories"]:
-            return arrays[0]
-        cells = arrays[0].astype(object)
-        for j, categories in outputs["categories"]:
-            # Past the last category is an unseen one.
-            codes = np.nan_to_num(arrays[0][:, j], nan=len(categories)).astype(np.intp)
-            cells[:, j] = np.array([*categories, np.nan], dtype=object)[codes]
-        return cells
+        return _as_cells(arrays[0], outputs["categories"]) if outputs["categories"] else arrays[0]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the transformed columns."""

@@ -2,10 +2,14 @@
 
 import numbers
 import os
+import time
+from functools import lru_cache
 from pathlib import Path
 
 # The rest is left for the data and for what no fit accounts for.
 USABLE_FRACTION = 0.9
+# How long a reading of the free memory is used. Taking one lasts as long as a small fit.
+FRESH_SECONDS = 0.05
 
 
 def threads(n_jobs: object = None) -> int:
@@ -31,6 +35,12 @@ def _field(path: str, name: str) -> int | None:
 
 def memory_limit() -> int | None:
     """The bytes that a fit may reserve, so that it raises MemoryError and is not killed. Only Linux says."""
+    free = _free_memory(time.monotonic() // FRESH_SECONDS)
+    return None if free is None else int(free * USABLE_FRACTION)
+
+
+@lru_cache(maxsize=1)
+def _free_memory(_period: float) -> int | None:
     free = _field("/proc/meminfo", "MemAvailable:")
     if free is None:
         return None
@@ -39,4 +49,4 @@ def memory_limit() -> int | None:
         limits.append(of_cgroup - (_field("/sys/fs/cgroup/memory.stat", "anon ") or 0))
     if (address_space := _field("/proc/self/limits", "Max address space")) is not None:
         limits.append(address_space - 1024 * (_field("/proc/self/status", "VmSize:") or 0))
-    return max(int(min(limits) * USABLE_FRACTION), 0)
+    return max(min(limits), 0)

@@ -77,7 +77,8 @@ def of_classes(y: Any, who: str) -> tuple[Answers, Array]:
     if labels.dtype.kind not in "biuUf" or (labels.dtype.kind == "f" and (classes % 1).any()):
         # Twice each, or it would warn that there are as many classes as rows.
         check_classification_targets(np.repeat(classes, 2))
-    return Answers(codes, [label(own) for own in classes], _name(y)), classes
+    held = classes.tolist() if classes.dtype.kind in "biU" else [label(own) for own in classes]
+    return Answers(codes, held, _name(y)), classes
 
 
 def _distinct(labels: Array) -> tuple[Array, Array]:
@@ -86,8 +87,8 @@ def _distinct(labels: Array) -> tuple[Array, Array]:
         whole = labels.astype(np.intp, copy=False)
         if labels.dtype.kind != "f" or np.array_equal(whole, labels):
             is_present = np.bincount(whole) > 0
-            ranks = (np.cumsum(is_present) - 1).astype(np.uint32)
-            return np.flatnonzero(is_present).astype(labels.dtype), ranks[whole]
+            codes = whole if is_present.all() else (np.cumsum(is_present) - 1)[whole]
+            return np.flatnonzero(is_present).astype(labels.dtype), codes.astype(np.uint32)
     if labels.dtype == object:
         try:
             classes = sorted(set(labels))

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from . import ensemble_methods, methods
-from .rules import FOLDS, MAX_FEATURES, Call, Rule, Settings, Twin, cases, changed, choice, elsewhere
+from .._kinds import Classifier
+from . import ensemble_methods
+from .rules import FOLDS, MAX_FEATURES, Call, Rule, Settings, Twin, changed, choice, elsewhere
 from .trees import SAMPLES, Rules
 
 
@@ -94,12 +95,12 @@ TWINS = [
         "calibration",
         "CalibratedClassifierCV",
         "calibrated",
-        methods.Calibrated,
+        Classifier,
         {
             "estimator": _base("linear-svc:loss=squared-hinge"),
             "method": choice("method", "isotonic", sigmoid="platt"),
             "cv": FOLDS,
-            "ensemble": cases({"auto": {}, False: {}}, "There is one model and one map, as with False."),
+            "ensemble": changed("ensemble", lambda wanted: wanted == "auto" or wanted),
         },
     ),
 ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.special import log_softmax
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, check_array
@@ -15,7 +16,6 @@ from .._kinds import Classifier
 from .._model import Model, Request
 from .._registry import Capabilities
 from .._target import Answers
-from .._warnings import warn
 from .methods import Scoring
 
 
@@ -64,14 +64,33 @@ class NaiveBayes(Classifier):
         return logarithms
 
 
-class OfCodes(NaiveBayes):
-    def _request(self, data: Data) -> Request:
-        if isinstance(data.matrix, np.ndarray) and data.matrix.dtype.kind == "f":
-            columns = (np.unique(column) for column in data.matrix.T)
-            if any(len(codes) != codes[-1] + 1 for codes in columns):
-                text = "a column lacks some codes below its greatest; `alpha` is spread over those that it has"
-                warn([("note", text)])
-        return super()._request(data)
+class OfCounts(NaiveBayes):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+
+def _whole(rows: Any) -> Any:
+    # Adding 0 turns -0 into 0.
+    return np.trunc(rows) + 0 if isinstance(rows, np.ndarray) else rows
+
+
+class OfCodes(OfCounts):
+    """As in scikit-learn, a number stands for its whole part."""
+
+    def _read(self, X: Any, can: Capabilities, as_numbers: bool = False) -> Data:
+        data = super()._read(X.toarray() if sparse.issparse(X) else X, can, as_numbers)
+        data.rows = _whole(data.rows)
+        return data
+
+    def _rows(self, X: Any) -> Any:
+        return _whole(super()._rows(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
 
 
 def _covariance(rows: Array, shrinkage: Any) -> Any:
@@ -89,7 +108,8 @@ class Discriminant(TransformerMixin, Scoring):
         if self.n_components is not None and 0 < most < self.n_components:
             raise ValueError("n_components cannot be larger than min(n_features, n_classes - 1).")
         outcome = super()._run(request, data, answers)
-        data.learned["_covariance"] = self._pooled(data, outcome[0].facts["priors"]) if self.store_covariance else None
+        is_stored = self.store_covariance or self.solver != "svd"
+        data.learned["_covariance"] = self._pooled(data, outcome[0].facts["priors"]) if is_stored else None
         return outcome
 
     def _pooled(self, data: Data, priors: list[float]) -> Array:
@@ -149,10 +169,3 @@ class Discriminant(TransformerMixin, Scoring):
         """The names of the columns of `transform`."""
         count = len(self.explained_variance_ratio_)
         return np.array([f"lineardiscriminantanalysis{k}" for k in range(count)], dtype=object)
-
-
-class OfCounts(NaiveBayes):
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags

@@ -39,10 +39,10 @@ def _tweedie(power: float, call: Call) -> Settings:
     return settings | ({"power": power} if family == "tweedie" else {})
 
 
-def one_alpha(alpha: Any) -> Any:
-    if hasattr(alpha, "__len__"):
+def one_number(value: Any) -> Any:
+    if hasattr(value, "__len__"):
         raise Lacking("it takes one number")
-    return alpha
+    return value
 
 
 _EXACT = elsewhere("The solution is as exact as rounding allows, so any tolerance is met.")
@@ -90,7 +90,7 @@ TWINS = [
         "ridge",
         methods.Ridge,
         {
-            "alpha": changed("alpha", one_alpha),
+            "alpha": changed("alpha", one_number),
             "fit_intercept": "intercept",
             "solver": routes("auto", "svd", "cholesky", "lsqr", "sparse_cg", "sag", "saga"),
             "tol": _EXACT,

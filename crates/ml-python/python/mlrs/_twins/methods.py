@@ -13,8 +13,7 @@ from .._arrays import Array
 from .._data import Data
 from .._estimator import Estimator
 from .._kinds import Classifier, Clusterer, Detector, Regressor, Unsupervised
-from .._model import Model, Request
-from .._warnings import warn
+from .._model import Model
 
 
 class Scoring(Classifier):
@@ -85,28 +84,34 @@ class OneClass(_Machine, Detector):
         return scores
 
 
-class Svc(_Machine, Scoring):
+class _Wrapped(Estimator):
+    """Some of its parameters put the learner inside another."""
+
+    def _is_wrapped(self) -> bool:
+        raise NotImplementedError
+
+    def _core(self) -> Model:
+        model = self._fitted()
+        if not self._is_wrapped():
+            return model
+        if "inner" not in model.derived:
+            model.derived["inner"] = Model(_native.members(model.native, self._threads())[0][0])
+        inner: Model = model.derived["inner"]
+        return inner
+
+
+class Svc(_Wrapped, _Machine, Scoring):
     def _fit(self, *arguments: Any, **keywords: Any) -> tuple[Data, list[Array]]:
         data, transformed = super()._fit(*arguments, **keywords)
         codes: Any = data.answers.values
         self.n_support_ = np.bincount(codes[self.support_], minlength=len(self.classes_)).astype(np.int32)
         return data, transformed
 
-    def _core(self) -> Model:
-        """The machines, without the map to probabilities."""
-        model = self._fitted()
-        if not self._can.probabilities:
-            return model
-        if "machines" not in model.derived:
-            model.derived["machines"] = Model(_native.members(model.native, self._threads())[0][0])
-        machines: Model = model.derived["machines"]
-        return machines
+    def _is_wrapped(self) -> bool:
+        return self._can.probabilities
 
     def _answer(self, method: str, rows: Any, number: float = 0.0, model: Model | None = None) -> list[Array]:
         return super()._answer(method, rows, number, None if method == "predict_proba" else self._core())
-
-    def _unsaved(self) -> str | None:
-        return "that the class follows the machines, and not the probabilities" if self._can.probabilities else None
 
     def _scores(self, X: Any) -> Array:
         if self.decision_function_shape == "ovo" and len(self.classes_) > 2:
@@ -123,21 +128,9 @@ class Svc(_Machine, Scoring):
         return np.array([machines[0]["dual_coefficients"]])
 
 
-class Calibrated(Classifier):
-    def _request(self, data: Data) -> Request:
-        if self.ensemble == "auto":
-            text = "it fits one model and one map, and does not average over the folds; say so with `ensemble=False`"
-            warn([("note", text)])
-        return super()._request(data)
-
-
-class MostFrequent(Classifier):
-    def _by_class(self, columns: Array) -> Array:
-        shares = super()._by_class(columns)
-        return np.eye(shares.shape[1])[shares.argmax(axis=1)] if self.strategy == "most_frequent" else shares
-
-    def _unsaved(self) -> str | None:
-        return "the probabilities of strategy='most_frequent'" if self.strategy == "most_frequent" else None
+class Dummy(_Wrapped, Classifier):
+    def _is_wrapped(self) -> bool:
+        return "members" in self.facts_
 
 
 class _Neighbors(Estimator):

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from .._kinds import Classifier, Regressor
 from . import methods
-from .linear import LINEAR, one_alpha
+from .linear import LINEAR, one_number
 from .rules import (
     CLASS_WEIGHT,
     CLASS_WEIGHT_BY_ROWS,
@@ -31,6 +31,11 @@ def _gamma(gamma: Any, call: Call) -> Settings:
         variance = x.multiply(x).mean() - x.mean() ** 2 if sparse.issparse(x) else x.var()
         gamma = 1 / (x.shape[1] * variance) if 0 < variance < np.inf else gamma
     return {"gamma": gamma}
+
+
+def _calibrated(spec: str, estimator: Any) -> str:
+    is_wanted = estimator.probability != "deprecated" and estimator.probability
+    return f"calibrated:base=[{spec}],keep_classes=true" if is_wanted else spec
 
 
 def _layers(sizes: Any) -> str | None:
@@ -108,10 +113,11 @@ TWINS = [
             "C": "c",
             "class_weight": CLASS_WEIGHT_BY_ROWS,
             "break_ties": "break_ties",
-            "probability": changed("probability", lambda wanted: wanted != "deprecated" and wanted),
+            "probability": elsewhere("Whether to add probabilities by Platt calibration on five folds."),
             "decision_function_shape": elsewhere("'ovr' for a score per class, or 'ovo' for one per pair."),
         },
         f"{_OF_MACHINE}:machines",
+        whole=_calibrated,
     ),
     Twin(
         "svm",
@@ -154,7 +160,7 @@ TWINS = [
         "kernel-ridge",
         methods.KernelRegressor,
         {
-            "alpha": changed("alpha", one_alpha),
+            "alpha": changed("alpha", one_number),
             "kernel": choice(
                 "kernel", "linear", "rbf", "sigmoid", "laplacian", "precomputed", "polynomial", poly="polynomial"
             ),

@@ -1,12 +1,14 @@
 """The twins of probabilistic models, neighbours and clustering."""
 
+import json
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_array
 
 from .._kinds import Regressor
 from . import generative_methods, methods
-from .linear import one_alpha
+from .linear import one_number
 from .rules import Call, Lacking, Rule, Settings, Twin, cases, changed, choice, elsewhere, pick, routes
 
 Rules = dict[str, Rule | str]
@@ -47,6 +49,17 @@ def _pooling(solver: str, _: Call) -> Settings:
     return {"pool_by_priors": solver != "svd"}
 
 
+def _start(init: Any, call: Call) -> Settings:
+    if isinstance(init, str):
+        return {"start": pick(init, {"k-means++": "kmeans++", "random": "random"})}
+    if callable(init):
+        raise Lacking("it takes 'k-means++', 'random' or an array of centres")
+    centers = check_array(init, input_name="init")
+    if len(centers) != (count := call.estimator.n_clusters):
+        raise ValueError(f"`init` has {len(centers)} centres, but `n_clusters` is {count}")
+    return {"centers": json.dumps(centers.tolist(), separators=(",", ":"))}
+
+
 def _restarts(count: Any, call: Call) -> Settings:
     if count == "auto":
         count = 10 if isinstance(call.estimator.init, str) and call.estimator.init == "random" else 1
@@ -55,7 +68,7 @@ def _restarts(count: Any, call: Call) -> Settings:
 
 _PRIORS = Rule("priors", _priors, "The prior of each class, or None for the observed ones.")
 _COUNTS: Rules = {
-    "alpha": changed("alpha", one_alpha),
+    "alpha": changed("alpha", one_number),
     "force_alpha": Rule(None, _least_alpha, "False raises `alpha` to at least 1e-10."),
     "fit_prior": Rule("priors", lambda fit, _: {} if fit else {"priors": "uniform"}, "False makes the priors equal."),
     "class_prior": _PRIORS,
@@ -105,7 +118,19 @@ TWINS = [
         _COUNTS | {"binarize": changed("threshold", lambda threshold: threshold or 0)},
         f"{_OF_COUNTS} feature_count_ feature_log_prob_",
     ),
-    Twin("naive_bayes", "CategoricalNB", "categorical-nb", generative_methods.OfCodes, _COUNTS, _OF_COUNTS),
+    Twin(
+        "naive_bayes",
+        "CategoricalNB",
+        "categorical-nb",
+        generative_methods.OfCodes,
+        _COUNTS
+        | {
+            "min_categories": changed(
+                "min_codes", lambda least: one_number(least) or 1, "The fewest codes of a column."
+            )
+        },
+        f"{_OF_COUNTS} n_categories_ feature_log_prob_:codes",
+    ),
     Twin(
         "discriminant_analysis",
         "LinearDiscriminantAnalysis",
@@ -142,9 +167,10 @@ TWINS = [
         "dummy",
         "DummyClassifier",
         "baseline",
-        methods.MostFrequent,
+        methods.Dummy,
         {"strategy": cases({"prior": {}, "most_frequent": {}}, "'prior' or 'most_frequent'.")},
         "class_prior_:frequencies n_classes_",
+        whole=lambda spec, own: f"voting:members={spec},vote=hard" if own.strategy == "most_frequent" else spec,
     ),
     Twin("dummy", "DummyRegressor", "baseline", Regressor, {}),
     Twin(
@@ -154,7 +180,7 @@ TWINS = [
         methods.KMeans,
         {
             "n_clusters": "clusters",
-            "init": choice("start", "random", **{"k-means++": "kmeans++"}),
+            "init": Rule("centers", _start, "'k-means++', 'random', or an array of the first centres."),
             "n_init": Rule("restarts", _restarts),
             "max_iter": "max_iter",
             "tol": "tol",

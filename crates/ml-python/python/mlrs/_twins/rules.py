@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import KFold, StratifiedKFold
 
 from .._data import Data
 from .._estimator import UNKNOWN_SHAPE, Estimator
@@ -69,6 +70,8 @@ class Twin:
     attributes: str = ""
     fixed: Settings = field(default_factory=dict)
     """Settings whose defaults are not scikit-learn's behaviour."""
+    whole: Callable[[str, Any], str] = lambda spec, _: spec
+    """From the entry's spec and the estimator, the spec with any steps or wrapper that its parameters call for."""
 
 
 def same(key: str) -> Rule:
@@ -142,8 +145,10 @@ def _class_weight_by_rows(value: Any, call: Call) -> Settings:
 
 
 def _folds(value: Any, _: Call) -> Settings:
+    if type(value) in (KFold, StratifiedKFold) and value.shuffle:
+        return {"folds": value.n_splits}
     if value is not None and not isinstance(value, numbers.Integral):
-        raise Lacking("it takes a number of folds")
+        raise Lacking("it takes a number of folds, or a KFold or StratifiedKFold with shuffle=True")
     return {"folds": value or 5}
 
 
@@ -153,7 +158,7 @@ CLASS_WEIGHT = Rule("class_weight", _class_weight, "None, 'balanced', or a dict 
 CLASS_WEIGHT_BY_ROWS = Rule("class_weight", _class_weight_by_rows, CLASS_WEIGHT.meaning)
 """For the classes whose 'balanced' takes no notice of `sample_weight`."""
 ONE_OPTIMUM = elsewhere("The fit starts afresh, and reaches the same optimum.")
-FOLDS = Rule("folds", _folds)
+FOLDS = Rule("folds", _folds, "A number of folds, or a shuffled KFold or StratifiedKFold. Classes are stratified.")
 NO_COPY = elsewhere("X is never changed, and is copied only where it must be.")
 
 COMMON = {

@@ -14,10 +14,9 @@ from .. import _data, _tables
 from .._arrays import Array
 from .._data import Data, positional_names
 from .._kinds import Transformer
-from .._model import Request
+from .._model import Model, Request
+from .._target import Answers
 from .._warnings import warn
-
-UNSEEN_RANK = -1
 
 
 class Scaler(Transformer):
@@ -80,20 +79,41 @@ class _Renaming(Transformer):
         return np.array(self._made_names(input_features), dtype=object)
 
 
+def _take_as_categories(request: Request, data: Data) -> Request:
+    """Has every column of `data` read as categories."""
+    names = data.names or positional_names(data.n_columns or 0)
+    if data.matrix is not None:
+        data.rows = _tables.of_matrix(data.matrix, names)
+    request.options += [("categorical", name) for name in names]
+    return request
+
+
 class Imputer(_Renaming):
     def _request(self, data: Data) -> Request:
-        x = None if self.keep_empty_features else data.numbers()
-        if isinstance(x, np.ndarray) and np.isnan(x[:, np.isnan(x[0])]).all(axis=0).any():
-            warn(
-                [("note", "a column without values is filled and not dropped; say so with `keep_empty_features=True`")]
-            )
-        return super()._request(data)
+        request = super()._request(data)
+        if self.strategy != "constant" or not isinstance(self.fill_value, str):
+            return request
+        if (x := data.matrix) is not None and x.dtype.kind == "f" and (sparse.issparse(x) or not np.isnan(x).all()):
+            raise ValueError(f"fill_value={self.fill_value!r} cannot be cast to the numbers of X; give a number")
+        return _take_as_categories(request, data)
+
+    def _fit(self, *arguments: Any, **keywords: Any) -> tuple[Data, list[Array]]:
+        outcome = super()._fit(*arguments, **keywords)
+        if dropped := self.facts_["dropped"]:
+            names = ", ".join(f"`{name}`" for name in np.array(self._input_names())[dropped])
+            warn([("note", f"left out {names} for having no values; `keep_empty_features=True` fills such columns")])
+        return outcome
+
+    def _kept(self) -> Array:
+        return np.delete(np.arange(self.n_features_in_), self.facts_["dropped"])
 
     @property
     def statistics_(self) -> Array:
-        """What fills each column."""
+        """What fills each column, or NaN if it is dropped."""
         fills = np.array(self.facts_["fills"], dtype=np.float64)
-        categories = [(j, own) for j, own in self._model.outline["output"]["categories"] if j < len(fills)]
+        fills[self.facts_["dropped"]] = np.nan
+        kept = self._kept()
+        categories = [(kept[k], own) for k, own in self._model.outline["output"]["categories"]]
         cells: Array = fills.astype(object) if categories else fills
         for j, own in categories:
             cells[j] = own[int(fills[j])]
@@ -102,25 +122,15 @@ class Imputer(_Renaming):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the transformed columns."""
         names = self._made_names(input_features)
-        indicators = [f"missingindicator_{name.removesuffix('_missing')}" for name in names[self.n_features_in_ :]]
-        return np.array(names[: self.n_features_in_] + indicators, dtype=object)
+        n_kept = len(self._kept())
+        indicators = [f"missingindicator_{name.removesuffix('_missing')}" for name in names[n_kept:]]
+        return np.array(names[:n_kept] + indicators, dtype=object)
 
 
 class Polynomial(_Renaming):
-    def _assembled(self, arrays: list[Array], X: Any) -> Any:
-        terms = super()._assembled(arrays, X)
-        if not self.include_bias:
-            return terms
-        ones = np.ones((terms.shape[0], 1))
-        return sparse.hstack([ones, terms], format="csr") if sparse.issparse(terms) else np.hstack([ones, terms])
-
-    def _unsaved(self) -> str | None:
-        return "the column of ones of `include_bias`" if self.include_bias else None
-
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the transformed columns."""
-        names = [name.replace("*", " ") for name in self._made_names(input_features)]
-        return np.array(["1", *names] if self.include_bias else names, dtype=object)
+        return np.array([name.replace("*", " ") for name in self._made_names(input_features)], dtype=object)
 
 
 class Selector(Transformer):
@@ -149,12 +159,8 @@ class Encoder(_Renaming):
         return _data.read(X, self, takes_sparse=False, takes_words=True)
 
     def _request(self, data: Data) -> Request:
-        request = super()._request(data)
-        names = data.names or positional_names(data.n_columns or 0)
-        if data.matrix is not None:
-            data.rows = _tables.of_matrix(data.matrix, names)
+        request = _take_as_categories(super()._request(data), data)
         request.sorts_by_value = True
-        request.options += [("categorical", name) for name in names]
         return request
 
     def _heed(self, notes: list[tuple[str, str]]) -> None:
@@ -182,6 +188,11 @@ def _as_given(categories: list[str]) -> Array:
     return np.array(categories, dtype=object)
 
 
+def refused_rank(encoder: Any) -> int:
+    """What marks an unseen category for handle_unknown='error'."""
+    return -2 if encoder.encoded_missing_value == -1 else -1
+
+
 class Ordinal(Encoder):
     @property
     def categories_(self) -> list[Array]:
@@ -193,25 +204,28 @@ class Ordinal(Encoder):
             raise ValueError("give `unknown_value` together with handle_unknown='use_encoded_value', or neither")
         return super()._request(data)
 
+    def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
+        model, transformed = super()._run(request, data, answers)
+        ranks = range(max((len(own) for _, own in model.outline["input"]["categories"]), default=0))
+        if self.unknown_value in ranks:
+            raise ValueError(f"`unknown_value` is {self.unknown_value}, which is a category's rank; give another")
+        if self.encoded_missing_value in ranks:
+            text = f"`encoded_missing_value` is {self.encoded_missing_value}, which is a category's rank; give another"
+            warn([("doubt", text)])
+        return model, transformed
+
     def _heed(self, notes: list[tuple[str, str]]) -> None:
         # A listed category that training lacked has a rank, so `_assembled` looks for those that have none.
         super()._heed(notes if isinstance(self.categories, str) else [own for own in notes if own[0] != "unseen"])
 
     def _assembled(self, arrays: list[Array], X: Any) -> Any:
         ranks = arrays[0]
-        is_unseen = ranks == UNSEEN_RANK
-        if is_unseen.any() and self.unknown_value is None:
+        if self.unknown_value is None and (is_unseen := ranks == refused_rank(self)).any():
             column = self._input_names()[is_unseen.any(axis=0).argmax()]
             raise ValueError(f"Found unknown categories in column `{column}`")
-        ranks[np.isnan(ranks)] = self.encoded_missing_value
-        ranks[is_unseen] = self.unknown_value
         if np.dtype(self.dtype).kind != "f" and np.isnan(ranks).any():
             raise ValueError("X has missing values (NaN), which `dtype` cannot hold; set `encoded_missing_value`")
         return ranks.astype(self.dtype, copy=False)
-
-    def _unsaved(self) -> str | None:
-        is_plain = self.unknown_value in (None, UNSEEN_RANK) and np.isnan(self.encoded_missing_value)
-        return None if is_plain else "`unknown_value` or `encoded_missing_value`"
 
     def inverse_transform(self, X: Any) -> Array:
         """The category of each rank, or None."""
@@ -224,12 +238,6 @@ class Ordinal(Encoder):
 
 
 class OneHot(Encoder):
-    def _request(self, data: Data) -> Request:
-        request = super()._request(data)
-        # A missing value is a category.
-        request.spec = f"impute:category=nan+{request.spec}"
-        return request
-
     @property
     def categories_(self) -> list[Array]:
         """Each column's categories, in the order of the encoding. NaN is last."""
@@ -241,35 +249,16 @@ class OneHot(Encoder):
             for name, own in columns
         ]
 
-    def _kept(self) -> Any:
-        """The model's columns that are output."""
-        if self.drop != "if_binary":
-            return slice(None)
-        return np.concatenate([np.arange(len(own)) >= (len(own) == 2) for own in self.categories_])
-
     def _assembled(self, arrays: list[Array], X: Any) -> Any:
-        indicators = super()._assembled(arrays, X)
-        return (indicators[:, self._kept()] if self.drop == "if_binary" else indicators).astype(self.dtype, copy=False)
-
-    def _unsaved(self) -> str | None:
-        return "drop='if_binary'" if self.drop == "if_binary" else None
+        return super()._assembled(arrays, X).astype(self.dtype, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the transformed columns."""
         made = (name.replace("=(other)", "=infrequent_sklearn") for name in self._made_names(input_features))
-        names: Array = np.array([name.replace("=", "_", 1) for name in made], dtype=object)[self._kept()]
-        return names
+        return np.array([name.replace("=", "_", 1) for name in made], dtype=object)
 
 
 class TargetEncoder(Encoder):
-    def _request(self, data: Data) -> Request:
-        if self.smooth == "auto":
-            text = (
-                "smooth='auto' estimates one strength for each column, which is mostly above scikit-learn's of about 1"
-            )
-            warn([("note", text)])
-        return super()._request(data)
-
     def _has_values(self, y: Any) -> bool:
         kind = type_of_target(y) if self.target_type == "auto" and y is not None else self.target_type
         return bool(kind == "continuous")
@@ -278,4 +267,5 @@ class TargetEncoder(Encoder):
         """The names of the transformed columns: with more than two classes, one for each class."""
         names = self._checked_names(input_features)
         made = self._made_names(input_features)
-        return np.array(names if len(made) == len(names) else made, dtype=object)
+        by_class = [re.sub(r" \(mean of (.*)\)$", r"_\1", name) for name in made]
+        return np.array(names if len(made) == len(names) else by_class, dtype=object)

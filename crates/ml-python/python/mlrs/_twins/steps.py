@@ -64,13 +64,10 @@ def _unknown(way: str, call: Call) -> Settings:
     return {}
 
 
-def _drop(which: Any, call: Call) -> Settings:
-    own = call.estimator
-    if isinstance(which, str) and which == "if_binary":
-        if call.shape is None or own.min_frequency is not None or own.max_categories is not None:
-            raise Lacking("it has that neither inside another estimator nor with infrequent categories")
-        return {}
-    return cases({None: {}, "first": {"drop_first": True}}, "").convert(which, call)
+def _unseen(value: Any, call: Call) -> Settings:
+    if value is None:
+        return {"unseen": step_methods.refused_rank(call.estimator)}
+    return {"unseen": None if np.isnan(value) else value}
 
 
 _DTYPE = elsewhere("The type of the output.")
@@ -120,7 +117,7 @@ TWINS = [
         {
             "degree": changed("degree", _degree),
             "interaction_only": changed("interactions", lambda only: "only" if only else "all", "No powers."),
-            "include_bias": elsewhere("Whether a column of ones comes first. A model file does not hold it."),
+            "include_bias": "constant",
         },
     ),
     Twin(
@@ -129,13 +126,18 @@ TWINS = [
         "one-hot",
         step_methods.OneHot,
         {
-            "drop": Rule(None, _drop, "None, 'first' or 'if_binary'."),
+            "drop": cases(
+                {None: {}, "first": {"drop_first": True}, "if_binary": {"drop_binary": True}},
+                "None, 'first' or 'if_binary'.",
+            ),
             "sparse_output": "sparse",
             "dtype": _DTYPE,
             "handle_unknown": Rule(None, _unknown, "'error', 'ignore', 'infrequent_if_exist' or 'warn'."),
             "min_frequency": Rule("min_count", _min_count),
             "max_categories": "max_categories",
         },
+        # A missing value is a category.
+        whole=lambda spec, _: f"impute:category=nan+{spec}",
     ),
     Twin(
         "preprocessing",
@@ -146,8 +148,10 @@ TWINS = [
             "categories": Rule("order", _orders, "'auto', or each column's categories from the lowest."),
             "dtype": _DTYPE,
             "handle_unknown": elsewhere("'error', or 'use_encoded_value' for `unknown_value`."),
-            "unknown_value": elsewhere("What an unseen category becomes."),
-            "encoded_missing_value": elsewhere("What a missing value becomes."),
+            "unknown_value": Rule("unseen", _unseen, "What an unseen category becomes."),
+            "encoded_missing_value": changed(
+                "missing", lambda value: None if np.isnan(value) else value, "What a missing value becomes."
+            ),
         },
     ),
     Twin(
@@ -156,7 +160,11 @@ TWINS = [
         "target-encode",
         step_methods.TargetEncoder,
         {
-            "smooth": "smoothing",
+            "smooth": Rule(
+                "smoothing",
+                lambda rows, _: {"by_category": True} if rows == "auto" else {"smoothing": rows},
+                "How many rows of the overall mean join each category; 'auto' is its variance over that of all rows.",
+            ),
             "cv": FOLDS,
             "target_type": elsewhere("'continuous', 'binary', 'multiclass', or 'auto' to tell from y."),
         },
@@ -171,7 +179,9 @@ TWINS = [
             "strategy": choice("strategy", "mean", "median", "constant", most_frequent="mode"),
             "fill_value": Rule("value", _fill, "For strategy='constant': a number, or a category."),
             "add_indicator": "indicators",
-            "keep_empty_features": elsewhere("A column without values is always kept. With False that warns."),
+            "keep_empty_features": changed(
+                "drop_empty", lambda keeps: not keeps, "Whether to fill a column without values, and not drop it."
+            ),
         },
     ),
     Twin(

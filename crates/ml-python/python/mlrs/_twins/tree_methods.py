@@ -9,11 +9,8 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import Bunch
 
 from .._arrays import Array
-from .._data import Data
 from .._estimator import Estimator
 from .._kinds import Classifier, Regressor
-from .._model import Request
-from .._warnings import warn
 
 EXPORTS = ("export_graphviz", "export_text", "plot_tree")
 # scikit-learn's child of a leaf, and its column and threshold.
@@ -27,14 +24,6 @@ class Leafy(Estimator):
 
 
 class _Tree(Leafy):
-    def _request(self, data: Data) -> Request:
-        request = super()._request(data)
-        is_weighted = data.answers.weights is not None or getattr(self, "class_weight", None) is not None
-        if is_weighted and (self.min_samples_leaf, self.min_samples_split) != (1, 2):
-            text = "`min_samples_leaf` and `min_samples_split` count weight here, with a row of the mean weight as one"
-            warn([("note", text)])
-        return request
-
     def get_depth(self) -> int:
         """The most splits between the root and a leaf."""
         return int(self.facts_["depth"])

@@ -45,18 +45,22 @@ def _validation_fraction(size: Any, call: Call) -> Settings:
 
 
 def _distinct_rows(key: str, least: int) -> Rule:
-    """scikit-learn's forests count the distinct rows of a sample, and the library's count its draws."""
+    """scikit-learn's forests count the distinct rows of a sample. The library's fast grower counts its draws."""
 
     def convert(value: Any, call: Call) -> Settings:
         own = call.estimator
         count = rows(key, least).convert(value, call)[key]
-        if not own.bootstrap or count <= least:
-            return {key: count}
+        # Only where rows are drawn evenly is there a known number of draws to a distinct row.
+        is_even = own.bootstrap and call.weighted is None and getattr(own, "class_weight", None) is None
+        if not is_even or count <= least:
+            return {key: count, "count_rows": not is_even}
         fraction = MAX_SAMPLES.convert(own.max_samples, call).get("max_samples", 1)
         return {key: round(count * fraction / -math.expm1(-fraction))}
 
     return Rule(
-        key, convert, "A number of distinct rows, or a fraction of the rows. With `bootstrap` it holds on average."
+        key,
+        convert,
+        "A number of distinct rows, or a fraction of the rows. With `bootstrap` and no weights, on average.",
     )
 
 
@@ -81,13 +85,6 @@ def _column_fraction(fraction: float, call: Call) -> Settings:
     )
 
 
-def _implied_split(size: Any, call: Call) -> Settings:
-    leaf = rows("leaf", 1).convert(call.estimator.min_samples_leaf, call)["leaf"]
-    if rows("split", 2).convert(size, call)["split"] > 2 * leaf:
-        raise Lacking("it limits only the leaves; raise `min_samples_leaf` to half of that")
-    return {}
-
-
 def _loss(*names: str, quantile: str) -> Rule:
     def convert(loss: Any, call: Call) -> Settings:
         settings = choice("loss", *names).convert(loss, call)
@@ -103,6 +100,7 @@ _GROWTH: Rules = {
     "max_depth": "max_depth",
     "min_samples_split": rows("min_samples_split", 2),
     "min_samples_leaf": rows("min_samples_leaf", 1),
+    "min_weight_fraction_leaf": "min_weight_fraction_leaf",
     "max_features": MAX_FEATURES,
     "max_leaf_nodes": "max_leaves",
     "min_impurity_decrease": "min_impurity_decrease",
@@ -140,7 +138,7 @@ _HISTOGRAMS: Rules = {
     "tol": "tol",
 }
 _BOOSTING: Rules = {
-    "min_samples_split": Rule(None, _implied_split, "At most twice `min_samples_leaf`, which implies it."),
+    "min_samples_split": rows("min_samples_split", 2),
     "warm_start": _WARM,
     "learning_rate": "learning_rate",
     "n_estimators": "rounds",
@@ -181,8 +179,17 @@ TWINS = [
         tree_methods.TreeClassifier,
         _TREE | _FOR_CLASSES | {"class_weight": CLASS_WEIGHT_BY_ROWS},
         f"{_OF_TREES} n_classes_",
+        {"count_rows": True},
     ),
-    Twin("tree", "DecisionTreeRegressor", "tree", tree_methods.TreeRegressor, _TREE | _FOR_VALUES, _OF_TREES),
+    Twin(
+        "tree",
+        "DecisionTreeRegressor",
+        "tree",
+        tree_methods.TreeRegressor,
+        _TREE | _FOR_VALUES,
+        _OF_TREES,
+        {"count_rows": True},
+    ),
     *(
         twin
         for name, entry in (("RandomForest", "forest"), ("ExtraTrees", "extra-trees"))
