@@ -43,6 +43,8 @@ pub struct Capabilities {
     pub skips_gaps: bool,
     /// As a step, leaves no missing values.
     pub fills_gaps: bool,
+    /// Takes missing values in categorical columns, even without [`gaps`](field@Self::gaps). As a step, it gives them a value.
+    pub encodes_missing_categories: bool,
     /// As a step, leaves no categorical columns.
     pub encodes_categories: bool,
     /// As a step, turns free text into numbers.
@@ -79,6 +81,7 @@ impl Capabilities {
             suits_wide_sparse: false,
             skips_gaps: false,
             fills_gaps: false,
+            encodes_missing_categories: false,
             encodes_categories: false,
             encodes_text: false,
             scales: false,
@@ -99,6 +102,7 @@ impl Capabilities {
         suits_wide_sparse,
         skips_gaps,
         fills_gaps,
+        encodes_missing_categories,
         encodes_categories,
         encodes_text,
         scales
@@ -143,6 +147,8 @@ impl Capabilities {
             suits_wide_sparse: self.sparse && next.suits_wide_sparse,
             skips_gaps: next.skips_gaps && !self.fills_gaps,
             fills_gaps: self.fills_gaps || next.fills_gaps,
+            encodes_missing_categories: self.encodes_missing_categories
+                || (self.gaps && !self.encodes_categories && next.encodes_missing_categories),
             encodes_categories: self.encodes_categories || next.encodes_categories,
             encodes_text: self.encodes_text || next.encodes_text,
             scales: self.scales || next.scales,

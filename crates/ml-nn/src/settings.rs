@@ -16,7 +16,7 @@ const MAX_AUTO_BATCH: usize = 200;
 /// Each step descends the objective of one batch,
 /// (Σᵢ wᵢ · loss(xᵢ, yᵢ) + ½ `alpha` · Σ W² + `l1` · Σ |W|) / B, where W runs over the weights but not the biases, and B
 /// is the number of rows in the batch times the mean row weight. With [`Batch::Auto`] the penalties weigh as they would
-/// in batches of 200. Real targets are standardised first, and predictions
+/// in batches of 200. By default real targets are standardised first, and predictions
 /// come back in their own units. Columns are used as they are.
 ///
 /// ```
@@ -106,6 +106,9 @@ pub struct Mlp {
     /// Whether each epoch takes the rows in a new random order.
     #[setting(default = true)]
     pub(crate) shuffle: bool,
+    /// Whether real targets are learned in standard units, so that their own do not matter.
+    #[setting(default = true)]
+    pub(crate) standardize_target: bool,
     /// The number type of the weights and the arithmetic.
     #[setting(default = Precision::F32)]
     pub(crate) precision: Precision,

@@ -61,6 +61,9 @@ impl MlpModel {
         let coding = match data.target() {
             Target::Classes(labels) => Coding::Classes(labels.present_codes()),
             Target::LabelSets(sets) => Coding::Labels(sets.classes().len()),
+            target if !settings.standardize_target => {
+                Coding::Values(vec![(0.0, 1.0); target.matrix()?.n_columns()])
+            }
             target => {
                 let values = target.matrix()?;
                 let moments = match target.values() {

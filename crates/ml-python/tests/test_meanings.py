@@ -261,6 +261,30 @@ def test_unseen_categories_give_one_warning_or_none_if_they_are_expected() -> No
     assert len(caught) == 1
 
 
+@pytest.mark.parametrize("name", ["StandardScaler", "SimpleImputer", "Ridge", "CategoricalNB"])
+def test_a_category_column_of_numbers_holds_numbers(name: str) -> None:
+    last = None if name == "SimpleImputer" else 3
+    x = pd.DataFrame({"a": pd.Categorical([1, 1, 10, 40, last]), "b": [0.0, 1, 2, 1, 0]})
+    twin = getattr(mlrs, name)
+    method = next(own for own in METHODS if hasattr(twin._original(), own))
+    ours, theirs = (getattr(kind().fit(x, [0, 0, 1, 1, 0]), method)(x) for kind in (twin, twin._original))
+    np.testing.assert_allclose(ours, theirs)
+
+
+@pytest.mark.parametrize("name", ["StandardScaler", "RobustScaler", "SimpleImputer"])
+def test_a_step_for_numbers_refuses_strings(name: str) -> None:
+    with pytest.raises(ValueError, match="column `a` holds strings"):
+        getattr(mlrs, name)().fit(pd.DataFrame({"b": [1.0, 2], "a": ["p", "q"]}))
+
+
+def test_a_network_learns_unscaled_columns_as_well() -> None:
+    x = np.random.default_rng(0).uniform([500, 1, 0], [3500, 6, 80], (700, 3))
+    y = x @ [0.1, 10, -1] + 50
+    twin: Any = mlrs.MLPRegressor
+    ours, theirs = (kind(random_state=0).fit(x, y).score(x, y) for kind in (twin, twin._original))
+    assert ours > theirs - 0.05
+
+
 def test_an_ensemble_takes_the_missing_categories_that_its_encoders_do() -> None:
     x, y = pd.DataFrame({"a": ["p", "q", np.nan, "p"]}), [1.5, 2, 3, 4]
     pipeline = make_pipeline(mlrs.OrdinalEncoder(encoded_missing_value=-1), mlrs.Ridge())

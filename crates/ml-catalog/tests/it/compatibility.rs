@@ -94,6 +94,7 @@ fn settings_that_fill_other_parts_of_a_file_have_committed_models() {
         ("bins-means", "bins:output=mean"),
         ("calibrated-ensemble", "calibrated:ensemble=true,folds=2"),
         ("calibrated-isotonic", "calibrated:method=isotonic"),
+        ("calibrated-log-odds", "calibrated:base=naive-bayes"),
         ("categorical-nb-codes", "bins+ordinal+categorical-nb:min_codes=4"),
         ("forest-leaf-weights", "forest:trees=3"),
         ("forest-out-of-bag", "forest:trees=3,out_of_bag=true"),
@@ -125,6 +126,15 @@ fn settings_that_fill_other_parts_of_a_file_have_committed_models() {
         let learner = AnyLearner::parse(spec).unwrap().with_automatic_preparation();
         require_committed(name, || learner.fit(&training_data(&learner)).unwrap(), answers);
     }
+}
+
+#[test]
+fn calibration_of_two_classes_has_a_committed_model() {
+    let learner = AnyLearner::parse("calibrated:base=naive-bayes").unwrap().with_automatic_preparation();
+    let data = training_data(&learner);
+    let is_first = Vec::from_iter(data.labels().unwrap().codes().iter().map(|&code| i32::from(code == 0)));
+    let data = data.with_target(is_first).unwrap();
+    require_committed("calibrated-margin", || learner.fit(&data).unwrap(), answers);
 }
 
 /// Dates, and columns that interact, which the penguins lack.

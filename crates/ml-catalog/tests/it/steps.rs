@@ -37,3 +37,18 @@ fn settings_that_contradict_each_other_are_refused() {
         assert_eq!(AnyLearner::parse(spec).unwrap_err().kind(), ml_core::ErrorKind::Setting, "{spec}");
     }
 }
+
+#[test]
+fn an_ensemble_takes_missing_categories_if_its_members_encode_them() -> ml_core::Result<()> {
+    let shop = |i: usize| (i != 41).then_some(["a", "b", "c"][i % 3]);
+    let table = Table::new().with_categorical("shop", Vec::from_iter((0..60).map(shop)))?;
+    let data = Dataset::new(table.features().clone(), Vec::from_iter((0..60).map(|i| f64::from(i % 3))))?;
+    let bagged = |steps: &str| AnyLearner::parse(&format!("bagging:base=[{steps}+ridge]"))?.fit(&data);
+    for steps in ["ordinal:missing=-1", "target-encode"] {
+        assert!(bagged(steps)?.predict(data.features())?.values()?[41].is_finite(), "{steps}");
+    }
+    for steps in ["ordinal", "one-hot"] {
+        assert!(bagged(steps).unwrap_err().to_string().contains("row 42"), "{steps}");
+    }
+    Ok(())
+}

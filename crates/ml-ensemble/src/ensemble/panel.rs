@@ -25,6 +25,7 @@ pub(super) fn common<L: Fit>(learners: &[L], tasks: &[Task]) -> Capabilities {
     let tasks: Vec<Task> = tasks.iter().copied().filter(|&task| all(&|own| own.supports(task))).collect();
     Capabilities::new(&tasks)
         .gaps(all(&|own| own.gaps))
+        .encodes_missing_categories(all(&|own| own.gaps || own.encodes_missing_categories))
         .categories(all(&|own| own.categories))
         .sparse(all(&|own| own.sparse))
         .weights(all(&|own| own.weights))
@@ -43,14 +44,11 @@ pub(super) fn admit<'a>(data: &Dataset<'a>, who: &str, capabilities: &Capabiliti
     let x = data.features();
     if capabilities.gaps {
         x.require_no_infinity()?;
-    } else {
-        // A member's encoder may take a missing value for a category.
+    } else if capabilities.encodes_missing_categories && x.schema().categorical_columns().next().is_some() {
         let numeric = Vec::from_iter((0..x.n_columns()).filter(|&j| x.schema().categories(j).is_none()));
-        if numeric.len() == x.n_columns() {
-            x.require_finite(who)?;
-        } else if !numeric.is_empty() {
-            x.select_columns(&numeric)?.require_finite(who)?;
-        }
+        x.select_columns(&numeric)?.require_finite(who)?;
+    } else {
+        x.require_finite(who)?;
     }
     Ok(data)
 }

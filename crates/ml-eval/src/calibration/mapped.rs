@@ -25,7 +25,7 @@ impl<M: Predict> Mapped<M> {
     /// From `held_out` rows that `inner` has not seen.
     pub(super) fn fit(inner: M, method: Calibration, held_out: &Dataset) -> Result<Self> {
         let x = held_out.features();
-        let scores = Evidence::suiting(method, &inner, x)?.read(&inner, x)?;
+        let scores = Evidence::suiting(&inner, x)?.read(&inner, x)?;
         Self::from_scores(inner, method, &scores, held_out)
     }
 
@@ -51,7 +51,7 @@ impl<M: Predict> Mapped<M> {
         if !maps.iter().all(Map::is_sound) {
             return Err(Error::numerical("calibration overflowed on scores this large; rescale the columns"));
         }
-        let evidence = Evidence::suiting(method, &inner, data.features())?;
+        let evidence = Evidence::suiting(&inner, data.features())?;
         Ok(Self { inner, evidence, maps })
     }
 

@@ -34,7 +34,7 @@ pub enum Calibration {
 
 /// Gives any classifier calibrated probabilities.
 ///
-/// The map is fitted on out-of-fold decision scores or probabilities, or on log-odds if the model has both, and the
+/// The map is fitted on out-of-fold decision scores or probabilities, or on damped log-odds if the model has both, and the
 /// classifier is then fitted on all rows. With more than two classes each is mapped against the rest, and the results
 /// are scaled to sum to 1. The prediction is the most probable class after calibration.
 ///
@@ -110,8 +110,7 @@ impl<L: Fit<Model: Predict>> Fit for Calibrated<L> {
                 return CalibratedModel::of_folds(members, data.features().schema().clone());
             }
         }
-        let evidence =
-            |model: &L::Model, x: &Features| Evidence::suiting(self.method, model, x)?.read(model, x);
+        let evidence = |model: &L::Model, x: &Features| Evidence::suiting(model, x)?.read(model, x);
         let inner = inner_scores(&self.inner, &data, self.folds, context, evidence)?;
         let member = Mapped::from_scores(inner.whole, self.method, &inner.scores, &inner.tested)?;
         Ok(CalibratedModel::of_one(member, self.keep_classes))

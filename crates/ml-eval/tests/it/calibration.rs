@@ -154,3 +154,16 @@ fn one_wild_score_does_not_flatten_the_sigmoid() -> ml_core::Result<()> {
     assert!(Evaluation::new(&model, &clean)?.score(Metric::LogLoss)?.unwrap() < 0.05);
     Ok(())
 }
+
+#[test]
+fn the_order_survives_where_every_probability_rounds_to_the_same() -> ml_core::Result<()> {
+    let rows = |shift: f64| {
+        let x = Matrix::from_fn(400, 1, |i, _| shift + 4.0 * (i % 2) as f64 + (i as f64).sin());
+        Dataset::new(x, Vec::from_iter((0..400).map(|i| i % 2)))
+    };
+    let shifted = rows(30.0)?;
+    let model =
+        CalibratedModel::from_fitted(GaussianNb::new().fit(&rows(0.0)?)?, Calibration::Platt, &shifted)?;
+    assert_eq!(model.predict(shifted.features())?, *shifted.target());
+    Ok(())
+}

@@ -93,7 +93,8 @@ impl Fit for CountEncode {
     }
 
     fn capabilities(&self) -> Capabilities {
-        any_table().encodes_categories(!self.keep && self.min_categories <= 2)
+        let encodes_all = !self.keep && self.min_categories <= 2;
+        any_table().encodes_categories(encodes_all).encodes_missing_categories(encodes_all)
     }
 }
 

@@ -136,7 +136,7 @@ impl Fit for Ordinal {
     }
 
     fn capabilities(&self) -> Capabilities {
-        any_table().encodes_categories(true)
+        any_table().encodes_categories(true).encodes_missing_categories(self.missing.is_some())
     }
 }
 

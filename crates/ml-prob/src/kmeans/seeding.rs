@@ -102,7 +102,8 @@ pub(super) fn given(points: &Points, centers: &Matrix, rng: &mut Rng) -> Result<
     let k = centers.n_rows();
     let d = points.n_columns;
     if k == 0 || centers.n_columns() != d {
-        let needed = format!("a row of {} for each cluster", counted(d, "number"));
+        let needed =
+            format!("a row of {} for each cluster, one for each prepared column", counted(d, "number"));
         return Err(Error::setting("centers", format!("{k} × {}", centers.n_columns()), needed));
     }
     let frame = &points.frame;
@@ -113,7 +114,9 @@ pub(super) fn given(points: &Points, centers: &Matrix, rng: &mut Rng) -> Result<
         return Err(Error::setting("centers", format!("far from the data in row {}", c + 1), needed));
     }
     // Every cluster needs a distinct row.
-    choose(points, k, Start::Random, "centers", rng)?;
+    choose(points, k, Start::Random, "centers", rng).map_err(|_| {
+        Error::data(format!("the data have fewer distinct rows than the {k} `centers`; give fewer"))
+    })?;
     Ok(seeds)
 }
 

@@ -158,7 +158,7 @@ fn given_centres_are_the_start_and_keep_their_order() -> Result<()> {
     assert!(from(&[5.0, 5.0, 1e9])?.sizes().is_some_and(|sizes| !sizes.contains(&0.0)));
 
     assert_refused(from(&[0.0, f64::NAN]), "far from the data in row 2");
-    assert_refused(from(&[1.0; 7]), "only 6 rows");
+    assert_refused(from(&[1.0; 7]), "fewer distinct rows than the 7");
     assert_refused(KMeans::new().centers(Matrix::zeros(2, 3)).fit(&data), "a row of 1 number");
     Ok(())
 }

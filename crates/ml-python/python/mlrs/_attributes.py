@@ -69,15 +69,7 @@ def _likelihoods(key: str, change: Callable[[Array], Array] = lambda values: val
 
 
 def _layers(key: str) -> Reading:
-    def read(facts: Facts, _: Any) -> list[Array]:
-        layers = [_floats(layer[key]).T for layer in facts["layers"]]
-        # The network learned a standardised target.
-        if facts["target_scales"]:
-            means, scales = _floats(facts["target_scales"]).T
-            layers[-1] = layers[-1] * scales + (means if key == "biases" else 0)
-        return layers
-
-    return read
+    return lambda facts, _: [_floats(layer[key]).T for layer in facts["layers"]]
 
 
 def _covariances(facts: Facts, estimator: Any) -> Array:

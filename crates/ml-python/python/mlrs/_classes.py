@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import Tags, get_tags
 
-from . import _registry
+from . import _registry, _tables
 from ._attributes import GENERAL, having
 from ._data import Data
 from ._estimator import Estimator
 from ._kinds import Classifier, Clusterer, Regressor, Transformer
 from ._model import Request
-from ._registry import ENTRIES, Entry
+from ._registry import ENTRIES, Capabilities, Entry
 from ._twins import TWINS
 from ._twins.rules import COMMON, Call, Lacking, Rule, Twin, same
 from ._warnings import warn
@@ -48,6 +48,13 @@ class TwinEstimator(Estimator):
 
     def _prepares(self) -> bool:
         return False
+
+    def _read(self, X: Any, can: Capabilities, as_numbers: bool = False) -> Data:
+        # Only these of scikit-learn's look at the type `category`, or have members that may.
+        tells_categories = self._defaults.keys() & {"categorical_features", "estimator", "estimators"}
+        if as_numbers and not tells_categories:
+            X = _tables.with_categories_as_numbers(X)
+        return super()._read(X, can, as_numbers)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

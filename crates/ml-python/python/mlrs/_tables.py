@@ -47,6 +47,14 @@ def names(x: Any) -> list[Any] | None:
     return list(x.schema.names) if hasattr(getattr(x, "schema", None), "names") else None
 
 
+def with_categories_as_numbers(x: Any) -> Any:
+    """`x`, with floats for each `category` column of numbers if it is a DataFrame."""
+    if not is_pandas(x) or not x.columns.is_unique:
+        return x
+    coded = [name for name, own in x.dtypes.items() if own.name == "category" and own.categories.dtype.kind in "fiub"]
+    return x.astype(dict.fromkeys(coded, np.float64)) if coded else x
+
+
 def as_matrix(x: Any) -> Array | None:
     """The floats of a DataFrame of NumPy's numbers and booleans. One block of floats is not copied."""
     if not is_pandas(x):

@@ -147,6 +147,7 @@ impl Fit for TargetEncode {
     }
 
     fn capabilities(&self) -> Capabilities {
-        any_labelled_table().encodes_categories(!self.keep && self.min_categories <= 2)
+        let encodes_all = !self.keep && self.min_categories <= 2;
+        any_labelled_table().encodes_categories(encodes_all).encodes_missing_categories(encodes_all)
     }
 }

@@ -42,20 +42,6 @@ def _layers(sizes: Any) -> str | None:
     return "x".join(map(str, sizes if hasattr(sizes, "__iter__") else [sizes])) or None
 
 
-def _regression_alpha(alpha: float, call: Call) -> Settings:
-    """The network learns the target over its deviation s.
-
-    With L layers of ReLU or linear units, outputs s times as large cost s^(2/L) times the penalty and s² times the
-    loss. For bounded units no factor is exact.
-    """
-    own = call.estimator
-    if call.data is None or call.data.answers.values is None or own.activation not in ("relu", "identity"):
-        return {"alpha": alpha}
-    deviation = np.sqrt(call.data.answers.values.var(axis=0).mean())
-    n_layers = np.size(own.hidden_layer_sizes) + 1
-    return {"alpha": alpha * deviation ** (2 / n_layers - 2) if 0 < deviation < np.inf else alpha}
-
-
 def _optimizer(solver: str, call: Call) -> Settings:
     own = call.estimator
     if pick(solver, {"adam": True, "sgd": False}):
@@ -177,8 +163,8 @@ TWINS = [
         "MLPRegressor",
         "mlp",
         Regressor,
-        _NETWORK
-        | {"alpha": Rule("alpha", _regression_alpha), "loss": cases({"squared_error": {}}, "'squared_error'.")},
+        _NETWORK | {"loss": cases({"squared_error": {}}, "'squared_error'.")},
         _OF_NETWORK,
+        {"standardize_target": False},
     ),
 ]

@@ -19,7 +19,20 @@ from .._target import Answers
 from .._warnings import warn
 
 
+def _require_numbers(model: Model, remedy: str) -> None:
+    """The library's steps pass categories through, which the next step of a Pipeline would not expect."""
+    inputs = model.outline["input"]
+    if inputs["categories"]:
+        name = inputs["names"][inputs["categories"][0][0]]
+        raise ValueError(f"column `{name}` holds strings or categories, and not numbers; {remedy}")
+
+
 class Scaler(Transformer):
+    def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
+        model, transformed = super()._run(request, data, answers)
+        _require_numbers(model, "convert or encode it first")
+        return model, transformed
+
     def inverse_transform(self, X: Any) -> Any:
         """The rows that `transform` turns into `X`."""
         self._fitted()
@@ -96,6 +109,12 @@ class Imputer(_Renaming):
         if (x := data.matrix) is not None and x.dtype.kind == "f" and (sparse.issparse(x) or not np.isnan(x).all()):
             raise ValueError(f"fill_value={self.fill_value!r} cannot be cast to the numbers of X; give a number")
         return _take_as_categories(request, data)
+
+    def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
+        model, transformed = super()._run(request, data, answers)
+        if self.strategy in ("mean", "median"):
+            _require_numbers(model, "convert it, or use strategy='most_frequent' or 'constant'")
+        return model, transformed
 
     def _fit(self, *arguments: Any, **keywords: Any) -> tuple[Data, list[Array]]:
         outcome = super()._fit(*arguments, **keywords)
