@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -74,7 +75,7 @@ class Runner:
             specs += [Case(spec, spec, "value", (option, "years")) for option in ("--exposure", "--offset")]
         for spec in OTHER_SPECS.read_text().splitlines():
             if not spec.startswith("#"):
-                last = spec.split("+")[-1].split(":")[0]
+                last = re.sub(r"\[.*?\]", "", spec).split("+")[-1].split(":")[0]
                 specs += [Case(spec, spec, target) for target in targets(tasks[last]) if suits(spec, target)]
         return specs
 
