@@ -216,7 +216,7 @@ impl Transform for BinsModel {
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
         map_values(&aligned(&self.input, x)?, &self.output, |j| {
-            self.cuts[j].as_ref().map(|cut| |v| cut.apply(v))
+            self.cuts[j].as_ref().map(|cut| |v: f64| if v.is_nan() { v } else { cut.apply(v) })
         })
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn overflow(who: &str) -> Error {
     Error::numerical(format!("{who} overflowed on values this large; rescale the columns"))
 }
 
-/// `x` under the schema `output`, with every value but a missing value put through `change(column)` where there is one.
+/// `x` under the schema `output`, with every value, missing or not, put through `change(column)` where there is one.
 pub(crate) fn map_values<F: Fn(f64) -> f64>(
     x: &Features,
     output: &Schema,
@@ -36,7 +36,7 @@ pub(crate) fn map_values<F: Fn(f64) -> f64>(
     let columns = parallel::try_map(x.n_columns(), |j| {
         let mut column = x.shared_column(j);
         if let Some(change) = change(j) {
-            Arc::make_mut(&mut column).iter_mut().for_each(|v| *v = if v.is_nan() { *v } else { change(*v) });
+            Arc::make_mut(&mut column).iter_mut().for_each(|v| *v = change(*v));
         }
         Ok(column)
     })?;

@@ -48,16 +48,20 @@ impl Transform {
             file = file.configure(|reader| reader.keep(name));
         }
         let piece_rows = (PIECE_CELLS / model.output_schema().n_columns().max(1)).max(1);
+        let writes_categories = model.output_schema().categorical_columns().next().is_some();
         let mut rows_before = 0;
         let tables = file.batches(&Terminal)?.flat_map(|batch| pieces(batch, piece_rows)).map(|piece| {
             let piece = piece?;
-            let prepared = model.transform(piece.features()).map_err(|error| match rows_before {
+            let mut prepared = model.transform(piece.features()).map_err(|error| match rows_before {
                 0 => error.at(self.source.name()),
                 _ => error.at(format!("after the first {rows_before} rows")).at(self.source.name()),
             })?;
             rows_before += piece.n_rows();
-            let unseen = model.input_schema().unseen_categories(piece.features())?;
-            with_kept(prepared.with_unseen_named(&unseen)?.into(), &piece)
+            if writes_categories {
+                prepared =
+                    prepared.with_unseen_named(&model.input_schema().unseen_categories(piece.features())?)?;
+            }
+            with_kept(prepared.into(), &piece)
         });
         match format {
             FileFormat::Json => files::write(self.destination.path(), |out| write_json(out, tables)),

@@ -144,12 +144,12 @@ impl Layout {
     fn bytes_of(&self, x: &Features, rows: Range<usize>) -> Result<Vec<[u8; TILE]>> {
         let mut planes = vec![[0u8; TILE]; self.planes.len()];
         let mut waiting = planes.iter_mut().zip(&self.planes).peekable();
-        x.try_for_each_column(rows, |j, values| {
-            has_missing(values, x).map(|_| {
-                while let Some((bytes, (_, bins))) = waiting.next_if(|(_, plane)| plane.0 == j) {
-                    bins.assign(values, MISSING, bytes);
-                }
-            })
+        x.try_for_each_column(rows, |j, values| -> Result<()> {
+            has_missing(values, x)?;
+            while let Some((bytes, (_, bins))) = waiting.next_if(|(_, plane)| plane.0 == j) {
+                bins.assign(values, MISSING, bytes);
+            }
+            Ok(())
         })?;
         Ok(planes)
     }

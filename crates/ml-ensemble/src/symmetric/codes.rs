@@ -160,12 +160,12 @@ impl Codes {
     pub(super) fn of_rows(x: &Features, rows: Range<usize>, codings: &[Coding]) -> Result<Self> {
         let mut bytes = Vec::with_capacity(codings.len());
         let mut waiting = codings.iter().peekable();
-        x.try_for_each_column(rows, |j, values| {
-            has_missing(values, x).map(|_| {
-                while let Some(coding) = waiting.next_if(|coding| coding.column == j) {
-                    bytes.push(bytes_of(coding, values));
-                }
-            })
+        x.try_for_each_column(rows, |j, values| -> Result<()> {
+            has_missing(values, x)?;
+            while let Some(coding) = waiting.next_if(|coding| coding.column == j) {
+                bytes.push(bytes_of(coding, values));
+            }
+            Ok(())
         })?;
         Ok(Self(bytes))
     }

@@ -1,7 +1,6 @@
 //! Categories as ranks.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use ml_core::describe::layouts::describe_step;
 use ml_core::describe::{Describe, Description};
@@ -12,10 +11,10 @@ use ml_core::serde_json::json;
 use ml_core::settings::{Form, InRange, Settings, Value, ValueType, syntax};
 use ml_core::{
     Capabilities, Column, Context, Dataset, Error, Features, Fit, OwnedFeatures, Persist, Result, Schema,
-    Transform, parallel,
+    Transform,
 };
 
-use crate::step::{admit, aligned, any_table, category_weights};
+use crate::step::{admit, aligned, any_table, category_weights, map_values};
 
 /// Replaces each category by its rank, from 0, in a stated order or else among the training rows' sorted categories.
 ///
@@ -169,23 +168,17 @@ impl Transform for OrdinalModel {
     }
 
     fn transform(&self, x: &Features<'_>) -> Result<OwnedFeatures> {
-        // Matching the categories to the input schema is what ranks them.
-        let x = aligned(&self.input, x)?;
         let unseen = self.unseen.unwrap_or(f64::NAN);
         let missing = self.missing.unwrap_or(f64::NAN);
-        let columns = parallel::try_map(x.n_columns(), |j| {
-            let mut column = x.shared_column(j);
-            let Some(known) = self.input.categories(j) else { return Ok(column) };
-            for rank in Arc::make_mut(&mut column) {
-                if *rank == known.len() as f64 {
-                    *rank = unseen;
-                } else if rank.is_nan() {
-                    *rank = missing;
-                }
-            }
-            Ok(column)
-        })?;
-        Features::from_columns(x.n_rows(), columns)?.with_schema(self.output.clone())
+        // Matching the categories to the input schema is what ranks them.
+        map_values(&aligned(&self.input, x)?, &self.output, |j| {
+            let past_last = self.input.categories(j)?.len() as f64;
+            Some(move |rank: f64| match rank {
+                _ if rank == past_last => unseen,
+                _ if rank.is_nan() => missing,
+                _ => rank,
+            })
+        })
     }
 
     fn sources(&self) -> Option<Vec<Vec<usize>>> {
