@@ -4,11 +4,11 @@ use ml_core::internal::text::{exact, quoted};
 use ml_core::{Error, Result, validate};
 
 use super::tally::{ColumnTally, Tally};
-use crate::distribution::is_count;
 use crate::estimate::CategoricalStatistics;
 
 impl Tally {
     /// Gives each numeric column's table every code up to its greatest, and at least `min_codes` of them.
+    /// A value's code is its whole part.
     pub(super) fn add_absent_codes(&mut self, min_codes: usize) -> Result<()> {
         for (j, column) in self.columns.iter_mut().enumerate() {
             let (ColumnTally::Categorical(values, classes), None) = (column, self.schema.categories(j))
@@ -16,13 +16,14 @@ impl Tally {
                 continue;
             };
             let name = quoted(&self.schema.name(j));
-            if let Some(&value) = values.iter().find(|&&value| !is_count(value)) {
+            if let Some(&value) = values.iter().find(|&&value| value < 0.0) {
                 return Err(Error::data(format!(
-                    "column {name} holds {}, but codes are whole counts of 0 or more; bin or encode the column",
+                    "column {name} holds {}, but codes are counts of 0 or more; bin or encode the column",
                     exact(value)
                 )));
             }
-            let n_codes = values.last().map_or(0, |&greatest| (greatest + 1.0) as usize).max(min_codes);
+            let n_codes =
+                values.last().map_or(0, |&greatest| (greatest.floor() + 1.0) as usize).max(min_codes);
             let remedy = "number its codes from 0 without large jumps";
             validate::matrix_size(
                 &format!("the table of column {name}"),
@@ -32,7 +33,9 @@ impl Tally {
             )?;
             for class in classes {
                 let mut counts = vec![0.0; n_codes];
-                values.iter().zip(class.counts()).for_each(|(&code, &count)| counts[code as usize] = count);
+                for (&value, &count) in values.iter().zip(class.counts()) {
+                    counts[value as usize] += count;
+                }
                 *class = CategoricalStatistics::from_counts(counts);
             }
             *values = (0..n_codes).map(|code| code as f64).collect();

@@ -24,6 +24,8 @@ enum Term {
     Gaussian(Vec<Bell>),
     /// The values, and a row of logarithms per class.
     Categorical(Vec<f64>, Matrix),
+    /// A row of logarithms per class, indexed by the whole part of the value.
+    Codes(Matrix),
     /// At or below the threshold, and above it.
     Bernoulli(Vec<[f64; 2]>),
     Multinomial(Vec<f64>),
@@ -56,7 +58,12 @@ impl Term {
             _ => match estimates.likelihood(j)? {
                 Likelihood::Categorical { values, mut probabilities } => {
                     probabilities.as_mut_slice().iter_mut().for_each(|p| *p = p.ln());
-                    Self::Categorical(values, probabilities)
+                    let is_numeric = estimates.tally.schema.categories(j).is_none();
+                    if is_numeric && estimates.settings.min_codes.is_some() {
+                        Self::Codes(probabilities)
+                    } else {
+                        Self::Categorical(values, probabilities)
+                    }
                 }
                 Likelihood::Multinomial(fractions) => {
                     Self::Multinomial(fractions.into_iter().map(f64::ln).collect())
@@ -107,14 +114,22 @@ impl Term {
                 add_each(classes, values, scores, |log, value| if value > 0.0 { value * log } else { 0.0 })
             }
             Self::Categorical(known, logs) => {
-                for (r, index) in
-                    values.iter().enumerate().filter_map(|(r, &value)| Some((r, position(known, value)?)))
-                {
-                    logs.rows()
-                        .enumerate()
-                        .for_each(|(class, logs)| scores[class * values.len() + r] += logs[index]);
-                }
+                add_from_table(logs, values, scores, |value| position(known, value))
             }
+            Self::Codes(logs) => add_from_table(logs, values, scores, |value| {
+                (0.0..logs.n_columns() as f64).contains(&value).then_some(value as usize)
+            }),
+        }
+    }
+}
+
+/// As [`Term::add`], for the values that have an `index` in the rows of `logs`.
+#[inline(always)]
+fn add_from_table(logs: &Matrix, values: &[f64], scores: &mut [f64], index: impl Fn(f64) -> Option<usize>) {
+    for (r, &value) in values.iter().enumerate() {
+        let Some(index) = index(value) else { continue };
+        for (class, logs) in logs.rows().enumerate() {
+            scores[class * values.len() + r] += logs[index];
         }
     }
 }

@@ -62,7 +62,7 @@ pub(super) struct Codes {
     /// Takes a numeric column for the codes 0, 1, … up to its greatest, and for at least this many. With `none` it has
     /// only the values that occur.
     ///
-    /// A code that no training row has then gets the pseudo-count, and is not ignored.
+    /// A number then stands for its whole part. A code that no training row has gets the pseudo-count, and is not ignored.
     #[setting(range = at_least(1))]
     pub(super) min_codes: Option<usize>,
 }

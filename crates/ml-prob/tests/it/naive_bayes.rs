@@ -275,10 +275,22 @@ fn codes_that_training_lacks_get_the_pseudo_count() -> Result<()> {
     let first = CategoricalNb::new().min_codes(1).fit(&data.select_rows(&[0, 1, 2])?)?;
     let updated = NaiveBayesModel::from_bytes(&first.to_bytes()?)?.update(&data.select_rows(&[3])?)?;
     assert!((chance_of_a(&updated) - posterior(3.0)).abs() < 1e-15);
-    for (value, words) in [(0.5, "holds 0.5"), (-1.0, "holds -1"), (1e15, "number its codes from 0")] {
+    for (value, words) in [(-0.5, "holds -0.5"), (-1.0, "holds -1"), (1e15, "number its codes from 0")] {
         let data = Dataset::new(Matrix::from_column(vec![0.0, value]), &["a", "b"])?;
         assert_refused(CategoricalNb::new().min_codes(1).fit(&data), words);
     }
+    Ok(())
+}
+
+#[test]
+fn a_number_stands_for_the_code_of_its_whole_part() -> Result<()> {
+    let fit = |x: &[f64]| {
+        CategoricalNb::new().min_codes(1).fit(&Dataset::new(Features::from_column(x), &["a", "a", "a", "b"])?)
+    };
+    let expected =
+        probabilities(&fit(&[0.0, 0.0, 1.0, 2.0])?, &Features::from_column(&[0.0, 2.0, 3.0, -1.0]));
+    let actual = probabilities(&fit(&[0.2, 0.9, 1.5, 2.7])?, &Features::from_column(&[0.5, 2.99, 3.0, -0.5]));
+    assert_eq!(actual, expected);
     Ok(())
 }
 

@@ -57,6 +57,16 @@ fn from_table<'g>(
     index.lookup(Matrix::from_fn(positions.len(), logs.n_rows(), log))
 }
 
+/// The term of each class for the whole part of one `value`, which is 0 unless `logs` has that code.
+fn from_codes<'g>(value: Values<'g>, logs: &Matrix) -> Values<'g> {
+    let n_codes = logs.n_columns();
+    let edges = Vec::from_iter((0..=n_codes).map(|code| code as f64));
+    // Code k has rank k + 1.
+    let log =
+        |rank: usize, class: usize| if (1..=n_codes).contains(&rank) { logs[(class, rank - 1)] } else { 0.0 };
+    value.rank(&edges).lookup(Matrix::from_fn(n_codes + 2, logs.n_rows(), log))
+}
+
 impl Scorer {
     /// [`scores`](Self::scores) for one row of a graph.
     pub(in crate::naive_bayes) fn graph<'g>(&self, x: Values<'g>, schema: &Schema) -> Values<'g> {
@@ -82,8 +92,13 @@ impl Scorer {
         );
 
         for (j, term) in self.terms.iter().enumerate() {
-            if let Term::Categorical(known, logs) = term {
-                terms.push((j, from_table(x.at(j), known, logs, schema.categories(j).map(<[String]>::len))));
+            match term {
+                Term::Categorical(known, logs) => {
+                    let n_categories = schema.categories(j).map(<[String]>::len);
+                    terms.push((j, from_table(x.at(j), known, logs, n_categories)));
+                }
+                Term::Codes(logs) => terms.push((j, from_codes(x.at(j), logs))),
+                _ => {}
             }
         }
 

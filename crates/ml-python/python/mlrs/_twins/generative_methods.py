@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import log_softmax
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, check_array
@@ -71,22 +70,7 @@ class OfCounts(NaiveBayes):
         return tags
 
 
-def _whole(rows: Any) -> Any:
-    # Adding 0 turns -0 into 0.
-    return np.trunc(rows) + 0 if isinstance(rows, np.ndarray) else rows
-
-
 class OfCodes(OfCounts):
-    """As in scikit-learn, a number stands for its whole part."""
-
-    def _read(self, X: Any, can: Capabilities, as_numbers: bool = False) -> Data:
-        data = super()._read(X.toarray() if sparse.issparse(X) else X, can, as_numbers)
-        data.rows = _whole(data.rows)
-        return data
-
-    def _rows(self, X: Any) -> Any:
-        return _whole(super()._rows(X))
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True
