@@ -3,6 +3,7 @@
 //! Those crates may be of older versions, so an item here changes only in a breaking release.
 
 mod accessors;
+mod constant_column;
 pub mod distinct;
 mod early_stopping;
 pub mod group_effects;
@@ -10,6 +11,7 @@ mod quantile;
 pub mod special;
 pub mod weights;
 
+pub use constant_column::with_constant_column;
 pub use early_stopping::split_for_early_stopping;
 pub use ml_data::internal::{
     CalendarPlace, CellReader, column_positions, is_panic_contained, missing_numbers, rounding, task_remedy,

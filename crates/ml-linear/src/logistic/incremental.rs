@@ -87,6 +87,7 @@ impl LogisticRegression {
                 "given factors, since one batch does not show the balance",
             ));
         }
+        self.require_free_intercept("in batches")?;
         let settings = &self.clone().solver(Solver::Sgd);
         let data =
             &settings.admit(&earlier.map_or_else(|| Ok(batch.clone()), |model| as_for(model, batch))?)?;

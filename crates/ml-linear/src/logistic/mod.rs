@@ -1,5 +1,6 @@
 //! Logistic regression, binary and multinomial.
 
+mod constant_column;
 mod diagnosis;
 mod fit;
 mod incremental;

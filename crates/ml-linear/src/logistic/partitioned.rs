@@ -100,6 +100,7 @@ impl FitPartitions for LogisticRegression {
         } else if self.errors != StandardErrors::Classical {
             return Err(Error::setting("errors", self.errors.text(), "`classical` on partitions"));
         }
+        self.require_free_intercept("on partitions")?;
         let outline = self.admit(&partitions.outline().clone().without_offsets())?;
         let mean_weight = partitions.summary()?.mean_weight();
         if self.c.is_none() && self.penalty != Penalty::None && mean_weight < 1.0 {

@@ -107,9 +107,12 @@ pub struct LogisticRegression {
     /// The rows per update of `sgd`.
     #[setting(default = 32, range = at_least(1))]
     pub(super) batch: usize,
-    /// Whether to fit an intercept. It is never penalised.
+    /// Whether to fit an intercept. It is not penalised, unless `intercept_scaling` is given.
     #[setting(default = true)]
     pub(super) intercept: bool,
+    /// Makes the intercept the penalised weight of a constant column of this value, as in LIBLINEAR.
+    #[setting(range = positive())]
+    intercept_scaling: Option<f64>,
     /// Whether a row of weight w counts as w observations, and not as one.
     ///
     /// If each row is one, the uncertainty of the fit does not depend on the scale of the weights.
@@ -133,6 +136,19 @@ impl LogisticRegression {
             Penalty::L1 => (1.0, 0.0),
             Penalty::ElasticNet => self.l1_ratio.map_or((0.5, 0.5), |ratio| (ratio, 1.0 - ratio)),
             Penalty::None => (0.0, 0.0),
+        }
+    }
+
+    /// The value of the constant column, if the intercept is penalised.
+    fn constant(&self) -> Option<f64> {
+        if self.intercept && self.penalty != Penalty::None { self.intercept_scaling } else { None }
+    }
+
+    /// For a fit that never has all the rows. `how` says in what way it gets them.
+    pub(super) fn require_free_intercept(&self, how: &str) -> Result<()> {
+        match self.constant() {
+            Some(value) => Err(Error::setting("intercept_scaling", value, format!("left out {how}"))),
+            None => Ok(()),
         }
     }
 
@@ -178,7 +194,11 @@ impl Fit for LogisticRegression {
     type Model = LogisticRegressionModel;
 
     fn fit_with(&self, data: &Dataset<'_>, context: &Context<'_>) -> Result<LogisticRegressionModel> {
-        super::fit::fit(self, &self.admit(data)?, context)
+        let data = self.admit(data)?;
+        match self.constant() {
+            Some(value) => super::constant_column::fit(self, value, &data, context),
+            None => super::fit::fit(self, &data, context),
+        }
     }
 
     fn capabilities(&self) -> Capabilities {
