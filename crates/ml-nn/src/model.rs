@@ -100,7 +100,8 @@ impl MlpModel {
         if let Coding::Values(scales) = &self.parts.coding { scales } else { &[] }
     }
 
-    /// For each epoch, the mean loss of its rows as they were met, plus the penalty at its start.
+    /// For each epoch, the mean loss of its rows as they were met, plus the penalty at its start. With L-BFGS, the
+    /// objective after each step.
     pub fn loss_curve(&self) -> &[f64] {
         self.parts.report.history()
     }

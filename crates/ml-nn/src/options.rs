@@ -74,13 +74,15 @@ pub enum Optimizer {
     Rprop,
     /// m ← β₁m + (1 − β₁)g and v ← β₂v + (1 − β₂)g², then w ← w − η · √(1 − β₂ᵗ) / (1 − β₁ᵗ) · m / (√v + 10⁻⁸) at step t.
     Adam,
+    /// L-BFGS on the full batch, with a line search in place of η. An epoch is one step, and `tol` bounds the gradient.
+    Lbfgs,
 }
 
 impl Optimizer {
     /// How many numbers it remembers for each weight.
     pub(crate) fn memories(self) -> usize {
         match self {
-            Self::Sgd => 0,
+            Self::Sgd | Self::Lbfgs => 0,
             Self::Momentum | Self::Nesterov => 1,
             Self::Rprop | Self::Adam => 2,
         }
@@ -91,7 +93,7 @@ impl Optimizer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Batch {
-    /// All rows for RPROP; otherwise a thirty-second of them, but from 16 to 200.
+    /// All rows for RPROP and L-BFGS; otherwise a thirty-second of them, but from 16 to 200.
     Auto,
     /// All rows.
     Full,

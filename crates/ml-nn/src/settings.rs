@@ -39,7 +39,7 @@ pub struct Mlp {
     /// The loss of one row; `auto` is `log-loss` for classes and label sets, and `squared-error` for real values.
     #[setting(default = Loss::Auto)]
     pub(crate) loss: Loss,
-    /// The update rule.
+    /// The update rule. `lbfgs` suits small data.
     #[setting(default = Optimizer::Adam)]
     pub(crate) optimizer: Optimizer,
     /// The learning rate; `auto` is 0.001 for `adam` and 0.01 otherwise.
@@ -156,7 +156,8 @@ impl Mlp {
     /// Trains `model` for `epochs` more, on the same data or on others with its columns and classes.
     ///
     /// The layers, activation, loss, precision and scaling of targets stay the model's. Its optimiser's state is kept
-    /// unless the optimiser is another. With the same settings, data and seed, two runs equal one of their joint length.
+    /// unless the optimiser is another. With the same settings, data and seed, two runs equal one of their joint length,
+    /// except with L-BFGS, which starts without its remembered steps.
     pub fn resume_with(
         &self,
         model: &MlpModel,
@@ -210,7 +211,8 @@ impl Mlp {
     pub(crate) fn stops_early(&self, n_rows: usize) -> bool {
         let length_is_open =
             self.epochs.is_none() && self.tol.is_none() && self.schedule == ScheduleKind::Constant;
-        self.early_stopping.unwrap_or(length_is_open && n_rows >= EARLY_STOPPING_ROWS)
+        let can_stop = self.optimizer != Optimizer::Lbfgs;
+        self.early_stopping.unwrap_or(can_stop && length_is_open && n_rows >= EARLY_STOPPING_ROWS)
     }
 
     /// The strengths of the L2 and L1 penalties.
@@ -253,7 +255,25 @@ impl Mlp {
                 "`constant` for RPROP, which adapts its own steps",
             ));
         }
+        if self.optimizer == Optimizer::Lbfgs {
+            self.check_for_lbfgs(data.n_rows())?;
+        }
         data.admit(NAME, &self.capabilities())
+    }
+
+    /// A line search needs one smooth objective throughout.
+    fn check_for_lbfgs(&self, n_rows: usize) -> Result<()> {
+        let conflicts = [
+            ("batch", matches!(self.batch, Batch::Rows(rows) if rows < n_rows)),
+            ("schedule", self.schedule != ScheduleKind::Constant),
+            ("dropout", self.dropout > 0.0),
+            ("l1", self.l1 > 0.0),
+            ("early_stopping", self.early_stopping == Some(true)),
+        ];
+        match conflicts.into_iter().find(|(_, conflicts)| *conflicts) {
+            Some((key, _)) => Err(Error::setting(key, "set", "left out for L-BFGS")),
+            None => Ok(()),
+        }
     }
 }
 

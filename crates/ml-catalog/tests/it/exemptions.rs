@@ -52,6 +52,7 @@ pub(crate) const VARIANTS: &[&str] = &[
     "svr:kernel=linear",
     "mlp:hidden=8x4,activation=tanh,optimizer=rprop,epochs=40,precision=f64",
     "mlp:hidden=16,optimizer=nesterov,dropout=0.1,early_stopping=true,epochs=30",
+    "mlp:hidden=8,activation=tanh,optimizer=lbfgs,epochs=40,precision=f64",
 ];
 
 const PENALTY_HAS_UNITS: &str = "the penalty is on the coefficients, which have the units of their columns";

@@ -1,6 +1,7 @@
 //! Training, from random weights or from those of an earlier fit.
 
 mod epochs;
+mod quasi_newton;
 mod source;
 mod step;
 mod update;
@@ -10,10 +11,10 @@ use ml_core::split::inner_hold_out;
 use ml_core::{Context, Dataset, Fit, Reservation, Result};
 
 use self::source::Source;
-use self::step::{Step, Stepper};
-use crate::engine::{Aligned, Network, Real, all_finite};
+use self::step::Stepper;
+use crate::engine::{Network, Real, all_finite};
 use crate::model::Packed;
-use crate::{Layer, Mlp, MlpModel, NAME, Precision};
+use crate::{Layer, Mlp, MlpModel, NAME, Optimizer, Precision};
 
 /// Reserves the memory for training a network whose layers have these `widths`.
 pub(crate) fn reserve(widths: &[usize], precision: Precision, context: &Context) -> Result<Reservation> {
@@ -33,6 +34,12 @@ pub(crate) fn reserve(widths: &[usize], precision: Precision, context: &Context)
 
 /// `data` are admitted and matched to `model`.
 pub(crate) fn run(settings: &Mlp, model: &MlpModel, data: &Dataset, context: &Context) -> Result<MlpModel> {
+    if settings.optimizer == Optimizer::Lbfgs {
+        return rayon::scope(|_| match &model.packed {
+            Packed::F32(network) => quasi_newton::run(settings, model, network, data, context),
+            Packed::F64(network) => quasi_newton::run(settings, model, network, data, context),
+        });
+    }
     let (training, validation) = match context.validation() {
         _ if !settings.stops_early(data.n_rows()) => (data.clone(), None),
         Some(rows) => {
@@ -75,10 +82,5 @@ fn whole_batch<T: Real>(
     source: &mut Source<T>,
     penalties: [f64; 2],
 ) -> Result<(f64, Vec<f64>)> {
-    let rows = source.n_rows;
-    let memories = [(); 2].map(|()| Aligned::zeros(network.shape.length));
-    let mut stepper = Stepper::new(network.clone(), memories, rows);
-    source.window.rewind(None);
-    let loss = stepper.step(source, Step { rows, dropout: None, penalties, update: None })? / rows as f64;
-    Ok((loss + network.penalty(penalties[0], penalties[1]), network.shape.unpack(&stepper.gradient)))
+    Stepper::for_whole_batch(network, source).whole_batch(source, penalties)
 }

@@ -49,6 +49,25 @@ impl<T: Real> Stepper<T> {
         }
     }
 
+    /// For [`whole_batch`](Self::whole_batch) on `source`.
+    pub(super) fn for_whole_batch(network: &Network<T>, source: &Source<T>) -> Self {
+        let memories = [(); 2].map(|()| Aligned::zeros(network.shape.length));
+        Self::new(network.clone(), memories, source.n_rows)
+    }
+
+    /// The objective with all rows as one batch, and its gradient without the padding.
+    pub(super) fn whole_batch(
+        &mut self,
+        source: &mut Source<T>,
+        penalties: [f64; 2],
+    ) -> Result<(f64, Vec<f64>)> {
+        let rows = source.n_rows;
+        source.window.rewind(None);
+        let loss = self.step(source, Step { rows, dropout: None, penalties, update: None })? / rows as f64;
+        let penalty = self.network.penalty(penalties[0], penalties[1]);
+        Ok((loss + penalty, self.network.shape.unpack(&self.gradient)))
+    }
+
     /// The weighted mean loss of all rows, without penalties.
     pub(super) fn mean_loss(&mut self, source: &mut Source<T>) -> Result<f64> {
         source.window.rewind(None);

@@ -55,6 +55,7 @@ impl<T: Real> Update<T> {
                             rprop(*w, g.sign(), *sign, if *step > T::ZERO { *step } else { rate });
                     }
                 }
+                Optimizer::Lbfgs => unreachable!("it does not step by batches"),
                 Optimizer::Adam => {
                     let old = betas.map(T::of);
                     let new = betas.map(|beta| T::of(1.0 - beta));

@@ -38,10 +38,23 @@ fn a_sine_is_learned_to_three_nines_on_new_points() {
         Dataset::new(Matrix::from_column(x.clone()), x.iter().map(|x| x.sin()).collect::<Vec<_>>()).unwrap()
     };
     let settings = Mlp::new().hidden([20]).activation(Activation::Tanh).epochs(1000).tol(0.0);
-    for optimizer in [Optimizer::Adam, Optimizer::Rprop] {
+    for optimizer in [Optimizer::Adam, Optimizer::Rprop, Optimizer::Lbfgs] {
         let score = r2(&settings.clone().optimizer(optimizer).fit(&sine(0.0)).unwrap(), &sine(0.5));
         assert!(score >= 0.999, "{optimizer:?}: {score}");
     }
+}
+
+#[test]
+fn lbfgs_without_hidden_units_reaches_the_ridge_solution() -> ml_nn::ml_core::Result<()> {
+    let data = Dataset::new(Features::from_column(&[-10.0, 10.0]), &[-2.0, 4.0])?;
+    let linear = Mlp::new().hidden([]).standardize_target(false).precision(ml_nn::Precision::F64);
+    let model = linear.optimizer(Optimizer::Lbfgs).alpha(100.0).tol(1e-10).fit(&data)?;
+    // The slope is Σxy / (Σx² + alpha) = 0.2, and the intercept the mean.
+    assert_close(model.predict(data.features())?.values()?, &[-1.0, 3.0], 1e-8);
+    // Each residual is 1, and the penalty ½ · 100 · 0.2² is shared by two rows.
+    assert_close(&model.loss_curve()[model.best_epoch() - 1..], &[1.5], 1e-12);
+    assert_eq!(MlpModel::from_bytes(&model.to_bytes()?)?, model);
+    Ok(())
 }
 
 #[test]

@@ -127,6 +127,7 @@ fn what_does_not_fit_together_is_refused() {
         (assemble(&[layer(4, 2)]), "needs 3"),
         (assemble(&[]), "needs 3"),
         (once.clone().optimizer(Optimizer::Rprop).batch(5).fit(&three), "`batch`"),
+        (once.clone().optimizer(Optimizer::Lbfgs).dropout(0.1).fit(&three), "`dropout`"),
         (once.clone().hidden([usize::MAX]).fit(&three), "`hidden`"),
         (once.clone().early_stopping(true).fit(&three.select_rows(&[0]).unwrap()), "early stopping"),
     ] {
