@@ -69,10 +69,41 @@ fn a_gaussian_glm_in_the_columns_own_units_is_ridge_regression() -> Result<()> {
 }
 
 #[test]
+fn a_mixture_takes_its_first_step_from_the_given_parameters() -> Result<()> {
+    let data = Dataset::unlabelled(Features::from_column(&[-10.0, 10.0]));
+    let start = "start_means=[[10],[-10]],start_weights=0.25/0.75,start_covariances=[[100],[100]]";
+    let model = fitted(&format!("gmm:max_iter=1,{start}"), &data)?;
+    let model = GaussianMixtureModel::from_bytes(&model.to_bytes()?)?;
+    // At two deviations the density is e⁻² of the peak. These are the first component's responsibilities.
+    let far = (-2.0f64).exp();
+    let of_left = far / (far + 3.0);
+    let of_right = 1.0 / (1.0 + 3.0 * far);
+    assert_close(model.weights()[0], (of_left + of_right) / 2.0);
+    assert_close(model.means()[(0, 0)], 10.0 * (of_right - of_left) / (of_left + of_right));
+    for (setting, words) in [
+        ("start_means=[[1]]", "of length 2"),
+        ("start_means=[[1,2],[3,4]]", "2 × 2"),
+        ("start_weights=0.5/0.6", "sum to 1"),
+        ("start_covariances=[[1]]", "2 × 1"),
+        ("start_covariances=[[1],[-1]]", "singular in row 2"),
+    ] {
+        let message = fitted(&format!("gmm:{setting}"), &data).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_scaled_intercept_is_the_weight_of_a_constant_column() -> Result<()> {
     let wider = Features::from_rows(&[[0.0, 3.0], [2.0, 3.0], [5.0, 3.0], [9.0, 3.0]]);
-    let plain = fitted("linear-svc:intercept=false", &Dataset::new(wider.clone(), &[0, 0, 1, 1])?)?;
-    assert_close(score_at_zero("linear-svc:intercept_scaling=3")?, plain.decision_scores(&wider)?[(0, 0)]);
+    let data = Dataset::new(wider.clone(), &[0, 0, 1, 1])?;
+    for name in ["linear-svc", "logistic"] {
+        let plain = fitted(&format!("{name}:intercept=false"), &data)?;
+        assert_close(
+            score_at_zero(&format!("{name}:intercept_scaling=3"))?,
+            plain.decision_scores(&wider)?[(0, 0)],
+        );
+    }
     Ok(())
 }
 

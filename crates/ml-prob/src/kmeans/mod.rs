@@ -84,7 +84,7 @@ impl KMeans {
     /// The first centres of a start, in the frame of the `points`.
     fn seeds(&self, points: &Points, rng: &mut Rng) -> Result<Matrix> {
         match &self.centers {
-            Some(given) => seeding::given(points, given, rng),
+            Some(given) => seeding::given(points, given, "centers", rng),
             None => seeding::choose(points, self.clusters, self.start, "clusters", rng),
         }
     }

@@ -95,8 +95,8 @@ pub(crate) fn choose(
     Matrix::new(count, points.n_columns, chosen)
 }
 
-/// The caller's `centers` in the frame of the `points`.
-pub(super) fn given(points: &Points, centers: &Matrix, rng: &mut Rng) -> Result<Matrix> {
+/// The caller's `centers`, which are the setting `key`, in the frame of the `points`.
+pub(crate) fn given(points: &Points, centers: &Matrix, key: &str, rng: &mut Rng) -> Result<Matrix> {
     /// In standard deviations. Beyond it, rounding hides the differences between the rows.
     const MAX_DISTANCE: f64 = 1e12;
     let k = centers.n_rows();
@@ -104,18 +104,18 @@ pub(super) fn given(points: &Points, centers: &Matrix, rng: &mut Rng) -> Result<
     if k == 0 || centers.n_columns() != d {
         let needed =
             format!("a row of {} for each cluster, one for each prepared column", counted(d, "number"));
-        return Err(Error::setting("centers", format!("{k} × {}", centers.n_columns()), needed));
+        return Err(Error::setting(key, format!("{k} × {}", centers.n_columns()), needed));
     }
     let frame = &points.frame;
     let seeds = Matrix::from_fn(k, d, |c, j| (centers[(c, j)] - frame.origin[j]) / frame.scale[j]);
     let is_near = |seed: &[f64]| seed.iter().all(|coordinate| coordinate.abs() <= MAX_DISTANCE);
     if let Some(c) = seeds.rows().position(|seed| !is_near(seed)) {
         let needed = "finite, and in the units of the columns";
-        return Err(Error::setting("centers", format!("far from the data in row {}", c + 1), needed));
+        return Err(Error::setting(key, format!("far from the data in row {}", c + 1), needed));
     }
     // Every cluster needs a distinct row.
-    choose(points, k, Start::Random, "centers", rng).map_err(|_| {
-        Error::data(format!("the data have fewer distinct rows than the {k} `centers`; give fewer"))
+    choose(points, k, Start::Random, key, rng).map_err(|_| {
+        Error::data(format!("the data have fewer distinct rows than the {k} `{key}`; give fewer"))
     })?;
     Ok(seeds)
 }

@@ -4,7 +4,7 @@
 
 use ml_core::internal::weights;
 use ml_core::settings::Settings;
-use ml_core::{Context, Dataset, FitReport, Result, StopReason};
+use ml_core::{Context, Dataset, FitReport, Matrix, Result, StopReason};
 
 use crate::Start;
 use crate::kmeans::lloyd::{self, Clustering};
@@ -52,6 +52,11 @@ pub(super) trait Steps: Sync {
     type Parameters: Send;
     type Summary;
 
+    /// Where k-means starts, if the caller has said.
+    fn seeds(&self) -> Option<&Matrix> {
+        None
+    }
+
     /// The mixture that a division of the rows suggests.
     fn begin(&self, clustering: &Clustering) -> Result<Self::Parameters>;
 
@@ -78,15 +83,14 @@ impl Schedule {
         points: &Points,
         context: &Context<'_>,
     ) -> Result<(S::Parameters, FitReport)> {
-        best_restart(self.restarts, |restart| {
-            let seeds = seeding::choose(
-                points,
-                components,
-                self.start,
-                "components",
-                &mut context.rng(restart as u64),
-            )?;
-            let rounds = if self.start == Start::Random { 0 } else { 100 };
+        let restarts = if steps.seeds().is_some() { 1 } else { self.restarts };
+        best_restart(restarts, |restart| {
+            let rng = &mut context.rng(restart as u64);
+            let seeds = match steps.seeds() {
+                Some(given) => given.clone(),
+                None => seeding::choose(points, components, self.start, "components", rng)?,
+            };
+            let rounds = if self.start == Start::Random && steps.seeds().is_none() { 0 } else { 100 };
             let mut parameters =
                 steps.begin(&lloyd::run(points, seeds, rounds, 1e-4, 1.0, &Context::new())?)?;
             let mut history = Vec::new();

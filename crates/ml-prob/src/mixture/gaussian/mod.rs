@@ -1,13 +1,16 @@
 //! Gaussian mixtures.
 
 mod component;
+mod given;
 mod model;
 mod partitioned;
 mod steps;
 mod widened;
 
 use ml_core::settings::{Choice, InRange, Settings};
-use ml_core::{Capabilities, Context, Dataset, Fit, Reservation, Result, Task, matrix_bytes, validate};
+use ml_core::{
+    Capabilities, Context, Dataset, Fit, Matrix, Reservation, Result, Task, matrix_bytes, validate,
+};
 pub use model::GaussianMixtureModel;
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +50,8 @@ impl Covariance {
 /// With each column divided by its standard deviation (for the spherical form, by their root mean square), no
 /// component's variance in any direction falls below `variance_floor`. Variances above the floor are not altered.
 /// A component that loses all its weight keeps its last parameters. Components are numbered by falling weight, then
-/// by their means, and a tied prediction goes to the first. Fewer distinct rows than components are an error.
+/// by their means, unless `start_means` are given. A tied prediction goes to the first. Fewer distinct rows than
+/// components are an error.
 ///
 /// ```
 /// use ml_prob::GaussianMixture;
@@ -71,6 +75,8 @@ pub struct GaussianMixture {
     added_variance: f64,
     #[setting(flatten)]
     schedule: Schedule,
+    #[setting(flatten)]
+    given: given::GivenStart,
 }
 
 impl GaussianMixture {
@@ -81,6 +87,27 @@ impl GaussianMixture {
 
     mixture_size_setters!(size);
     schedule_setters!(schedule);
+
+    /// Starts once, from these `means`, one per row. The components keep their order.
+    #[must_use]
+    pub fn start_means(mut self, means: Matrix) -> Self {
+        self.given.start_means = Some(means);
+        self
+    }
+
+    /// Starts from these `weights`, which sum to 1.
+    #[must_use]
+    pub fn start_weights(mut self, weights: impl Into<Vec<f64>>) -> Self {
+        self.given.start_weights = Some(weights.into());
+        self
+    }
+
+    /// Starts from these `covariances`, one per row (a single row if tied): a matrix row by row, a diagonal, or a variance.
+    #[must_use]
+    pub fn start_covariances(mut self, covariances: Matrix) -> Self {
+        self.given.start_covariances = Some(covariances);
+        self
+    }
 
     /// Fits each of `counts` components and keeps the best by `criterion`.
     pub fn select(
@@ -115,9 +142,12 @@ impl GaussianMixture {
         let form = self.covariance;
         let steps = steps::GaussianSteps { points, form, floor: self.schedule.variance_floor, remote };
         let steps = widened::Widened { steps, added_variance: self.added_variance };
+        let steps = self.given.begin(self.size.components, steps, context)?;
         let (mut components, report) = self.schedule.run(self.size.components, &steps, points, context)?;
-        components
-            .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));
+        if self.given.start_means.is_none() {
+            components
+                .sort_by(|a, b| by_weight(a.weight, b.weight).then_with(|| by_coordinates(&a.mean, &b.mean)));
+        }
         let schema = data.features().schema().clone();
         let model = GaussianMixtureModel::new(
             schema,
