@@ -37,6 +37,9 @@ pub struct Standardize {
     /// Whether to subtract the mean. Without that, sparse features are taken and stay sparse.
     #[setting(default = true)]
     center: bool,
+    /// Whether to divide by the deviation.
+    #[setting(default = true)]
+    scale: bool,
     /// Whether to neither centre nor magnify the columns that are over nine tenths 0.
     ///
     /// Sparse features are then taken and stay sparse. Such a column is divided by 0.3 times the root mean square of its
@@ -53,7 +56,8 @@ impl Standardize {
     }
 
     fn model(&self, schema: &Schema, moments: &[Moments], n_rows: usize) -> Result<StandardizeModel> {
-        let columns = moments.iter().map(|m| self.shift_and_spread(m, n_rows)).collect();
+        let columns = moments.iter().map(|m| self.shift_and_spread(m, n_rows));
+        let columns = columns.map(|(shift, spread)| (shift, if self.scale { spread } else { 1.0 })).collect();
         Ok(StandardizeModel { scaler: ScalerModel::new("standardize", schema, columns, (0.0, 1.0))? })
     }
 
@@ -78,7 +82,7 @@ impl Fit for Standardize {
     }
 
     fn capabilities(&self) -> Capabilities {
-        any_table().sparse(self.keep_sparse || !self.center).text(true).scales(true)
+        any_table().sparse(self.keep_sparse || !self.center).text(true).scales(self.scale)
     }
 }
 

@@ -239,6 +239,11 @@ impl Describe for OneHotModel {
     const KIND: &'static str = "one-hot";
 
     fn describe(&self) -> Description {
-        describe_step(self, json!({}))
+        let encoding = |(encoding, all): (&Encoding, &[String])| {
+            let names = |codes: &[usize]| Vec::from_iter(codes.iter().map(|&code| all[code].clone()));
+            json!({ "kept": names(&encoding.kept), "omitted": names(&encoding.omitted), "pooled": encoding.pooled })
+        };
+        let encodings = Vec::from_iter(self.plan().filter_map(|(_, own)| own).map(encoding));
+        describe_step(self, json!({ "encodings": encodings }))
     }
 }
