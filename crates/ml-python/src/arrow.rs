@@ -16,8 +16,11 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use crate::error::exception;
+use crate::error::{exception, guarded};
 
+/// A stream can be read only once, so Python keeps these in its place.
+#[pyclass(frozen, skip_from_py_object, module = "mlrs._native")]
+#[derive(Clone)]
 pub(crate) struct Batches {
     schema: SchemaRef,
     /// Not yet validated.
@@ -52,20 +55,26 @@ impl Column<'_> {
     }
 }
 
+#[pymethods]
 impl Batches {
     /// From the capsule of `__arrow_c_stream__`. The batches share the producer's memory.
     #[expect(unsafe_code, reason = "Arrow's capsule holds an untyped pointer")]
-    pub(crate) fn of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Self> {
+    #[new]
+    fn of_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<Self> {
         let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
-        // SAFETY: by Arrow's PyCapsule interface, a capsule of that name holds a stream. It is moved out, and a released
-        // one is left for the capsule's destructor.
-        let stream = unsafe { RecordBatchStreamReader::from_raw(pointer.cast().as_ptr()) };
-        let read = stream.and_then(|stream| {
-            Ok(Self { schema: stream.schema(), batches: stream.collect::<Result<_, _>>()? })
-        });
-        read.map_err(|cause| exception(unreadable(cause)))
+        guarded(|| {
+            // SAFETY: by Arrow's PyCapsule interface, a capsule of that name holds a stream. It is moved out, and a
+            // released one is left for the capsule's destructor.
+            let stream = unsafe { RecordBatchStreamReader::from_raw(pointer.cast().as_ptr()) };
+            let read = stream.and_then(|stream| {
+                Ok(Self { schema: stream.schema(), batches: stream.collect::<Result<_, _>>()? })
+            });
+            read.map_err(|cause| exception(unreadable(cause)))
+        })
     }
+}
 
+impl Batches {
     /// From NumPy's arrays, for pandas, which has no stream without pyarrow.
     pub(crate) fn of_columns(n_rows: usize, columns: Vec<Column<'_>>) -> Result<Self> {
         let columns = columns.into_iter().map(|column| column.into_array(n_rows));

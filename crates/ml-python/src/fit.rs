@@ -75,13 +75,8 @@ impl Request {
     }
 
     fn reader(&self, rows: &Rows) -> Reader {
-        let mut reader = Reader::new();
-        if self.as_numbers
-            && let Rows::Table(batches) = rows
-        {
-            let has_no_role = |column: &&str| self.options.iter().all(|(_, named)| named != column);
-            reader = batches.flags_and_integers().filter(has_no_role).fold(reader, Reader::numeric);
-        }
+        let has_role = |column: &str| self.options.iter().any(|(_, named)| named == column);
+        let reader = if self.as_numbers { rows.reader_of_numbers(has_role) } else { Reader::new() };
         self.options.iter().fold(reader, |reader, (name, column)| match name.as_str() {
             "categorical" => reader.categorical(column),
             "text" => reader.text(column),

@@ -12,6 +12,7 @@ mod fit;
 mod job;
 mod members;
 mod model;
+mod moments;
 mod partitions;
 mod paths;
 mod registry;
@@ -27,11 +28,13 @@ mod _native {
     #[pymodule_export]
     use crate::{
         answers::{answer, recall, transform_categories},
+        arrow::Batches,
         explain::{explain, report},
         facts::{describe, outline},
         fit::{fit, update},
         members::{members, stages},
         model::Model,
+        moments::moments,
         partitions::{answer_partitions, fit_partitions, partition},
         paths::{elastic_net_path, ridge_errors},
         registry::{capabilities, entries},

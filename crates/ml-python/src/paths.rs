@@ -2,7 +2,6 @@
 
 use ml_catalog::ml_linear::{ElasticNet, Ridge};
 use ml_core::Matrix;
-use ml_core::read::Reader;
 use pyo3::prelude::*;
 
 use crate::array::Array;
@@ -30,7 +29,7 @@ pub(crate) fn ridge_errors(
     intercept: bool,
 ) -> PyResult<Array> {
     job::run(py, threads, None, move |_| {
-        rows.lend(Reader::new, |x, _| {
+        rows.lend_as_numbers(|x| {
             let search = Ridge::new().intercept(intercept).leave_one_out().alphas(alphas);
             Ok(Array::floats(search.errors(&answers.beside(x)?)?.into_iter().map(|(_, error)| error)))
         })
@@ -49,7 +48,7 @@ pub(crate) fn elastic_net_path(
 ) -> PyResult<Array> {
     let Descent { l1_ratio, intercept, tol, max_iter } = descent;
     job::run(py, threads, None, move |_| {
-        rows.lend(Reader::new, |x, _| {
+        rows.lend_as_numbers(|x| {
             let width = x.n_columns() + 1;
             let learner =
                 ElasticNet::new().l1_ratio(l1_ratio).intercept(intercept).tol(tol).max_iter(max_iter);

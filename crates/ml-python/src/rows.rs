@@ -10,7 +10,6 @@ use numpy::{
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
 
 use crate::arrow::{Batches, Column};
 use crate::error::{Warning, exception, guarded, worded};
@@ -57,8 +56,8 @@ impl<'py> FromPyObject<'_, 'py> for Rows {
                 Ok(Self::Single(matrix.to_owned().unbind()))
             } else if x.is_instance_of::<PyUntypedArray>() {
                 Err(PyValueError::new_err("X must be floats in rows and columns. Reshape your data"))
-            } else if let Ok(stream) = x.cast::<PyCapsule>() {
-                Batches::of_stream(&stream).map(Self::Table)
+            } else if let Ok(batches) = x.cast::<Batches>() {
+                Ok(Self::Table(batches.get().clone()))
             } else if x.hasattr("offsets")? {
                 x.extract().map(Self::Sparse)
             } else {
@@ -102,6 +101,20 @@ impl Rows {
             Self::Single(matrix) => matrix.bind(py).shape()[0] == 1,
             _ => false,
         }
+    }
+
+    /// A reader that, as NumPy does, takes flags and long integers for numbers, unless a column `has_role`.
+    pub(crate) fn reader_of_numbers(&self, has_role: impl Fn(&str) -> bool) -> Reader {
+        let Self::Table(batches) = self else { return Reader::new() };
+        batches.flags_and_integers().filter(|column| !has_role(column)).fold(Reader::new(), Reader::numeric)
+    }
+
+    /// Runs `work` on the features as a twin reads them.
+    pub(crate) fn lend_as_numbers<T: Send>(
+        &self,
+        work: impl FnOnce(Features<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.lend(|| self.reader_of_numbers(|_| false), |x, _| work(x))
     }
 
     /// Runs `work` on the features, with the notes on reading them. Only a table is copied, by the `reader` that is then

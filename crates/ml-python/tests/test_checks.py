@@ -78,5 +78,5 @@ def test_a_pipeline_is_searched_in_two_processes_and_stored(tmp_path: Path) -> N
 def test_members_take_nested_parameters_and_pipelines() -> None:
     member = make_pipeline(mlrs.StandardScaler(), mlrs.LogisticRegression())
     voting = mlrs.VotingClassifier([("a", member), ("b", mlrs.GaussianNB())]).set_params(a__logisticregression__C=7)
-    assert "standardize:center=true+logistic:c=7," in voting.to_spec()
+    assert "standardize:center=true,scale=true+logistic:c=7," in voting.to_spec()
     assert voting.fit(*load_iris(return_X_y=True)).score(*load_iris(return_X_y=True)) > 0.9

@@ -208,6 +208,8 @@ def test_a_twin_takes_booleans_and_long_integers_for_numbers(form: Callable[[Any
     model = mlrs.StandardScaler().fit(form(columns))
     np.testing.assert_allclose(model.transform(form(columns)), mlrs.StandardScaler().fit_transform(matrix), atol=1e-12)
     assert list(model.get_feature_names_out()) == list(columns)
+    np.testing.assert_allclose(np.asarray(model.var_), matrix.var(axis=0))
+    assert mlrs.RidgeCV().fit(form(columns), Y).best_score_ == pytest.approx(mlrs.RidgeCV().fit(matrix, Y).best_score_)
 
 
 def test_a_dataframe_of_floats_is_read_in_place() -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import mlrs
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.base import is_classifier
@@ -88,7 +89,7 @@ CASES: dict[str, tuple[Any, dict[str, Any], list[Any]]] = {
     ),
     "KMeans": (X, {"n_clusters": 1}, []),
     "PCA": (X, {}, [{"n_components": 2}, {"n_components": 0.9999}, {"whiten": True}]),
-    "StandardScaler": (GAPS, {}, [{"with_mean": False}]),
+    "StandardScaler": (GAPS, {}, [{"with_mean": False}, {"with_std": False}]),
     "MinMaxScaler": (GAPS, {}, [{"feature_range": (-2, 5)}]),
     "RobustScaler": (GAPS, {}, [{"quantile_range": (10, 90)}]),
     "SimpleImputer": (
@@ -111,6 +112,7 @@ ATTRIBUTES = (
     "best_score_",
     "C_",
     "estimator_weights_",
+    "mean_",
     "var_",
     "feature_count_",
     "covariance_",
@@ -151,10 +153,33 @@ def test_a_parameter_means_the_same(name: str, variation: dict[str, Any], is_wei
         found = [getattr(model, member) for model in (ours, theirs)]
         found = [own(x) if callable(own) else own for own in found]
         actual, expected = (own.toarray() if sparse.issparse(own) else own for own in found)
+        if expected is None:
+            assert actual is None, member
+            continue
         assert np.shape(actual) == np.shape(expected), member
         if member == "decision_function" and name in SOFTMAX:
             actual, expected = (own - own[:, :1] for own in (actual, expected))
         np.testing.assert_allclose(actual, np.asarray(expected, float), rtol=1e-4, atol=1e-4, err_msg=member)
+
+
+@pytest.mark.parametrize("name", list(CASES))
+def test_a_stream_of_rows_gives_the_same_model_as_an_array(name: str) -> None:
+    twin = getattr(mlrs, name)
+    x, shared, _ = CASES[name]
+    y = CLASSES if is_classifier(twin()) else VALUES
+    seed = {"random_state": 0} if "random_state" in twin._defaults else {}
+    method = next(own for own in METHODS if hasattr(twin(), own))
+    actual, expected = (getattr(twin(**shared | seed).fit(rows, y), method)(rows) for rows in (pl.DataFrame(x), x))
+    np.testing.assert_allclose(actual, expected, rtol=1e-7, atol=1e-9)
+
+
+@pytest.mark.parametrize("variation", [{}, {"intercept_scaling": 5}, {"l1_ratio": 1}, {"class_weight": "balanced"}])
+def test_liblinear_penalises_the_intercept(variation: dict[str, Any]) -> None:
+    twin: Any = mlrs.LogisticRegression
+    parameters = TIGHT | {"solver": "liblinear", "C": 0.3, "random_state": 0} | variation
+    ours, theirs = (kind(**parameters).fit(Z + 1, CLASSES == 2) for kind in (twin, twin._original))
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-4)
+    np.testing.assert_allclose(ours.predict_proba(Z), theirs.predict_proba(Z), atol=1e-4)
 
 
 @pytest.mark.parametrize("limit", [{"min_samples_leaf": 5}, {"min_samples_split": 12}])
@@ -215,6 +240,47 @@ def test_k_means_follows_the_same_path_from_given_centres(max_iter: int) -> None
     np.testing.assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, rtol=1e-10)
     np.testing.assert_array_equal(ours.labels_, theirs.labels_)
     assert ours.inertia_ == pytest.approx(theirs.inertia_, rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("form", "precisions"),
+    [
+        ("full", [np.eye(4) + 0.1, 2 * np.eye(4)]),
+        ("tied", np.eye(4) + 0.1),
+        ("diag", [[1, 2, 3, 4], [0.5] * 4]),
+        ("spherical", [1, 0.5]),
+    ],
+)
+def test_a_mixture_follows_the_same_path_from_a_given_start(form: str, precisions: Any) -> None:
+    twin: Any = mlrs.GaussianMixture
+    x = Z * [1, 2, 3, 0.5]
+    start = {"means_init": x[:2], "weights_init": [0.3, 0.7], "precisions_init": precisions}
+    ours, theirs = (kind(2, covariance_type=form, tol=0, max_iter=4, **start).fit(x) for kind in (twin, twin._original))
+    for name in ("weights_", "means_", "covariances_"):
+        np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-8, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {},
+        {"drop": "first", "sparse_output": False},
+        {"drop": "if_binary"},
+        {"min_frequency": 2},
+        {"min_frequency": 2, "drop": "first"},
+        {"handle_unknown": "ignore"},
+    ],
+)
+def test_one_hot_columns_turn_back_into_the_same_categories(parameters: dict[str, Any]) -> None:
+    x = pd.DataFrame({"a": list("pqqrrs"), "b": [7, 7, 3, 3, 3, 7], "c": ["u", np.nan, "u", np.nan, "v", "v"]})
+    new = x.assign(a=list("pqqrrz")) if "handle_unknown" in parameters else x
+    twin: Any = mlrs.OneHotEncoder
+    ours, theirs = (kind(**parameters).fit(x) for kind in (twin, twin._original))
+    actual, expected = (own.inverse_transform(own.transform(new)) for own in (ours, theirs))
+    assert actual.dtype == expected.dtype
+    assert actual.astype(str).tolist() == expected.astype(str).tolist()
+    np.testing.assert_array_equal(ours.drop_idx_, theirs.drop_idx_)
+    assert repr(getattr(ours, "infrequent_categories_", None)) == repr(getattr(theirs, "infrequent_categories_", None))
 
 
 def test_a_shuffled_splitter_gives_the_number_of_folds_and_the_seed() -> None:
@@ -340,6 +406,16 @@ def test_a_forests_class_weights_have_the_same_effect(class_weight: Any) -> None
     votes = forests[0].oob_decision_function_
     is_scored = ~np.isnan(votes[:, 0])
     assert forests[0].oob_score_ == pytest.approx((votes.argmax(axis=1) == CLASSES)[is_scored].mean())
+
+
+def test_lbfgs_reaches_the_same_optimum_of_a_linear_network() -> None:
+    twin: Any = mlrs.MLPClassifier
+    parameters = {"solver": "lbfgs", "activation": "identity", "alpha": 5, "tol": 1e-8, "max_iter": 2000}
+    ours, theirs = (
+        kind(hidden_layer_sizes=(4,), random_state=0, **parameters).fit(Z, CLASSES) for kind in (twin, twin._original)
+    )
+    assert ours.loss_ == pytest.approx(theirs.loss_, rel=1e-5)
+    np.testing.assert_allclose(ours.predict_proba(Z), theirs.predict_proba(Z), atol=1e-3)
 
 
 def test_a_networks_alpha_is_in_the_units_of_the_target() -> None:

@@ -101,8 +101,9 @@ def test_every_rule_is_for_a_parameter_and_a_setting(name: str) -> None:
     [
         ("Ridge", {"positive": True}, "does not support positive=True"),
         ("MLPClassifier", {"warm_start": True}, "does not support warm_start=True"),
-        ("LogisticRegression", {"solver": "liblinear"}, "does not support solver='liblinear'"),
-        ("MLPClassifier", {"solver": "lbfgs"}, "it has 'adam', 'sgd'"),
+        ("LogisticRegression", {"solver": "liblinear"}, "that one takes two classes"),
+        ("MLPClassifier", {"solver": "newton"}, "'solver' parameter"),
+        ("GaussianMixture", {"means_init": X[:2]}, "`means_init`"),
         ("KMeans", {"init": X[:7]}, "7 centres, but `n_clusters` is 8"),
         ("KMeans", {"init": X[:8, :1]}, "`init`.*8 × 1"),
         ("KMeans", {"init": lambda *_: X[:8]}, "does not support init="),

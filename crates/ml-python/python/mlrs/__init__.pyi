@@ -28,7 +28,13 @@ from . import preprocessing as preprocessing
 from . import svm as svm
 from . import tree as tree
 from . import utils as utils
-from ._twins import choosing, ensemble_methods, generative_methods, methods, step_methods, tree_methods
+from ._twins import choosing
+from ._twins import encoder_methods
+from ._twins import ensemble_methods
+from ._twins import generative_methods
+from ._twins import methods
+from ._twins import step_methods
+from ._twins import tree_methods
 from ._native import __version__ as __version__
 from ._results import Explanation as Explanation
 from ._results import Report as Report
@@ -400,11 +406,11 @@ class OneClassSVM(_classes.TwinEstimator, methods.OneClass):
     offset_: Any
     def __init__(self, *, kernel: Any = 'rbf', degree: int = 3, gamma: float | str = 'scale', coef0: float = 0.0, tol: float = 0.001, nu: float = 0.5, shrinking: bool = True, cache_size: float = 200, verbose: int = False, max_iter: int = -1) -> None: ...
 
-class OneHotEncoder(_classes.TwinEstimator, step_methods.OneHot):
+class OneHotEncoder(_classes.TwinEstimator, encoder_methods.OneHot):
     """A 0/1 column for each category."""
     def __init__(self, *, categories: Any = 'auto', drop: Any = None, sparse_output: bool = True, dtype: Any = ..., handle_unknown: str = 'error', min_frequency: float | int | None = None, max_categories: int | None = None, feature_name_combiner: Any = 'concat') -> None: ...
 
-class OrdinalEncoder(_classes.TwinEstimator, step_methods.Ordinal):
+class OrdinalEncoder(_classes.TwinEstimator, encoder_methods.Ordinal):
     """Each category's rank."""
     def __init__(self, *, categories: Any = 'auto', dtype: Any = ..., handle_unknown: str = 'error', unknown_value: Any = None, encoded_missing_value: Any = ..., min_frequency: float | int | None = None, max_categories: int | None = None) -> None: ...
 
@@ -527,10 +533,8 @@ class StackingRegressor(_classes.TwinEstimator, ensemble_methods.NamedRegressors
     """A learner on top of the out-of-fold predictions of several others."""
     def __init__(self, estimators: Any, final_estimator: Any = None, *, cv: Any = None, n_jobs: int | None = None, passthrough: bool = False, verbose: int = 0) -> None: ...
 
-class StandardScaler(_classes.TwinEstimator, step_methods.Scaler):
+class StandardScaler(_classes.TwinEstimator, step_methods.StandardScaler):
     """Scales numeric columns to mean 0 and standard deviation 1."""
-    mean_: Any
-    scale_: Any
     n_samples_seen_: Any
     def __init__(self, *, copy: bool = True, with_mean: bool = True, with_std: bool = True) -> None: ...
 
@@ -550,7 +554,7 @@ class TabularNetRegressor(_classes.OwnEstimator, _kinds.Regressor):
     """A network for raw tables, with embeddings of numbers and categories."""
     def __init__(self, *, hidden: Any = '128x128', epochs: int | str = 'auto', learning_rate: float | str = 'auto', batch_size: int | str = 'auto', dropout: float = 0.05, weight_decay: float = 0.015, frequencies: int = 8, frequency_scale: float | str = 'auto', embedding_size: int = 8, early_stopping: bool | str = 'auto', validation_fraction: float = 0.1, random_state: Any = 0, n_jobs: int | None = None) -> None: ...
 
-class TargetEncoder(_classes.TwinEstimator, step_methods.TargetEncoder):
+class TargetEncoder(_classes.TwinEstimator, encoder_methods.TargetEncoder):
     """Each category's mean target, cross-fitted."""
     def __init__(self, categories: Any = 'auto', target_type: str = 'auto', smooth: float | str = 'auto', cv: Any = 5, shuffle: bool | str = 'deprecated', random_state: Any = 'deprecated') -> None: ...
 

@@ -80,9 +80,8 @@ def stubs() -> dict[str, str]:
     modules = sorted({twin.module for twin in TWINS.values()})
     imports = ["from typing import Any", "", "from . import _classes, _kinds"]
     imports += [f"from . import {module} as {module}" for module in sorted([*modules, *TOOLS])]
-    imports += [
-        "from ._twins import choosing, ensemble_methods, generative_methods, methods, step_methods, tree_methods"
-    ]
+    of_methods = [f"{kind}_methods" for kind in ("encoder", "ensemble", "generative", "step", "tree")]
+    imports += [f"from ._twins import {module}" for module in sorted(["choosing", "methods", *of_methods])]
     imports += [f"from .{module} import {name} as {name}" for module, names in WRITTEN.items() for name in names]
     classes = [_class(getattr(mlrs, name)) for name in sorted(makers())]
     files = {"__init__.pyi": HEAD + "\n".join([*imports, "", "__all__: list[str]", "", *classes])}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _native
 from ._arrays import Array
 
 _NUMBERS = {"f": ("Float64", np.float64), "i": ("Int64", np.int64), "u": ("UInt64", np.uint64)}
@@ -72,7 +73,7 @@ def of_table(x: Any) -> object:
         # Polars gives a column of nulls a buffer, which Arrow's interface forbids.
         x = x.cast({polars.Null: polars.Float64})
     if not is_pandas(x):
-        return x.__arrow_c_stream__()
+        return _native.Batches(x.__arrow_c_stream__())
     return Columns(len(x), [_of_series(str(name), series) for name, series in x.items()])
 
 

@@ -123,8 +123,8 @@ def choose_logistic(cs: Any, call: Call) -> Settings:
     data = call.data
     candidates = np.logspace(-4, 4, int(cs)) if isinstance(cs, numbers.Integral) else np.asarray(cs, dtype=np.float64)
     ratios = [0.0] if own.l1_ratios is None or isinstance(own.l1_ratios, str) else list(own.l1_ratios)
-    shared = {name: getattr(own, name) for name in ("fit_intercept", "class_weight", "tol", "max_iter", "n_jobs")}
-    logistic = mlrs.LogisticRegression(**shared)
+    shared = ("fit_intercept", "intercept_scaling", "solver", "class_weight", "tol", "max_iter", "n_jobs")
+    logistic = mlrs.LogisticRegression(**{name: getattr(own, name) for name in shared})
     classes = np.array(data.answers.classes)
     grid = [{"C": candidates, "l1_ratio": [ratio]} for ratio in ratios]
     search = _search(

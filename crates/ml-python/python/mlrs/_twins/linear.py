@@ -27,9 +27,11 @@ def _logistic_penalty(c: float, call: Call) -> Settings:
 
 
 def _logistic_solver(solver: str, call: Call) -> Settings:
-    if solver == "liblinear" and call.estimator.fit_intercept:
-        raise Lacking("that one penalises the intercept; leave `solver` out, since the default takes every penalty")
-    return {}
+    if solver != "liblinear":
+        return {}
+    if call.data is not None and len(call.data.answers.classes or []) > 2:
+        raise Lacking("as in scikit-learn, that one takes two classes; leave `solver` out")
+    return {"intercept_scaling": call.estimator.intercept_scaling}
 
 
 def _tweedie(power: float, call: Call) -> Settings:
@@ -63,7 +65,8 @@ _LASSO_CV: dict[str, Rule | str] = _DESCENT | {
 _LOGISTIC: dict[str, Rule | str] = {
     "fit_intercept": "intercept",
     "class_weight": CLASS_WEIGHT,
-    "solver": Rule(None, _logistic_solver, "Any name. 'liblinear' needs fit_intercept=False, since it penalises that."),
+    "solver": Rule(None, _logistic_solver, "Any name. 'liblinear' penalises the intercept, and takes two classes."),
+    "intercept_scaling": elsewhere("For 'liblinear', the value of the constant column whose weight is the intercept."),
     "tol": "tol",
     "max_iter": "max_iter",
 }

@@ -19,8 +19,8 @@ from .rules import (
     changed,
     choice,
     elsewhere,
-    pick,
     routes,
+    same,
 )
 
 
@@ -44,12 +44,23 @@ def _layers(sizes: Any) -> str | None:
 
 def _optimizer(solver: str, call: Call) -> Settings:
     own = call.estimator
-    if pick(solver, {"adam": True, "sgd": False}):
+    if solver == "lbfgs":
+        return {"optimizer": "lbfgs", "precision": "f64"}
+    if solver == "adam":
         return {"optimizer": "adam", "beta1": own.beta_1, "beta2": own.beta_2}
     settings = {"optimizer": "nesterov" if own.nesterovs_momentum else "momentum", "momentum": own.momentum}
     if own.learning_rate == "invscaling":
         return settings | {"schedule": "inverse", "decay": own.power_t}
     return settings | {"schedule": own.learning_rate}
+
+
+def _stochastic(rule: Rule) -> Rule:
+    """For a parameter that, as in scikit-learn, has no effect with solver='lbfgs'."""
+
+    def convert(value: Any, call: Call) -> Settings:
+        return {} if call.estimator.solver == "lbfgs" else rule.convert(value, call)
+
+    return Rule(rule.key, convert, rule.meaning)
 
 
 _KERNEL = choice("kernel", "linear", "rbf", "sigmoid", "precomputed", poly="polynomial")
@@ -68,9 +79,11 @@ _FOR_ADAM = elsewhere("For solver='adam'.")
 _NETWORK: dict[str, Rule | str] = {
     "hidden_layer_sizes": changed("hidden", _layers, "The units in each hidden layer."),
     "activation": choice("activation", "relu", "tanh", "identity", logistic="sigmoid"),
-    "solver": Rule("optimizer", _optimizer, "'adam' or 'sgd'."),
+    "solver": Rule("optimizer", _optimizer, "'adam', 'sgd' or 'lbfgs'."),
     "alpha": "alpha",
-    "batch_size": changed("batch", lambda size: 200 if size == "auto" else size, "The rows in a step; 'auto' is 200."),
+    "batch_size": _stochastic(
+        changed("batch", lambda size: 200 if size == "auto" else size, "The rows in a step; 'auto' is 200.")
+    ),
     "learning_rate": _FOR_SGD,
     "learning_rate_init": "learning_rate",
     "power_t": _FOR_SGD,
@@ -79,7 +92,7 @@ _NETWORK: dict[str, Rule | str] = {
     "tol": "tol",
     "momentum": _FOR_SGD,
     "nesterovs_momentum": _FOR_SGD,
-    "early_stopping": "early_stopping",
+    "early_stopping": _stochastic(same("early_stopping")),
     "validation_fraction": "validation_fraction",
     "beta_1": _FOR_ADAM,
     "beta_2": _FOR_ADAM,

@@ -57,7 +57,28 @@ def _start(init: Any, call: Call) -> Settings:
     centers = check_array(init, input_name="init")
     if len(centers) != (count := call.estimator.n_clusters):
         raise ValueError(f"`init` has {len(centers)} centres, but `n_clusters` is {count}")
-    return {"centers": json.dumps(centers.tolist(), separators=(",", ":"))}
+    return {"centers": _bracketed(centers)}
+
+
+def _bracketed(values: Any) -> str:
+    return json.dumps(np.asarray(values, dtype=np.float64).tolist(), separators=(",", ":"))
+
+
+def _first_means(means: Any) -> str | None:
+    return None if means is None else _bracketed(check_array(means, input_name="means_init"))
+
+
+def _first_weights(weights: Any) -> str | None:
+    return None if weights is None else "/".join(map(str, np.asarray(weights, dtype=np.float64).tolist()))
+
+
+def _first_covariances(precisions: Any, call: Call) -> Settings:
+    if precisions is None:
+        return {}
+    form = call.estimator.covariance_type
+    given = np.asarray(precisions, dtype=np.float64)
+    covariances = np.linalg.inv(given) if form in ("full", "tied") else 1 / given
+    return {"start_covariances": _bracketed(covariances.reshape(1 if form == "tied" else len(given), -1))}
 
 
 def _restarts(count: Any, call: Call) -> Settings:
@@ -201,6 +222,9 @@ TWINS = [
             "max_iter": "max_iter",
             "n_init": "restarts",
             "init_params": choice("start", kmeans="kmeans++", random_from_data="random"),
+            "means_init": changed("start_means", _first_means, "The first means. The components keep their order."),
+            "weights_init": changed("start_weights", _first_weights, "The first weights, which sum to 1."),
+            "precisions_init": Rule("start_covariances", _first_covariances, "The inverses of the first covariances."),
         },
         "weights_ means_ covariances_ converged_ n_iter_",
         {"variance_floor": 1e-12},

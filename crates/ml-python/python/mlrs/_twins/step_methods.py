@@ -1,16 +1,13 @@
 """The methods that some steps' twins have beyond those of a transformer."""
 
-import contextlib
 import re
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags, check_array
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import validate_data
 
-from .. import _data, _tables
+from .. import _data, _native, _tables
 from .._arrays import Array
 from .._data import Data, positional_names
 from .._kinds import Transformer
@@ -40,6 +37,41 @@ class Scaler(Transformer):
         rows = _data.read(numbers, self, takes_sparse=True, takes_words=False).rows
         arrays = self._answer("inverse_transform", rows)
         return arrays[0] if len(arrays) == 1 else self._assembled(arrays, X)
+
+
+class StandardScaler(Scaler):
+    def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
+        outcome = super()._run(request, data, answers)
+        means, variances = np.asarray(_native.moments(self._threads(), data.rows, answers))
+        data.learned["_means"] = means
+        data.learned["_variances"] = variances
+        return outcome
+
+    @property
+    def mean_(self) -> Array | None:
+        """Each column's mean, or None if it is neither centred nor scaled."""
+        shifts = np.array(self.facts_["means"])
+        if self.with_mean:
+            return shifts
+        return self._of_columns("mean_", "_means") if self.with_std else None
+
+    @property
+    def var_(self) -> Array | None:
+        """Each column's population variance, or None if it is not scaled."""
+        self._fitted()
+        return self._of_columns("var_", "_variances") if self.with_std else None
+
+    @property
+    def scale_(self) -> Array | None:
+        """What each column is divided by, or None if it is not scaled."""
+        scales = np.array(self.facts_["scales"])
+        return scales if self.with_std else None
+
+    def _of_columns(self, name: str, key: str) -> Array:
+        if key not in self.__dict__:
+            raise AttributeError(f"{name} is known only where the StandardScaler was fitted by itself")
+        values: Array = self.__dict__[key]
+        return values
 
 
 class Pca(Scaler):
@@ -75,7 +107,7 @@ class Pca(Scaler):
         return np.array([f"pca{k}" for k in range(self._model.outline["output"]["width"])], dtype=object)
 
 
-class _Renaming(Transformer):
+class Renaming(Transformer):
     """The names of its outputs are made of those of its inputs, which a matrix does not have."""
 
     def _made_names(self, input_features: Any) -> list[str]:
@@ -92,7 +124,7 @@ class _Renaming(Transformer):
         return np.array(self._made_names(input_features), dtype=object)
 
 
-def _take_as_categories(request: Request, data: Data) -> Request:
+def take_as_categories(request: Request, data: Data) -> Request:
     """Has every column of `data` read as categories."""
     names = data.names or positional_names(data.n_columns or 0)
     if data.matrix is not None:
@@ -101,14 +133,14 @@ def _take_as_categories(request: Request, data: Data) -> Request:
     return request
 
 
-class Imputer(_Renaming):
+class Imputer(Renaming):
     def _request(self, data: Data) -> Request:
         request = super()._request(data)
         if self.strategy != "constant" or not isinstance(self.fill_value, str):
             return request
         if (x := data.matrix) is not None and x.dtype.kind == "f" and (sparse.issparse(x) or not np.isnan(x).all()):
             raise ValueError(f"fill_value={self.fill_value!r} cannot be cast to the numbers of X; give a number")
-        return _take_as_categories(request, data)
+        return take_as_categories(request, data)
 
     def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
         model, transformed = super()._run(request, data, answers)
@@ -146,7 +178,7 @@ class Imputer(_Renaming):
         return np.array(names[:n_kept] + indicators, dtype=object)
 
 
-class Polynomial(_Renaming):
+class Polynomial(Renaming):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the transformed columns."""
         return np.array([name.replace("*", " ") for name in self._made_names(input_features)], dtype=object)
@@ -161,130 +193,3 @@ class Selector(Transformer):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The names of the columns that are kept."""
         return np.array(self._checked_names(input_features), dtype=object)[self.get_support()]
-
-
-class Encoder(_Renaming):
-    """As in scikit-learn, every column is taken for categories, even one of numbers."""
-
-    _as_numbers = False
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = True
-        tags.input_tags.sparse = False
-        return tags
-
-    def _read(self, X: Any, can: Any, as_numbers: bool = False) -> Data:
-        return _data.read(X, self, takes_sparse=False, takes_words=True)
-
-    def _request(self, data: Data) -> Request:
-        request = _take_as_categories(super()._request(data), data)
-        request.sorts_by_value = True
-        return request
-
-    def _heed(self, notes: list[tuple[str, str]]) -> None:
-        unseen = [text for kind, text in notes if kind == "unseen"]
-        if unseen and getattr(self, "handle_unknown", None) == "error":
-            raise ValueError(f"Found unknown categories: {unseen[0]}")
-        is_told = getattr(self, "handle_unknown", None) == "warn"
-        super()._heed([note for note in notes if is_told or note[0] != "unseen"])
-
-    @property
-    def categories_(self) -> list[Array]:
-        """Each column's categories, in the order of the encoding."""
-        return [_as_given(own) for _, own in self._fitted().outline["input"]["categories"]]
-
-
-def _as_given(categories: list[str]) -> Array:
-    """The model holds numbers as their text."""
-    if set(categories) <= {"false", "true"}:
-        return np.array([text == "true" for text in categories])
-    for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            values = [kind(text) for text in categories]
-            if [_tables.word(value) for value in values] == categories:
-                return np.array(values)
-    return np.array(categories, dtype=object)
-
-
-def refused_rank(encoder: Any) -> int:
-    """What marks an unseen category for handle_unknown='error'."""
-    return -2 if encoder.encoded_missing_value == -1 else -1
-
-
-class Ordinal(Encoder):
-    @property
-    def categories_(self) -> list[Array]:
-        """Each column's categories, in the order of their ranks."""
-        return super().categories_ if isinstance(self.categories, str) else [np.array(own) for own in self.categories]
-
-    def _request(self, data: Data) -> Request:
-        if (self.handle_unknown == "use_encoded_value") == (self.unknown_value is None):
-            raise ValueError("give `unknown_value` together with handle_unknown='use_encoded_value', or neither")
-        return super()._request(data)
-
-    def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
-        model, transformed = super()._run(request, data, answers)
-        ranks = range(max((len(own) for _, own in model.outline["input"]["categories"]), default=0))
-        if self.unknown_value in ranks:
-            raise ValueError(f"`unknown_value` is {self.unknown_value}, which is a category's rank; give another")
-        if self.encoded_missing_value in ranks:
-            text = f"`encoded_missing_value` is {self.encoded_missing_value}, which is a category's rank; give another"
-            warn([("doubt", text)])
-        return model, transformed
-
-    def _heed(self, notes: list[tuple[str, str]]) -> None:
-        # A listed category that training lacked has a rank, so `_assembled` looks for those that have none.
-        super()._heed(notes if isinstance(self.categories, str) else [own for own in notes if own[0] != "unseen"])
-
-    def _assembled(self, arrays: list[Array], X: Any) -> Any:
-        ranks = arrays[0]
-        if self.unknown_value is None and (is_unseen := ranks == refused_rank(self)).any():
-            column = self._input_names()[is_unseen.any(axis=0).argmax()]
-            raise ValueError(f"Found unknown categories in column `{column}`")
-        if np.dtype(self.dtype).kind != "f" and np.isnan(ranks).any():
-            raise ValueError("X has missing values (NaN), which `dtype` cannot hold; set `encoded_missing_value`")
-        return ranks.astype(self.dtype, copy=False)
-
-    def inverse_transform(self, X: Any) -> Array:
-        """The category of each rank, or None."""
-        ranks = check_array(X, ensure_all_finite="allow-nan")
-        cells = np.full(ranks.shape, None)
-        for j, categories in enumerate(self.categories_):
-            is_known = np.isin(ranks[:, j], np.arange(len(categories)))
-            cells[is_known, j] = categories[ranks[is_known, j].astype(np.intp)]
-        return cells
-
-
-class OneHot(Encoder):
-    @property
-    def categories_(self) -> list[Array]:
-        """Each column's categories, in the order of the encoding. NaN is last."""
-        outline = self._fitted().outline
-        made = set(outline["output"]["names"])
-        columns = zip(outline["input"]["names"], super().categories_, strict=True)
-        return [
-            np.append(own, np.nan) if f"{name}=nan" in made and "nan" not in own.tolist() else own
-            for name, own in columns
-        ]
-
-    def _assembled(self, arrays: list[Array], X: Any) -> Any:
-        return super()._assembled(arrays, X).astype(self.dtype, copy=False)
-
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The names of the transformed columns."""
-        made = (name.replace("=(other)", "=infrequent_sklearn") for name in self._made_names(input_features))
-        return np.array([name.replace("=", "_", 1) for name in made], dtype=object)
-
-
-class TargetEncoder(Encoder):
-    def _has_values(self, y: Any) -> bool:
-        kind = type_of_target(y) if self.target_type == "auto" and y is not None else self.target_type
-        return bool(kind == "continuous")
-
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The names of the transformed columns: with more than two classes, one for each class."""
-        names = self._checked_names(input_features)
-        made = self._made_names(input_features)
-        by_class = [re.sub(r" \(mean of (.*)\)$", r"_\1", name) for name in made]
-        return np.array(names if len(made) == len(names) else by_class, dtype=object)

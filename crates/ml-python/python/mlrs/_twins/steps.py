@@ -7,7 +7,7 @@ import numpy as np
 
 from .._data import positional_names
 from .._tables import word
-from . import step_methods
+from . import encoder_methods, step_methods
 from .rules import FOLDS, Call, Lacking, Rule, Settings, Twin, cases, changed, choice, elsewhere, routes
 
 
@@ -66,7 +66,7 @@ def _unknown(way: str, call: Call) -> Settings:
 
 def _unseen(value: Any, call: Call) -> Settings:
     if value is None:
-        return {"unseen": step_methods.refused_rank(call.estimator)}
+        return {"unseen": encoder_methods.refused_rank(call.estimator)}
     return {"unseen": None if np.isnan(value) else value}
 
 
@@ -89,9 +89,9 @@ TWINS = [
         "preprocessing",
         "StandardScaler",
         "standardize",
-        step_methods.Scaler,
-        {"with_mean": "center"},
-        "mean_ scale_ n_samples_seen_",
+        step_methods.StandardScaler,
+        {"with_mean": "center", "with_std": "scale"},
+        "n_samples_seen_",
     ),
     Twin(
         "preprocessing",
@@ -124,7 +124,7 @@ TWINS = [
         "preprocessing",
         "OneHotEncoder",
         "one-hot",
-        step_methods.OneHot,
+        encoder_methods.OneHot,
         {
             "drop": cases(
                 {None: {}, "first": {"drop_first": True}, "if_binary": {"drop_binary": True}},
@@ -143,7 +143,7 @@ TWINS = [
         "preprocessing",
         "OrdinalEncoder",
         "ordinal",
-        step_methods.Ordinal,
+        encoder_methods.Ordinal,
         {
             "categories": Rule("order", _orders, "'auto', or each column's categories from the lowest."),
             "dtype": _DTYPE,
@@ -158,7 +158,7 @@ TWINS = [
         "preprocessing",
         "TargetEncoder",
         "target-encode",
-        step_methods.TargetEncoder,
+        encoder_methods.TargetEncoder,
         {
             "smooth": Rule(
                 "smoothing",
