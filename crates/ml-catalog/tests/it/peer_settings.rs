@@ -103,6 +103,10 @@ fn a_scaled_intercept_is_the_weight_of_a_constant_column() -> Result<()> {
             score_at_zero(&format!("{name}:intercept_scaling=3"))?,
             plain.decision_scores(&wider)?[(0, 0)],
         );
+        let table = Table::new().with_numeric("age", [1.0, f64::NAN])?;
+        let missing = Dataset::new(table.features().clone(), &[0, 1])?;
+        let message = fitted(&format!("{name}:intercept_scaling=3"), &missing).unwrap_err().to_string();
+        assert!(message.contains("column `age` is missing"), "{message}");
     }
     Ok(())
 }

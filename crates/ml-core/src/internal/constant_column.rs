@@ -2,13 +2,16 @@
 
 use crate::{Context, Dataset, Features, OwnedFeatures, Reservation, Result, matrix_bytes};
 
-/// `data` with a last column that is all `value`, and the memory that the copy takes.
+/// `data` with a last column that is all `value`, and the memory that the copy takes. `who` is the learner.
 pub fn with_constant_column<'a>(
     data: &Dataset<'a>,
     value: f64,
+    who: &str,
     context: &Context<'_>,
 ) -> Result<(Dataset<'a>, Reservation)> {
     let x = data.features();
+    // The copy has no names for an error to give.
+    x.require_finite(who)?;
     let n_values = x.sparse_rows().map_or(x.n_rows() * x.n_columns(), |sparse| 2 * sparse.n_entries());
     let memory =
         context.reserve("a copy of the rows", matrix_bytes(n_values, 1), "leave out `intercept_scaling`")?;

@@ -16,7 +16,7 @@ pub(super) fn fit(
     data.admit(NAME, &settings.capabilities())?;
     let x = data.features();
     let d = x.n_columns();
-    let (wider, _memory) = with_constant_column(data, value, context)?;
+    let (wider, _memory) = with_constant_column(data, value, NAME, context)?;
     let wire = settings.clone().intercept(false).fit_with(&wider, context)?.wire;
     let intercepts =
         wire.weights.rows().zip(&wire.intercepts).map(|(weights, bias)| bias + weights[d] * value);

@@ -3,7 +3,7 @@
 use ml_core::internal::with_constant_column;
 use ml_core::{Context, Dataset, Matrix, Result};
 
-use super::{LogisticRegression, LogisticRegressionModel, fit};
+use super::{LogisticRegression, LogisticRegressionModel, NAME, fit};
 use crate::linear_map::LinearMap;
 
 /// `data` has been admitted.
@@ -13,7 +13,7 @@ pub(super) fn fit(
     data: &Dataset,
     context: &Context,
 ) -> Result<LogisticRegressionModel> {
-    let (wider, _memory) = with_constant_column(data, value, context)?;
+    let (wider, _memory) = with_constant_column(data, value, NAME, context)?;
     let model = fit::fit(&settings.clone().intercept(false), &wider, context)?;
     // The map is centred at the columns' means, so the constant's term is already part of `at_centre`.
     let LinearMap { centre, weights, at_centre, .. } = &model.map;
