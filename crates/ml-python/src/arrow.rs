@@ -19,7 +19,7 @@ use pyo3::types::PyCapsule;
 use crate::error::{exception, guarded};
 
 /// A stream can be read only once, so Python keeps these in its place.
-#[pyclass(frozen, skip_from_py_object, module = "mlrs._native")]
+#[pyclass(frozen, module = "mlrs._native")]
 #[derive(Clone)]
 pub(crate) struct Batches {
     schema: SchemaRef,

@@ -104,6 +104,7 @@ def test_every_rule_is_for_a_parameter_and_a_setting(name: str) -> None:
         ("LogisticRegression", {"solver": "liblinear"}, "that one takes two classes"),
         ("MLPClassifier", {"solver": "newton"}, "'solver' parameter"),
         ("GaussianMixture", {"means_init": X[:2]}, "`means_init`"),
+        ("GaussianMixture", {"precisions_init": np.zeros((1, 4, 4))}, "positive definite"),
         ("KMeans", {"init": X[:7]}, "7 centres, but `n_clusters` is 8"),
         ("KMeans", {"init": X[:8, :1]}, "`init`.*8 × 1"),
         ("KMeans", {"init": lambda *_: X[:8]}, "does not support init="),
@@ -137,6 +138,8 @@ def test_one_row_is_answered_as_among_many(name: str) -> None:
 def test_a_fit_that_falls_short_warns() -> None:
     with pytest.warns(ConvergenceWarning):
         mlrs.LogisticRegression(max_iter=1).fit(X, CLASSES)
+    with pytest.warns(ConvergenceWarning, match="^MLPClassifier was still improving.*raise `max_iter`"):
+        mlrs.MLPClassifier(max_iter=1).fit(X, CLASSES)
 
 
 def test_categorical_features_of_a_matrix() -> None:

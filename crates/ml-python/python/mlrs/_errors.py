@@ -3,9 +3,13 @@
 import re
 
 
-def worded(error: ValueError, names: dict[str, str], n_rows: int | None) -> ValueError:
+def with_parameters(text: str, names: dict[str, str]) -> str:
     """`names` has the parameter for each key of the spec that is called something else."""
-    text = re.sub(r"`(\w+)`", lambda key: f"`{names.get(key[1], key[1])}`", str(error))
+    return re.sub(r"`(\w+)`", lambda key: f"`{names.get(key[1], key[1])}`", text)
+
+
+def worded(error: ValueError, names: dict[str, str], n_rows: int | None) -> ValueError:
+    text = with_parameters(str(error), names)
     text = re.sub(r"\bsetting `", "parameter `", text)
     text = re.sub(r"\b(is missing|missing values?)", r"\1 (NaN)", text, count=1)
     text = text.replace("an `impute`", "a `SimpleImputer`").replace("`impute`", "`SimpleImputer`")

@@ -93,6 +93,9 @@ class Estimator(BaseEstimator):
     def _request(self, data: Data) -> Request:
         request = Request(self._spec_for(data), self._prepares(), seed=self._seed(), threads=self._threads())
         request.as_numbers = self._as_numbers
+        if parameter_names := self._parameter_names():
+            request.class_name = type(self).__name__
+            request.parameter_names = parameter_names
         request.names = None if data.matrix is None else data.names
         return request
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import _native, _resources
 from ._arrays import Array
+from ._errors import with_parameters
 from ._target import Answers
 from ._warnings import warn
 
@@ -37,6 +38,17 @@ class Request:
     progress: Callable[[str, int, int], None] | None = None
     workers: object | None = None
     """An engine on which a search fits its folds."""
+    class_name: str | None = None
+    """What the user calls the spec."""
+    parameter_names: dict[str, str] = field(default_factory=dict)
+    """And what they call its keys."""
+
+    def warn(self, notes: list[tuple[str, str]]) -> None:
+        """Gives the notes of the fit, with any advice on convergence in the user's terms."""
+        warn((kind, self._worded(text) if kind == "convergence" else text) for kind, text in notes)
+
+    def _worded(self, text: str) -> str:
+        return with_parameters(text.replace(self.spec, self.class_name or self.spec), self.parameter_names)
 
 
 class Model:
@@ -52,7 +64,7 @@ class Model:
     def fit(cls, request: Request, rows: Any, answers: Answers) -> tuple["Model", list[Array]]:
         """The model, and the transformed rows if they were asked for."""
         native, notes, transformed = _native.fit(request, rows, answers)
-        warn(notes)
+        request.warn(notes)
         return cls(native), transformed
 
     @classmethod

@@ -152,7 +152,7 @@ def fit(
     model = Model(capsule)
     dropped = [column for role, column in model.outline["options"] if role == "drop"]
     warn([("note", f"left out column `{name}`, which looks like an identifier or free text") for name in dropped])
-    warn(notes)
+    request.warn(notes)
     classes = None
     if is_classifier(fitted) and label_type is not None:
         labels = model.outline["classes"]

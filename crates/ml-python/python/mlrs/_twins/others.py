@@ -77,7 +77,10 @@ def _first_covariances(precisions: Any, call: Call) -> Settings:
         return {}
     form = call.estimator.covariance_type
     given = np.asarray(precisions, dtype=np.float64)
-    covariances = np.linalg.inv(given) if form in ("full", "tied") else 1 / given
+    is_matrix = form in ("full", "tied")
+    if not ((np.linalg.eigvalsh(given) if is_matrix else given) > 0).all():
+        raise ValueError("`precisions_init` must be positive definite")
+    covariances = np.linalg.inv(given) if is_matrix else 1 / given
     return {"start_covariances": _bracketed(covariances.reshape(1 if form == "tied" else len(given), -1))}
 
 
