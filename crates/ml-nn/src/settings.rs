@@ -211,8 +211,7 @@ impl Mlp {
     pub(crate) fn stops_early(&self, n_rows: usize) -> bool {
         let length_is_open =
             self.epochs.is_none() && self.tol.is_none() && self.schedule == ScheduleKind::Constant;
-        let can_stop = self.optimizer != Optimizer::Lbfgs;
-        self.early_stopping.unwrap_or(can_stop && length_is_open && n_rows >= EARLY_STOPPING_ROWS)
+        self.early_stopping.unwrap_or(length_is_open && n_rows >= EARLY_STOPPING_ROWS)
     }
 
     /// The strengths of the L2 and L1 penalties.

@@ -7,9 +7,9 @@ use ml_core::{Context, Dataset, FitReport, Result, StopReason, matrix_bytes};
 
 use super::source::Source;
 use super::step::Stepper;
-use crate::engine::{Network, Real, all_finite};
+use crate::engine::{Network, Real};
 use crate::model::{History, Parts};
-use crate::{Mlp, MlpModel, NAME, Optimizer};
+use crate::{Mlp, MlpModel, Optimizer};
 
 /// The steps that are remembered.
 const PAIRS: usize = 10;
@@ -26,13 +26,10 @@ pub(super) fn run<T: Real>(
     let bytes = matrix_bytes(2 * PAIRS, parts.weights.len());
     let _memory = context.reserve("the steps that L-BFGS remembers", bytes, "use another `optimizer`")?;
     let penalties = settings.penalties(data).map(|strength| strength / data.total_weight());
-    let mut source = Source::new(data, &parts.coding);
-    let mut stepper = Stepper::for_whole_batch(network, &source);
     // Any fault of the rows shows here, so a later failure is only a step too far.
-    let (loss, gradient) = stepper.whole_batch(&mut source, penalties)?;
-    if !(loss.is_finite() && all_finite(&gradient)) {
-        return Err(data.features().non_finite_cause(NAME));
-    }
+    super::loss_and_gradient(settings, model, data)?;
+    let source = Source::new(data, &parts.coding);
+    let stepper = Stepper::for_whole_batch(network, &source);
     let state = RefCell::new((stepper, source));
     let objective = |weights: &[f64], gradient: &mut [f64]| {
         let (stepper, source) = &mut *state.borrow_mut();
