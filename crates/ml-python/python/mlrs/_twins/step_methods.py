@@ -42,9 +42,10 @@ class Scaler(Transformer):
 class StandardScaler(Scaler):
     def _run(self, request: Request, data: Data, answers: Answers) -> tuple[Model, list[Array]]:
         outcome = super()._run(request, data, answers)
-        means, variances = np.asarray(_native.moments(self._threads(), data.rows, answers))
-        data.learned["_means"] = means
-        data.learned["_variances"] = variances
+        if self.with_std:
+            means, variances = np.asarray(_native.moments(self._threads(), data.rows, answers))
+            data.learned["_means"] = means
+            data.learned["_variances"] = variances
         return outcome
 
     @property
